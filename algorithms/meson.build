@@ -1,0 +1,41 @@
+# The barriers. A new one is a file here and a line in this list.
+barrier_sources = files(
+  'all_to_all.cpp',
+  'combining_tree.cpp',
+  'counter.cpp',
+  'dissemination.cpp',
+  'hierarchical.cpp',
+  'linear.cpp',
+  'mcs.cpp',
+  'recursive_doubling.cpp',
+  'sense_reversal.cpp',
+  'tournament.cpp',
+  'tree.cpp',
+)
+
+subdir('runtime')
+subdir('baselines')
+
+runtime_headers = [public_headers, include_directories('.')]
+barrier_library = shared_library(
+  'barrier_bench', barrier_sources, baseline_sources, portable_sources, system_sources,
+  include_directories: runtime_headers,
+  dependencies: [mpi, hwloc, fmt, ck_shim, threads],
+  cpp_pch: precompiled,
+  soversion: 0,
+  install: true,
+  install_rpath: ':'.join(dependency_rpath),
+)
+runtime = declare_dependency(
+  link_with: barrier_library,
+  include_directories: runtime_headers,
+  dependencies: [mpi, hwloc, fmt, threads],
+)
+
+import('pkgconfig').generate(
+  name: 'barrier-bench',
+  description: 'Barriers for MPI programs on one node, and plug-ins for barrier-bench',
+  libraries: [barrier_library, '-Wl,-rpath,${libdir}'],
+  requires: mpi_package == 'compiler' ? [] : [mpi_package],
+  extra_cflags: ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'],
+)

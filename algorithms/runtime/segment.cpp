@@ -1,0 +1,54 @@
+#include "runtime/segment.hpp"
+
+#include <fmt/format.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstring>
+
+#include "barrier_bench/error.hpp"
+#include "runtime/mpi.hpp"
+
+namespace barrier_bench {
+
+void require_shared_memory(std::size_t bytes) {
+  struct statvfs space{};
+  // No blocks at all means a file system without a limit.
+  if (statvfs("/dev/shm", &space) != 0 || space.f_blocks == 0) return;
+  const std::size_t free = space.f_bavail * space.f_frsize;
+  if (free >= bytes) return;
+  throw Error(fmt::format(
+      "/dev/shm is too small or full: {} bytes are needed and {} are free. Remove files from it or "
+      "enlarge it (in a container: --shm-size)",
+      bytes, free));
+}
+
+Segment::Segment(MPI_Comm node, const std::vector<std::size_t>& zone_bytes) : offsets_{0} {
+  const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  for (const std::size_t bytes : zone_bytes) {
+    offsets_.push_back(offsets_.back() + (bytes + page - 1) / page * page);
+  }
+  // A spare page to align with: a window may be only 8-byte aligned.
+  const std::size_t total = offsets_.back() + page;
+  // The library keeps state of its own beside the window.
+  const std::size_t overhead = page * static_cast<std::size_t>(size_of(node) + 1);
+  together(node, [&] { require_shared_memory(total + overhead); });
+
+  MPI_Aint bytes = rank_in(node) == 0 ? static_cast<MPI_Aint>(total) : 0;
+  void* start = nullptr;
+  check_mpi(MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, node, &start, &window_));
+  int unit = 0;
+  check_mpi(MPI_Win_shared_query(window_, 0, &bytes, &unit, &start));
+  // Mappings begin on pages, so every process skips the same number of bytes.
+  const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(start) % page;
+  base_ = static_cast<std::byte*>(start) + (page - misalignment) % page;
+}
+
+Segment::~Segment() { MPI_Win_free(&window_); }
+
+void Segment::touch(std::size_t index) const {
+  std::memset(zone(index), 0, offsets_[index + 1] - offsets_[index]);
+}
+
+}  // namespace barrier_bench

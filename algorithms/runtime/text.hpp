@@ -1,0 +1,47 @@
+// Reading what users type, and small pieces of what they read.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace barrier_bench {
+
+/// The trimmed parts between separators, empty ones too.
+std::vector<std::string> split(std::string_view text, char separator);
+
+std::string_view trim(std::string_view text);
+
+/// Our names ignore letter case, and `_` equals `-`.
+std::string normalized(std::string_view name);
+bool same_name(std::string_view left, std::string_view right);
+
+std::optional<std::int64_t> to_integer(std::string_view text);
+
+struct Range {
+  std::int64_t first;
+  std::int64_t last;
+};
+
+/// Reads "2..8". Throws Error if it runs backwards.
+std::optional<Range> to_range(std::string_view text, std::string_view dots = "..");
+
+/// The position of `name` in `names`. Throws an Error that lists them and calls them a `what`.
+std::size_t index_of_name(std::string_view what, std::string_view name,
+                          const std::vector<std::string>& names);
+
+/// "1 rank", "2 ranks".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// The `name` of each item.
+template <class Items>
+std::vector<std::string> names_of(const Items& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.push_back(item.name);
+  return names;
+}
+
+}  // namespace barrier_bench

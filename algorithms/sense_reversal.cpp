@@ -1,0 +1,48 @@
+// The centralized barrier as Mellor-Crummey and Scott give it, 1991.
+//
+// Ranks count themselves in. The last resets the count and flips the sense, which the others
+// watch. As the sense alternates, a fast rank's next episode cannot be taken for this one.
+#include "barrier_bench/team.hpp"
+
+namespace barrier_bench {
+namespace {
+
+class SenseReversal final : public Barrier {
+ public:
+  explicit SenseReversal(const Team& team)
+      : count_(team.word(0, 0)),
+        shared_sense_(team.word(0, 1)),
+        waiter_(team.waiter),
+        empty_(team.initial_value),
+        full_(empty_ + static_cast<std::uint32_t>(team.size)),
+        sense_(team.initial_value) {}
+
+  void wait() override {
+    sense_ = ~sense_;
+    // The last rank acquires what the others released here, and passes it on with the sense.
+    if (count_.fetch_add(1, std::memory_order_acq_rel) + 1 == full_) {
+      count_.store(empty_, std::memory_order_relaxed);
+      waiter_.publish(shared_sense_, sense_);
+    } else {
+      waiter_.await_until(shared_sense_, [this](std::uint32_t sense) { return sense == sense_; });
+    }
+  }
+
+ private:
+  Word& count_;
+  Word& shared_sense_;
+  Waiter waiter_;
+  std::uint32_t empty_;
+  std::uint32_t full_;
+  std::uint32_t sense_;
+};
+
+const RegisterBarrier registration({
+    .name = "sense-reversal",
+    .summary = "One counter and a sense flag that the last rank flips",
+    .words = [](const Participant& self) { return self.rank == 0 ? 2 : 0; },
+    .make = construct<SenseReversal>,
+});
+
+}  // namespace
+}  // namespace barrier_bench

@@ -1,0 +1,31 @@
+// What an application includes: make a barrier by name, then wait on it.
+#pragma once
+
+#include <mpi.h>
+
+#include <memory>
+#include <string_view>
+
+#include "barrier_bench/error.hpp"
+
+namespace barrier_bench {
+
+class Barrier {
+ public:
+  Barrier() = default;
+  Barrier(const Barrier&) = delete;
+  Barrier& operator=(const Barrier&) = delete;
+  virtual ~Barrier() = default;
+
+  /// Returns once every rank has called it. One thread per rank may be inside at a time.
+  virtual void wait() = 0;
+};
+
+/// Makes the barrier `name`, such as "tuned", "tree:radix=4" or "dissemination/mpi".
+///
+/// Collective over `communicator`, and so is destroying the result, which must happen before
+/// MPI_Finalize. Pending MPI operations progress while a rank waits. Throws Error on all ranks if
+/// the name is unknown or the barrier cannot run on these ranks.
+std::unique_ptr<Barrier> make_barrier(MPI_Comm communicator, std::string_view name = "tuned");
+
+}  // namespace barrier_bench

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace barrier_bench {
+
+/// A failure whose message is written for the user.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace barrier_bench

@@ -1,0 +1,47 @@
+// What an algorithm knows of the rank that it is working out.
+#pragma once
+
+#include <map>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace barrier_bench {
+
+using Value = std::variant<int, std::string>;
+
+/// A setting that users give as `algorithm:name=value`. With an integer default it takes
+/// `minimum` to `maximum`; with a text default it takes one of `choices`.
+struct Parameter {
+  std::string name{};
+  std::string summary{};
+  Value default_value{};
+  int minimum = 0;
+  int maximum = 0;
+  std::vector<std::string> choices{};
+};
+
+using Parameters = std::map<std::string, Value>;
+
+/// One level of the machine, such as "L3" or "Package".
+struct Level {
+  std::string name{};
+  /// For each rank, the lowest rank that shares this level's object with it.
+  std::vector<int> leader{};
+};
+
+/// The levels from the innermost outwards. Groups nest, and the last level holds all ranks.
+using Locality = std::vector<Level>;
+
+struct Participant {
+  int rank;
+  int size;
+  const Locality& locality;
+  const Parameters& parameters;
+
+  /// The value of a declared parameter. Both throw Error for any other name.
+  [[nodiscard]] int integer(const std::string& name) const;
+  [[nodiscard]] const std::string& text(const std::string& name) const;
+};
+
+}  // namespace barrier_bench

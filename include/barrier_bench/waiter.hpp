@@ -1,0 +1,63 @@
+// Waiting on a word and announcing a change to it, in the way that the user chose.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "barrier_bench/word.hpp"
+
+namespace barrier_bench {
+
+struct Waiting;
+
+/// `value >= target` for counts that wrap around.
+constexpr bool reached(std::uint32_t value, std::uint32_t target) {
+  return static_cast<std::int32_t>(value - target) >= 0;
+}
+
+class Waiter {
+ public:
+  explicit Waiter(const Waiting& waiting);
+
+  /// Returns once `done(value of word)` holds, with acquire ordering. Keeps MPI progressing.
+  template <class Predicate>
+  void await_until(Word& word, Predicate done) const {
+    for (std::uint32_t polls = 0;; ++polls) {
+      const std::uint32_t seen = word.load(std::memory_order_acquire);
+      if (done(seen)) return;
+      if (polls < spins_between_rests_) {
+        pause_processor();
+      } else {
+        polls = rest(word, seen);
+      }
+    }
+  }
+
+  /// Returns once `word` has reached `target`.
+  void await(Word& word, std::uint32_t target) const {
+    await_until(word, [target](std::uint32_t value) { return reached(value, target); });
+  }
+
+  /// Stores with release ordering, and wakes whoever awaits `word`.
+  void publish(Word& word, std::uint32_t value) const {
+    word.store(value, std::memory_order_release);
+    wake(word);
+  }
+
+  /// Call it after ending somebody's wait by other means than publish().
+  void wake(Word& word) const {
+    if (rest_ == Rest::sleep) word.wake_sleepers();
+  }
+
+ private:
+  enum class Rest : std::uint8_t { none, yield, sleep };
+
+  /// Returns the number of polls to go on from.
+  std::uint32_t rest(Word& word, std::uint32_t seen) const;
+
+  std::uint32_t spins_between_rests_ = 0;
+  Rest rest_ = Rest::none;
+  std::function<void()> progress_;
+};
+
+}  // namespace barrier_bench

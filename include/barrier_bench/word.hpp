@@ -1,0 +1,40 @@
+// All that shared-memory barriers ask of the processor and the kernel. The model checker's tests
+// replace this one header.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace barrier_bench {
+
+/// 32 atomic bits in memory that processes share.
+class Word {
+ public:
+  explicit Word(std::uint32_t value) : value_(value) {}
+
+  [[nodiscard]] std::uint32_t load(std::memory_order order) const { return value_.load(order); }
+  void store(std::uint32_t value, std::memory_order order) { value_.store(value, order); }
+  std::uint32_t fetch_add(std::uint32_t amount, std::memory_order order) {
+    return value_.fetch_add(amount, order);
+  }
+
+  /// Sleeps if the word still holds `value`, until woken. Returns false if the time ran out.
+  bool sleep_while(std::uint32_t value, std::int64_t timeout_ns);
+  void wake_sleepers();
+
+ private:
+  std::atomic<std::uint32_t> value_;
+};
+
+/// The processor's hint that this is a spin loop.
+inline void pause_processor() {
+#if defined(__x86_64__) || defined(__i386__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("isb");  // `yield` does nothing on cores without threads.
+#endif
+}
+
+void yield_processor();
+
+}  // namespace barrier_bench
