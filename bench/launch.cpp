@@ -1,0 +1,105 @@
+#include "launch.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <cstdlib>
+
+#include "barrier_bench/error.hpp"
+#include "build_info.hpp"
+#include "runtime/mpi.hpp"
+#include "runtime/segment.hpp"
+#include "runtime/text.hpp"
+
+namespace barrier_bench {
+namespace {
+
+struct LauncherVariables {
+  const char* size;
+  const char* rank;
+};
+
+// Slurm comes last, since an mpiexec inside a job starts its helpers through srun.
+constexpr std::array<LauncherVariables, 3> launchers{
+    {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
+     {"PMI_SIZE", "PMI_RANK"},
+     {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}};
+
+int from_launcher(const char* LauncherVariables::* variable, int otherwise) {
+  for (const LauncherVariables& launcher : launchers) {
+    const char* const text = std::getenv(launcher.*variable);
+    if (text != nullptr && std::getenv(launcher.size) != nullptr) {
+      return static_cast<int>(to_integer(text).value_or(otherwise));
+    }
+  }
+  return otherwise;
+}
+
+void refuse_preload() {
+  if (dlsym(RTLD_DEFAULT, "barrier_bench_preload_loaded") == nullptr) return;
+  throw Error(
+      "libbarrier_bench_preload.so is loaded, so the MPI_Barrier baseline would be false. Take it "
+      "out of LD_PRELOAD; `-a tuned` measures the same barrier");
+}
+
+}  // namespace
+
+int launched_ranks() { return from_launcher(&LauncherVariables::size, 1); }
+
+Launch::Launch() : rank_(from_launcher(&LauncherVariables::rank, 0)) {}
+
+Launch::~Launch() {
+  if (started_) MPI_Finalize();
+}
+
+void Launch::start_mpi() {
+  if (started_) return;
+  // MPI_Init itself dies of SIGBUS in a full /dev/shm. This is a floor under what it takes.
+  constexpr std::size_t bytes_for_mpi_init = std::size_t{1} << 20;
+  require_shared_memory(bytes_for_mpi_init);
+
+  // Not MULTIPLE, which changes the library's barrier.
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  started_ = true;
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+
+  if (size_of(MPI_COMM_WORLD) == 1 && launched_ranks() > 1) {
+    throw Error(fmt::format(
+        "the launcher started {} processes, but each is a job of one rank, whose barrier costs "
+        "nothing. The launcher belongs to another MPI library, or srun lacks the right --mpi "
+        "option. This build's launcher is {}",
+        launched_ranks(), build_info::launcher));
+  }
+  rank_ = rank_in(MPI_COMM_WORLD);
+  together(refuse_preload);
+}
+
+void Launch::together(const std::function<void()>& step) const {
+  if (started_) {
+    barrier_bench::together(MPI_COMM_WORLD, step);
+  } else {
+    step();
+  }
+}
+
+void Launch::require_same(const std::string& what, const std::vector<std::string>& items) const {
+  if (!started_) return;
+  const std::vector<std::string> all =
+      all_gather(MPI_COMM_WORLD, fmt::format("{}", fmt::join(items, " ")));
+  for (std::size_t rank = 1; rank < all.size(); ++rank) {
+    if (all[rank] == all.front()) continue;
+    throw Error(fmt::format(
+        "ranks 0 and {} have different {}: '{:.200}' and '{:.200}'. Give all ranks the same", rank,
+        what, all.front(), all[rank]));
+  }
+}
+
+void abort_launch() {
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  std::_Exit(1);
+}
+
+}  // namespace barrier_bench

@@ -1,0 +1,34 @@
+#include "library/identity.hpp"
+
+#include <unistd.h>
+
+#include "runtime/text.hpp"
+
+namespace barrier_bench {
+
+std::string Identity::summary() const {
+  return name + (version.empty() ? "" : " " + version) +
+         (device.empty() ? "" : " (" + device + ")");
+}
+
+bool Identity::version_within(int first, int last) const {
+  const std::vector<std::string> parts = split(version, '.');
+  if (parts.size() < 2) return false;
+  const std::string minor = parts[1].substr(0, parts[1].find_first_not_of("0123456789"));
+  const std::int64_t number =
+      100 * to_integer(parts[0]).value_or(0) + to_integer(minor).value_or(0);
+  return number >= first && number <= last;
+}
+
+std::map<std::string, std::string> process_variables() {
+  std::map<std::string, std::string> variables;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::size_t equals = text.find('=');
+    if (equals != std::string_view::npos)
+      variables.emplace(text.substr(0, equals), text.substr(equals + 1));
+  }
+  return variables;
+}
+
+}  // namespace barrier_bench

@@ -1,0 +1,49 @@
+// The MPI library at hand, and switching its barrier for the length of one order.
+#pragma once
+
+#include "library/dialect.hpp"
+#include "runtime/catalogue.hpp"
+
+namespace barrier_bench {
+
+/// Holds control variables at other values, and puts them back. All ranks of a case do so alike.
+class Override {
+ public:
+  /// Throws an Error that names the setting which would allow it.
+  Override(const ToolInterface& tools, const std::vector<Setting>& settings);
+  Override(const Override&) = delete;
+  Override& operator=(const Override&) = delete;
+  ~Override() { restore(); }
+
+ private:
+  void restore();
+
+  std::vector<std::pair<const ControlVariable*, int>> originals_;
+};
+
+class Library {
+ public:
+  /// Gives the catalogue's mpi-barrier the parameter `variant`, with this library's choices.
+  explicit Library(Catalogue& catalogue);
+
+  [[nodiscard]] const ToolInterface& tools() const { return tools_; }
+  [[nodiscard]] const Dialect& dialect() const { return *dialect_; }
+  [[nodiscard]] const Identity& identity() const { return dialect_->identity(); }
+  [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
+  [[nodiscard]] std::vector<std::string> futile_settings() const;
+
+  /// The variant that `choice` asks for, if it asks for one.
+  [[nodiscard]] std::optional<Variant> variant_of(const Choice& choice,
+                                                  const Situation& situation) const;
+  /// Throws Error if that variant cannot be measured.
+  void require_variant(const Choice& choice, const Situation& situation) const;
+  [[nodiscard]] Override switch_to(const Choice& choice) const;
+
+ private:
+  ToolInterface tools_;
+  std::unique_ptr<Dialect> dialect_;
+  /// For their names and settings, which no situation changes.
+  std::vector<Variant> variants_;
+};
+
+}  // namespace barrier_bench

@@ -1,0 +1,51 @@
+// All that somebody needs in order to trust a result or to repeat it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "library/identity.hpp"
+#include "measure/cpu_quota.hpp"
+
+namespace barrier_bench {
+
+class Job;
+struct Options;
+struct Plan;
+
+struct Environment {
+  std::string version;
+  std::vector<std::string> command;
+  std::uint32_t seed = 0;
+  int rounds = 0;
+  std::int64_t min_time_ns = 0;
+
+  Identity mpi;
+  std::string launcher;
+  int launched_ranks = 0;
+  int nodes = 0;
+  int hosts = 0;
+  std::map<std::string, std::string> variables;
+
+  std::string compiler;
+  std::string flags;
+  std::string sanitizers;
+  bool optimized = true;
+
+  std::string cpu;
+  std::string topology;
+  std::string given_cpus;
+  std::string kernel;
+  std::string clock_source;
+  double timer_cost_ns = 0;
+  std::optional<double> cpu_quota;
+  std::int64_t throttled_periods = 0;
+};
+
+Environment describe_environment(const Options& options, const Job& job, const Plan& plan,
+                                 const Identity& mpi);
+
+}  // namespace barrier_bench

@@ -1,0 +1,11 @@
+// Timing in rounds: one sample of every case, in a newly shuffled order each time.
+#pragma once
+
+#include "measure/director.hpp"
+
+namespace barrier_bench {
+
+/// Checks the cases briefly, reads the performance variables, and times the cases that passed.
+void check_and_time(Director& director);
+
+}  // namespace barrier_bench

@@ -1,0 +1,199 @@
+#include "measure/warnings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace barrier_bench {
+namespace {
+
+using Warnings = std::vector<Warning>;
+
+/// Adds one warning, worded for the first seating that is affected, about the cases of all.
+void warn_of_seatings(Warnings& warnings, const Plan& plan, const std::string& code,
+                      const std::function<bool(const Seating&)>& affected,
+                      const std::function<std::string(const Seating&)>& message) {
+  Warning warning{code, {}};
+  for (const Case& spec : plan.cases) {
+    if (!affected(plan.seating_of(spec))) continue;
+    if (warning.cases.empty()) warning.message = message(plan.seating_of(spec));
+    warning.cases.push_back(spec.name);
+  }
+  if (!warning.cases.empty()) warnings.push_back(std::move(warning));
+}
+
+std::string cpus_of(const Seating& seating) {
+  CpuSet cpus;
+  for (const CpuSet& binding : seating.bindings) {
+    CpuSet both;
+    std::ranges::set_union(cpus, binding, std::back_inserter(both));
+    cpus = std::move(both);
+  }
+  return format_cpus(cpus);
+}
+
+void warn_of_preemption(Warnings& warnings, const Results& results) {
+  Warning warning{"preempted", {}};
+  std::size_t samples = 0;
+  std::size_t preempted = 0;
+  for (const CaseResult& result : results.cases) {
+    if (result.seating->oversubscribed) continue;
+    const auto count = std::ranges::count_if(result.record->samples, &Sample::preempted);
+    samples += result.record->samples.size();
+    preempted += static_cast<std::size_t>(count);
+    if (count > 0) warning.cases.push_back(result.spec->name);
+  }
+  if (preempted < 3 || preempted * 10 < samples) return;
+  warning.message = fmt::format(
+      "in {} of {} samples a rank lost over a tenth of its time. Something else is running on "
+      "these "
+      "CPUs; stop it, or pick others with --cpus",
+      preempted, samples);
+  warnings.push_back(std::move(warning));
+}
+
+std::string describe_level(const Group& group, std::size_t level) {
+  const CaseResult* fastest = group.ranked.front();
+  for (const CaseResult* result : group.ranked) {
+    if (result->levels.empty()) continue;
+    if (result->levels[level].median_ns < fastest->levels[level].median_ns) fastest = result;
+  }
+  const AtLevel& at = fastest->levels[level];
+  return fmt::format("{:.0f} ns in {} rounds (fastest: {} at {:.0f} ns)", at.hand_over_ns,
+                     at.rounds, fastest->short_name(), at.median_ns);
+}
+
+void warn_of_speed_changes(Warnings& warnings, const Results& results) {
+  Warning warning{"speed-changed", {}};
+  for (const Group& group : groups_of(results)) {
+    if (group.ranked.front()->levels.empty()) continue;
+    if (warning.cases.empty()) {
+      warning.message = fmt::format(
+          "the machine changed speed during the run: at {} ranks the hand-over was {} and {}. "
+          "Times, ratios and ranking may differ between those parts; the JSON has both under "
+          "`levels`. A virtual machine's CPUs may have been moved, or the clock rate changed; "
+          "repeat launches with barrier-sweep",
+          group.baseline->seating->ranks, describe_level(group, 0), describe_level(group, 1));
+    }
+    for (const CaseResult* result : group.ranked) warning.cases.push_back(result->spec->name);
+  }
+  if (!warning.cases.empty()) warnings.push_back(std::move(warning));
+}
+
+void warn_of_clock_cost(Warnings& warnings, const Results& results) {
+  const double cost_ns = results.environment.timer_cost_ns;
+  Warning warning{"clock-cost", {}};
+  for (const CaseResult& result : results.cases) {
+    if (!result.time_ns) continue;
+    // A batch shares one clock read among all its barriers.
+    const double between_reads_ns =
+        result.spec->pattern.stamps_calls()
+            ? result.time_ns->median
+            : std::max(result.time_ns->median,
+                       static_cast<double>(results.environment.min_time_ns));
+    if (cost_ns > between_reads_ns / 10) warning.cases.push_back(result.spec->name);
+  }
+  if (warning.cases.empty()) return;
+  warning.message = fmt::format(
+      "reading the clock takes {:.0f} ns, which is over a tenth of the figure of {} cases and is "
+      "not subtracted. Under back-to-back or work, with the default --min-time, it is negligible",
+      cost_ns, warning.cases.size());
+  warnings.push_back(std::move(warning));
+}
+
+}  // namespace
+
+Warnings environment_warnings(const Environment& environment) {
+  constexpr double slow_timer_ns = 250;
+  Warnings warnings;
+  if (environment.launched_ranks == 1) {
+    warnings.push_back(
+        {"one-rank", fmt::format("one rank has nobody to wait for, so this shows "
+                                 "only the cost of a call. Try: {} -n 2 barrier-bench",
+                                 environment.launcher)});
+  }
+  if (environment.nodes > environment.hosts) {
+    warnings.push_back(
+        {"no-shared-memory",
+         fmt::format(
+             "MPI sees {} nodes on {} host(s), so ranks of one host share no memory. The shm "
+             "cases are skipped, and MPI's times are not those of a shared-memory barrier. "
+             "Unset MPIR_CVAR_NOLOCAL and MPIR_CVAR_NUM_CLIQUES, or use an MPI that is built "
+             "with shared memory",
+             environment.nodes, environment.hosts)});
+  }
+  if (environment.cpu_quota) {
+    warnings.push_back(
+        {"cpu-quota",
+         fmt::format("a control group limits this job to {:.3g} CPUs' worth of time, and "
+                     "stops all ranks when that is used up. Keep the ranks below that "
+                     "number, or use a CPU set instead (in a container: --cpuset-cpus)",
+                     *environment.cpu_quota)});
+  }
+  if (!environment.optimized) {
+    warnings.push_back({"debug-build",
+                        "this build is not optimized, so its barriers are slower than they should "
+                        "be. Configure it with --buildtype=release"});
+  }
+  if (!environment.sanitizers.empty()) {
+    warnings.push_back(
+        {"sanitizer-build", fmt::format("this build has sanitizers ({}), which slow its barriers "
+                                        "and not the library's. Build without them to measure",
+                                        environment.sanitizers)});
+  }
+  if (environment.timer_cost_ns > slow_timer_ns) {
+    warnings.push_back(
+        {"slow-clock", fmt::format("reading the clock takes {:.0f} ns with the clock source '{}', "
+                                   "which distorts per-call, late and random. Switch the kernel's "
+                                   "clock source to tsc, or use back-to-back",
+                                   environment.timer_cost_ns, environment.clock_source)});
+  }
+  return warnings;
+}
+
+Warnings warnings_before(const Environment& environment, const Job& job, const Plan& plan) {
+  Warnings warnings = environment_warnings(environment);
+  warn_of_seatings(warnings, plan, "oversubscribed", &Seating::oversubscribed,
+                   [](const Seating& at) {
+                     return fmt::format(
+                         "{} ranks on CPUs {} cannot each have their own, so their times show the "
+                         "scheduler and not "
+                         "the barrier. Start fewer ranks, or check taskset, the CPU set and the "
+                         "launcher's binding",
+                         at.ranks, cpus_of(at));
+                   });
+  warn_of_seatings(
+      warnings, plan, "mixed-core-kinds",
+      [&](const Seating& at) { return mixes_core_kinds(job.topology(), at.cpus); },
+      [](const Seating& at) {
+        return fmt::format(
+            "CPUs {} are on both performance and efficiency cores, and the slowest sets the pace. "
+            "Pick one kind with --core-kind",
+            cpus_of(at));
+      });
+  if (!job.misplaced_ranks().empty()) {
+    warnings.push_back(
+        {"binding-failed",
+         fmt::format("ranks {} could not be bound to their CPUs, and may move or share one. The "
+                     "system forbids it or hwloc has a false topology; let the launcher bind them, "
+                     "and use --placement launcher",
+                     format_cpus(job.misplaced_ranks()))});
+  }
+  return warnings;
+}
+
+Warnings warnings_after(const Results& results) {
+  Warnings warnings;
+  if (results.environment.throttled_periods > 0) {
+    warnings.push_back(
+        {"throttled", fmt::format("the job was stopped {} times for using up its CPU quota, which "
+                                  "lengthens samples. Raise the quota, or start fewer ranks",
+                                  results.environment.throttled_periods)});
+  }
+  warn_of_preemption(warnings, results);
+  warn_of_speed_changes(warnings, results);
+  warn_of_clock_cost(warnings, results);
+  return warnings;
+}
+
+}  // namespace barrier_bench

@@ -1,0 +1,82 @@
+sanitizers = get_option('b_sanitize')
+compiler_flags = ['-std=' + get_option('cpp_std'), '-O' + get_option('optimization')]
+compiler_flags += get_option('cpp_args') + (sanitizers == 'none' ? [] : ['-fsanitize=' + sanitizers])
+build_info = configure_file(
+  input: 'build_info.hpp.in',
+  output: 'build_info.hpp',
+  configuration: {
+    'VERSION': meson.project_version(),
+    'COMPILER': cpp.get_id() + ' ' + cpp.version(),
+    'FLAGS': ' '.join(compiler_flags),
+    'SANITIZERS': sanitizers == 'none' ? '' : sanitizers,
+    'LAUNCHER': launcher,
+  },
+)
+
+bench_dependencies = [
+  runtime,
+  dependency('benchmark', include_type: 'system'),
+  dependency('CLI11', include_type: 'system'),
+  dependency('nlohmann_json', include_type: 'system'),
+  dependency('dl'),
+]
+
+# A library, so that the tests can link all but main.
+bench_library = static_library(
+  'bench',
+  'experiment.cpp',
+  'explain.cpp',
+  'launch.cpp',
+  'library.cpp',
+  'list.cpp',
+  'options.cpp',
+  'plugins.cpp',
+  'run.cpp',
+  'values.cpp',
+  'verify.cpp',
+  'library/conclusions.cpp',
+  'library/dialect.cpp',
+  'library/identity.cpp',
+  'library/library.cpp',
+  'library/mpich.cpp',
+  'library/open_mpi.cpp',
+  'library/pvars.cpp',
+  'library/tool_interface.cpp',
+  'measure/checks.cpp',
+  'measure/cpu_quota.cpp',
+  'measure/director.cpp',
+  'measure/environment.cpp',
+  'measure/google_benchmark.cpp',
+  'measure/inspector.cpp',
+  'measure/job.cpp',
+  'measure/logbook.cpp',
+  'measure/order.cpp',
+  'measure/pattern.cpp',
+  'measure/placement.cpp',
+  'measure/plan.cpp',
+  'measure/results.cpp',
+  'measure/rounds.cpp',
+  'measure/statistics.cpp',
+  'measure/timing.cpp',
+  'measure/topology_source.cpp',
+  'measure/warnings.cpp',
+  'measure/watchdog.cpp',
+  'measure/worker.cpp',
+  'report/answer.cpp',
+  'report/csv.cpp',
+  'report/diagrams.cpp',
+  'report/explanation_json.cpp',
+  'report/explanation_text.cpp',
+  'report/files.cpp',
+  'report/grid.cpp',
+  'report/json.cpp',
+  'report/table.cpp',
+  'report/terminal.cpp',
+  dependencies: bench_dependencies,
+  cpp_pch: precompiled,
+)
+bench = declare_dependency(
+  link_with: bench_library,
+  include_directories: include_directories('.'),
+  dependencies: bench_dependencies,
+)

@@ -1,0 +1,95 @@
+#include "report/answer.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "report/terminal.hpp"
+#include "runtime/text.hpp"
+
+namespace barrier_bench {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string qualified_name(const CaseResult& result) {
+  return fmt::format("{}/{}", result.spec->choice.name(), to_string(result.spec->transport));
+}
+
+/// The shared library that holds `address`.
+fs::path library_at(const void* address) {
+  Dl_info info{};
+  return dladdr(address, &info) == 0 ? fs::path() : fs::weakly_canonical(info.dli_fname);
+}
+
+/// LD_PRELOAD cannot hold a path with a space, so such a library goes by its name alone.
+std::string preload_settings(const std::vector<fs::path>& libraries) {
+  std::string search_path;
+  std::string preload;
+  for (const fs::path& library : libraries) {
+    const bool has_space = library.string().find(' ') != std::string::npos;
+    if (has_space) search_path += library.parent_path().string() + ":";
+    preload += (preload.empty() ? "" : ":") + (has_space ? library.filename() : library).string();
+  }
+  std::string text = "  LD_PRELOAD=" + shell_word(preload) + " \\\n";
+  if (search_path.empty()) return text;
+  search_path.pop_back();
+  return "  LD_LIBRARY_PATH=" + shell_word(search_path) +
+         "\"${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}\" \\\n" + text;
+}
+
+std::string how_to_get(const Group& group, const Environment& environment) {
+  const auto usable = std::ranges::find_if(group.ranked, [](const CaseResult* result) {
+    return result->time_ns && result->spec->choice.algorithm->keeps_mpi_progressing();
+  });
+  if (usable == group.ranked.end()) return {};
+  const Choice& choice = (*usable)->spec->choice;
+  if (choice.algorithm->name == "mpi-barrier") {
+    return choice.given.empty() ? "MPI_Barrier is the fastest of these that a program can use.\n"
+                                : "`barrier-bench library` gives the settings for that variant.\n";
+  }
+  if (environment.nodes > 1) return "On several nodes, get it with make_barrier(): see the docs.\n";
+
+  const fs::path runtime = library_at(reinterpret_cast<const void*>(&registered_algorithms));
+  std::vector<fs::path> libraries{runtime.parent_path() / "libbarrier_bench_preload.so"};
+  const fs::path origin = library_at(choice.algorithm->origin);
+  if (origin != runtime) libraries.push_back(origin);
+  return fmt::format(
+      "To get {} in your own MPI program, unmodified:\n{}"
+      "  BARRIER_BENCH_ALGORITHM={} {} -n {} ./your-program\n",
+      usable == group.ranked.begin() ? "it" : "the fastest that keeps MPI progressing",
+      preload_settings(libraries), shell_word(qualified_name(**usable)),
+      shell_word(environment.launcher), (*usable)->seating->ranks);
+}
+
+}  // namespace
+
+std::string answer(const Results& results) {
+  const std::optional<Group> group = telling_group(results);
+  if (!group) {
+    const bool timed =
+        std::ranges::any_of(results.cases, [](auto& each) { return each.time_ns.has_value(); });
+    return timed ? "\nNo winner: oversubscribed times show the scheduler, not the barrier.\n"
+                 : "\nNo winner: nothing was timed.\n";
+  }
+  const CaseResult& winner = *group->ranked.front();
+  const int ranks = winner.seating->ranks;
+  std::string line =
+      fmt::format("Fastest at {}: {}, {} ns", counted(ranks, "rank"), qualified_name(winner),
+                  format_number(winner.time_ns.value_or(Estimate{}).median));
+  if (winner.speedup && &winner != group->baseline) {
+    const std::string baseline = qualified_name(*group->baseline);
+    line += fmt::format(", {}x as fast as {}", format_number(winner.speedup->median),
+                        baseline == "mpi-barrier/mpi" ? "MPI_Barrier" : baseline);
+  }
+  if (groups_of(results).size() > 1) {
+    line +=
+        fmt::format(" ({}, {})", to_string(winner.seating->placement), winner.spec->pattern.name);
+  }
+  return "\n" + paragraph("", line + ".") +
+         (ranks > 1 ? how_to_get(*group, results.environment) : "");
+}
+
+}  // namespace barrier_bench

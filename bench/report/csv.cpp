@@ -1,0 +1,92 @@
+// The JSON's cases, one to a row. The columns are the same whatever was measured.
+#include <array>
+
+#include "report/formats.hpp"
+#include "report/json.hpp"
+
+namespace barrier_bench {
+namespace {
+
+constexpr std::array columns{"name",
+                             "algorithm",
+                             "parameters",
+                             "transport",
+                             "ranks",
+                             "placement",
+                             "cpus",
+                             "oversubscribed",
+                             "wait",
+                             "pattern",
+                             "pattern_parameters",
+                             "status",
+                             "reason",
+                             "chosen",
+                             "samples",
+                             "median_ns",
+                             "ci_ns_low",
+                             "ci_ns_high",
+                             "handover_ns",
+                             "baseline",
+                             "speedup",
+                             "speedup_ci_low",
+                             "speedup_ci_high",
+                             "p50_ns",
+                             "p90_ns",
+                             "p99_ns",
+                             "p999_ns",
+                             "max_ns",
+                             "rank_min_ns",
+                             "rank_mean_ns",
+                             "rank_max_ns",
+                             "slowest_rank",
+                             "exit_spread_ns",
+                             "overhead_ns",
+                             "overhead_ci_ns_low",
+                             "overhead_ci_ns_high",
+                             "label"};
+
+std::string plain(const Json& value) {
+  if (value.is_null()) return {};
+  if (value.is_string()) return Json::parse(dump(value)).get<std::string>();
+  if (value.is_primitive()) return dump(value);
+  std::string text;
+  for (const auto& item : value.items()) {
+    if (!text.empty()) text += value.is_object() ? ":" : " ";
+    text += (value.is_object() ? item.key() + "=" : "") + plain(item.value());
+  }
+  return text;
+}
+
+std::string cell(const Json& value) {
+  std::string text = plain(value);
+  // A spreadsheet would run text that begins like a formula.
+  if (!value.is_number() && text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
+  if (text.find_first_of(",;\"\t\r\n") == std::string::npos) return text;
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + "\"";
+}
+
+}  // namespace
+
+std::string results_as_csv(const Results& results) {
+  std::string text;
+  const auto add_row = [&](const auto& value_of) {
+    for (const char* const column : columns) text += cell(value_of(column)) + ",";
+    text.back() = '\n';
+  };
+  add_row([](const char* column) { return Json(column); });
+  for (Json& row : cases_as_json(results)) {
+    row["label"] = results.label;
+    for (const std::string name : {"ci_ns", "speedup_ci", "overhead_ci_ns"}) {
+      const Json interval = row[name];
+      if (interval.is_null()) continue;
+      row[name + "_low"] = interval.front();
+      row[name + "_high"] = interval.back();
+    }
+    add_row([&](const char* column) { return row[column]; });
+  }
+  return text;
+}
+
+}  // namespace barrier_bench

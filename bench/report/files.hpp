@@ -1,0 +1,28 @@
+// Result files are written beside their place and then renamed, so each is whole or as it was.
+#pragma once
+
+#include <filesystem>
+
+#include "measure/results.hpp"
+
+namespace barrier_bench {
+
+class ResultFiles {
+ public:
+  /// Throws Error unless all of `paths` can be written. Changes none of them.
+  explicit ResultFiles(const std::vector<std::string>& paths);
+
+  [[nodiscard]] bool wanted() const { return !paths_.empty(); }
+  /// Where save_partial() writes: `run.partial.json` for `run.json` or `run.csv`.
+  [[nodiscard]] std::string partial_path() const;
+
+  /// Both throw Error. Only save() touches the files that were asked for.
+  void save_partial(const Results& results) const;
+  void save(const Results& results) const;
+
+ private:
+  std::vector<std::filesystem::path> paths_;
+  std::vector<std::filesystem::path> partial_paths_;
+};
+
+}  // namespace barrier_bench

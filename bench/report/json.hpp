@@ -1,0 +1,29 @@
+// What the writers of JSON and CSV share.
+#pragma once
+
+#include <nlohmann/json.hpp>
+
+#include "barrier_bench/participant.hpp"
+
+namespace barrier_bench {
+
+struct Results;
+
+using Json = nlohmann::ordered_json;
+
+/// Bytes of the user's that are not UTF-8 become the replacement character.
+inline std::string dump(const Json& json, int indent = -1) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+inline Json parameters_as_json(const Parameters& parameters) {
+  Json object = Json::object();
+  for (const auto& [name, value] : parameters) {
+    object[name] = std::visit([](const auto& held) { return Json(held); }, value);
+  }
+  return object;
+}
+
+Json cases_as_json(const Results& results);
+
+}  // namespace barrier_bench

@@ -1,0 +1,68 @@
+#include "report/terminal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstdio>
+
+#include "runtime/text.hpp"
+
+namespace barrier_bench {
+namespace {
+
+/// Users' text may hold escape codes, which must not reach their terminal.
+void write(std::FILE* stream, std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, ' ');
+  std::fwrite(text.data(), 1, text.size(), stream);
+  std::fflush(stream);
+}
+
+}  // namespace
+
+void print_result(std::string_view text) { write(stdout, std::string(text)); }
+
+void print_progress(std::string_view line) {
+  write(stderr, fmt::format("barrier-bench: {}\n", line));
+}
+
+void print_warning(std::string_view code, std::string_view message) {
+  print_progress(fmt::format("warning ({}): {}", code, message));
+}
+
+void print_error(std::string_view message) { print_progress(fmt::format("error: {}", message)); }
+
+std::string paragraph(const std::string& head, std::string_view text) {
+  const std::size_t room =
+      std::max<std::size_t>(line_width - std::min(line_width, head.size()), 20);
+  std::string lines = head;
+  while (text.size() > room) {
+    std::size_t end = text.rfind(' ', room);
+    if (end == std::string_view::npos) end = text.find_last_of(",:", room - 1) + 1;
+    if (end == 0) break;
+    lines += fmt::format("{}\n{:{}}", text.substr(0, end), "", head.size());
+    text = trim(text.substr(end));
+  }
+  return fmt::format("{}{}\n", lines, text);
+}
+
+std::string format_number(double value) {
+  const double size = std::abs(value);
+  if (size < 0.1 && size > 0) return fmt::format("{:.2g}", value);
+  if (size < 99.95) return fmt::format("{:.{}f}", value, size < 9.995 ? 2 : 1);
+  return (value < 0 ? "-" : "") + fmt::format("{}", fmt::group_digits(std::llround(size)));
+}
+
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+  std::string quoted = "'";
+  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
+  return quoted + "'";
+}
+
+}  // namespace barrier_bench

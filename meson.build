@@ -1,0 +1,75 @@
+project(
+  'barrier-bench', 'cpp',
+  version: '0.1.0',
+  meson_version: '>=1.0.0',
+  default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'libdir=lib'],
+)
+
+fs = import('fs')
+cpp = meson.get_compiler('cpp')
+# Ranks are ints, as in MPI, and index vectors everywhere.
+add_project_arguments('-Wconversion', '-Wno-sign-conversion', '-Wshadow', language: 'cpp')
+add_project_arguments('-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX', language: 'cpp')
+if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
+  # GCC 12 sees overflows in std::string and in fmt that are not there.
+  add_project_arguments('-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
+endif
+precompiled = meson.project_source_root() / 'algorithms/runtime/pch/common.hpp'
+
+# MPI: from the compiler if that is a wrapper such as mpicxx, else by pkg-config.
+mpi_probe = '#include <mpi.h>\nint main() { return MPI_Init(nullptr, nullptr); }'
+mpi_package = get_option('mpi')
+if mpi_package == 'auto'
+  mpi_package = cpp.links(mpi_probe, name: 'MPI from the compiler alone') ? 'compiler' : 'mpich'
+endif
+if mpi_package == 'compiler'
+  mpi = declare_dependency()
+  wrapper = find_program(cpp.cmd_array()[-1]).full_path()
+  mpi_bin = fs.parent(wrapper)
+  # Debian keeps libraries apart by a suffix: mpicxx.mpich goes with mpiexec.mpich.
+  mpi_suffix = fs.name(wrapper).contains('.') ? '.' + fs.name(wrapper).split('.')[-1] : ''
+else
+  mpi = dependency(mpi_package, method: 'pkg-config', include_type: 'system', not_found_message:
+                   'Install MPICH, or name another MPI with -Dmpi=ompi-c or CXX=mpicxx')
+  mpi_bin = mpi.get_variable('prefix').split('/lib/')[0] / 'bin'
+  mpi_suffix = mpi_package.startswith('ompi') ? '.openmpi' : '.' + mpi_package
+endif
+assert(cpp.links(mpi_probe, dependencies: mpi, name: 'an MPI program'),
+       'An MPI program does not link with -Dmpi=' + mpi_package)
+
+launcher = get_option('mpiexec')
+foreach candidate : [mpi_bin / 'mpiexec' + mpi_suffix, mpi_bin / 'mpiexec']
+  if launcher == '' and fs.exists(candidate)
+    launcher = candidate
+  endif
+endforeach
+launcher = launcher == '' ? 'mpiexec' : launcher
+
+fmt = dependency('fmt', version: '>=9', include_type: 'system')
+hwloc = dependency('hwloc', version: '>=2.5', include_type: 'system')
+threads = dependency('threads')
+
+# Installed programs find our library relative to themselves, and the others where they were built.
+dependency_rpath = []
+foreach package : [fmt, hwloc, mpi, dependency('benchmark')]
+  folder = package.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
+  if not folder.startswith('/usr/lib') and folder not in dependency_rpath
+    dependency_rpath += folder
+  endif
+endforeach
+
+public_headers = include_directories('include')
+install_subdir('include/barrier_bench', install_dir: get_option('includedir'))
+
+subdir('algorithms')
+subdir('bench')
+
+# Here, so that all four programs stand at the top of the build folder.
+barrier_bench = executable(
+  'barrier-bench', 'bench/main.cpp',
+  dependencies: bench,
+  install: true,
+  install_rpath: ':'.join(['$ORIGIN/..' / get_option('libdir')] + dependency_rpath),
+)
+
+summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found()})
