@@ -26,17 +26,23 @@ std::string field(const std::string& text, std::string_view key) {
   return {};
 }
 
+/// Where a description has lost its line breaks, a name sticks to the last word of the line before.
+std::string_view unstuck(std::string_view word) {
+  for (const std::string_view last : {"algorithm", "barrier", "collectives", "primitives", "error"}) {
+    if (word.starts_with(last) && word != last) return word.substr(last.size());
+  }
+  return word;
+}
+
 /// MPICH has no MPI_T enums. A description lists the choices in the order of their values, each as
-/// "name - meaning". Where the line breaks are lost, a name sticks to the "algorithm" before it.
+/// "name - meaning".
 std::vector<EnumItem> choices_in(std::string_view description) {
   constexpr std::string_view dash = " - ";
-  constexpr std::string_view line_ending = "algorithm";
   std::vector<EnumItem> items;
   for (std::size_t end = 0; (end = description.find(dash)) != std::string_view::npos;) {
-    std::string_view name = trim(description.substr(0, end));
-    name.remove_prefix(name.find_last_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") + 1);
-    if (name.starts_with(line_ending)) name.remove_prefix(line_ending.size());
-    items.push_back({std::string(name), static_cast<int>(items.size())});
+    std::string_view word = trim(description.substr(0, end));
+    word.remove_prefix(word.find_last_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") + 1);
+    items.push_back({std::string(unstuck(word)), static_cast<int>(items.size())});
     description.remove_prefix(end + dash.size());
   }
   return items;
