@@ -28,8 +28,11 @@ class WordBlueprint final : public Blueprint {
     const auto word = [&](int owner, int index) -> Word& {
       return layout_.word(site.zones, owner, index);
     };
-    auto barrier =
-        make_({self_, site.communicator, Waiter(site.waiting), word, site.initial_value});
+    Waiting waiting = site.waiting;
+    if (parameters_.contains("poll")) {
+      waiting.poll = *std::ranges::find(all_polls(), self_.text("poll"), &Poll::name);
+    }
+    auto barrier = make_({self_, site.communicator, Waiter(waiting), word, site.initial_value});
     if (!barrier) throw Error("the algorithm's make function returned no barrier");
     site.synchronize();
     return barrier;

@@ -5,6 +5,7 @@
 
 #include "barrier_bench/error.hpp"
 #include "runtime/text.hpp"
+#include "runtime/waiting.hpp"
 
 namespace barrier_bench {
 namespace {
@@ -40,6 +41,16 @@ const Parameter& padding_parameter() {
                                    .default_value = default_padding,
                                    .minimum = word_bytes,
                                    .maximum = 4096};
+  return parameter;
+}
+
+const Parameter& poll_parameter() {
+  static const Parameter parameter{
+      .name = "poll",
+      .summary =
+          "how a waiter reads a flag, and the pauses (-N, else one) or ticks (-Nt) between reads",
+      .default_value = Poll().name,
+      .choices = names_of(all_polls())};
   return parameter;
 }
 

@@ -12,6 +12,7 @@ namespace barrier_bench {
 inline constexpr int default_padding = 128;
 
 const Parameter& padding_parameter();
+const Parameter& poll_parameter();
 const Parameter& flags_parameter();
 
 /// Throws an Error that names the valid values.

@@ -48,7 +48,7 @@ RegisterSchedule::RegisterSchedule(ScheduleAlgorithm algorithm) {
   Algorithm entry{.name = std::move(algorithm.name),
                   .summary = std::move(algorithm.summary),
                   .parameters = std::move(algorithm.parameters),
-                  .shm_parameters = {padding_parameter(), flags_parameter()},
+                  .shm_parameters = {padding_parameter(), poll_parameter(), flags_parameter()},
                   .transports = {Transport::shm, Transport::mpi},
                   .schedule = algorithm.schedule};
   if (algorithm.schedule) {
@@ -65,7 +65,8 @@ RegisterSchedule::RegisterSchedule(ScheduleAlgorithm algorithm) {
 
 RegisterBarrier::RegisterBarrier(BarrierAlgorithm algorithm) {
   Algorithm entry = from_barrier(std::move(algorithm));
-  if (entry.transports.front() == Transport::shm) entry.shm_parameters = {padding_parameter()};
+  if (entry.transports.front() == Transport::shm)
+    entry.shm_parameters = {padding_parameter(), poll_parameter()};
   add(std::move(entry), this);
 }
 

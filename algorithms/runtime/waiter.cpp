@@ -1,5 +1,7 @@
 #include "barrier_bench/waiter.hpp"
 
+#include <algorithm>
+
 #include "runtime/waiting.hpp"
 
 namespace barrier_bench {
@@ -13,7 +15,30 @@ constexpr std::int64_t longest_sleep_ns = 1'000'000;
 
 }  // namespace
 
-Waiter::Waiter(const Waiting& waiting) : progress_(waiting.progress) {
+const std::vector<Poll>& all_polls() {
+  static const std::vector<Poll> polls = [] {
+    std::vector<Poll> all;
+    for (const auto& [read, name] : {std::pair<Poll::Read, std::string>{Poll::Read::load, "load"},
+                                     {Poll::Read::prefetch, "prefetch"},
+                                     {Poll::Read::rmw, "rmw"}}) {
+      for (const std::uint32_t pauses : {1U, 0U, 2U, 4U, 8U}) {
+        all.push_back({pauses == 1 ? name : name + "-" + std::to_string(pauses), read, pauses, 0});
+      }
+      for (const std::uint32_t ticks : {16U, 24U, 32U, 48U, 64U}) {
+        all.push_back({name + "-" + std::to_string(ticks) + "t", read, 0, ticks});
+      }
+    }
+    return all;
+  }();
+  return polls;
+}
+
+Waiter::Waiter(const Waiting& waiting)
+    : pauses_(waiting.poll.pauses),
+      ticks_(waiting.poll.ticks),
+      adds_(waiting.poll.read == Poll::Read::rmw),
+      prefetches_(waiting.poll.read == Poll::Read::prefetch),
+      progress_(waiting.progress) {
   switch (waiting.wait) {
     case Wait::spin:
       spins_between_rests_ = spins_between_progress;
@@ -28,6 +53,7 @@ Waiter::Waiter(const Waiting& waiting) : progress_(waiting.progress) {
       rest_ = Rest::sleep;
       break;
   }
+  spins_between_rests_ /= std::max(pauses_, 1U);
 }
 
 std::uint32_t Waiter::rest(Word& word, std::uint32_t seen) const {

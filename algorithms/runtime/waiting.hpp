@@ -1,7 +1,10 @@
 // How a rank passes the time in a barrier.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <string>
+#include <vector>
 
 namespace barrier_bench {
 
@@ -13,8 +16,25 @@ enum class Wait {
   spin_then_yield,
 };
 
+/// A way of polling. No one way wins on both near and far cores.
+struct Poll {
+  /// With `rmw` and `prefetch` the waiter takes the cache line for writing. That saves a transfer
+  /// if it stores to the line next, and costs some if others only want to read it.
+  enum class Read { load, prefetch, rmw };
+
+  std::string name = "load";
+  Read read = Read::load;
+  /// Between polls. A tick is a turn of an empty loop, for gaps that are finer than a pause.
+  std::uint32_t pauses = 1;
+  std::uint32_t ticks = 0;
+};
+
+/// The values of the parameter `poll`.
+const std::vector<Poll>& all_polls();
+
 struct Waiting {
   Wait wait = Wait::spin;
+  Poll poll{};
   /// Called now and then while spinning, at every yield, and after every sleep that timed out.
   std::function<void()> progress = [] {};
 };

@@ -28,7 +28,8 @@ std::string field(const std::string& text, std::string_view key) {
 
 /// Where a description has lost its line breaks, a name sticks to the last word of the line before.
 std::string_view unstuck(std::string_view word) {
-  for (const std::string_view last : {"algorithm", "barrier", "collectives", "primitives", "error"}) {
+  for (const std::string_view last :
+       {"algorithm", "barrier", "collectives", "primitives", "error"}) {
     if (word.starts_with(last) && word != last) return word.substr(last.size());
   }
   return word;

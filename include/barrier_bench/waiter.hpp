@@ -23,10 +23,10 @@ class Waiter {
   template <class Predicate>
   void await_until(Word& word, Predicate done) const {
     for (std::uint32_t polls = 0;; ++polls) {
-      const std::uint32_t seen = word.load(std::memory_order_acquire);
+      const std::uint32_t seen = look_at(word);
       if (done(seen)) return;
       if (polls < spins_between_rests_) {
-        pause_processor();
+        hold_back();
       } else {
         polls = rest(word, seen);
       }
@@ -52,10 +52,25 @@ class Waiter {
  private:
   enum class Rest : std::uint8_t { none, yield, sleep };
 
+  std::uint32_t look_at(Word& word) const {
+    if (adds_) return word.load_by_adding(std::memory_order_acquire);
+    if (prefetches_) word.prefetch_for_write();
+    return word.load(std::memory_order_acquire);
+  }
+
+  void hold_back() const {
+    for (std::uint32_t left = pauses_; left > 0; --left) pause_processor();
+    for (std::uint32_t left = ticks_; left > 0; --left) asm volatile("" : "+r"(left));
+  }
+
   /// Returns the number of polls to go on from.
   std::uint32_t rest(Word& word, std::uint32_t seen) const;
 
   std::uint32_t spins_between_rests_ = 0;
+  std::uint32_t pauses_;
+  std::uint32_t ticks_;
+  bool adds_;
+  bool prefetches_;
   Rest rest_ = Rest::none;
   std::function<void()> progress_;
 };

@@ -18,6 +18,22 @@ class Word {
     return value_.fetch_add(amount, order);
   }
 
+  /// A load that takes the cache line for writing: an add of a zero that the compiler cannot see,
+  /// since it may turn fetch_add(0) into a plain load.
+  [[nodiscard]] std::uint32_t load_by_adding(std::memory_order order) {
+    std::uint32_t zero = 0;
+    asm("" : "+r"(zero));
+    return value_.fetch_add(zero, order);
+  }
+
+  void prefetch_for_write() const {
+#if defined(__x86_64__)
+    asm volatile("prefetchw %0" : : "m"(value_));  // The builtin needs -mprfchw to emit it.
+#else
+    __builtin_prefetch(&value_, 1);
+#endif
+  }
+
   /// Sleeps if the word still holds `value`, until woken. Returns false if the time ran out.
   bool sleep_while(std::uint32_t value, std::int64_t timeout_ns);
   void wake_sleepers();
