@@ -11,6 +11,8 @@ namespace {
 constexpr std::uint32_t spins_between_progress = 1000;
 // Several times what a yield costs, so a wait that was about to end loses little by it.
 constexpr std::uint32_t spins_before_yielding = 200;
+// A few pauses' worth. An answer that takes longer comes from so far that a pause is fine enough.
+constexpr std::uint32_t quick_ticks = 128;
 constexpr std::int64_t longest_sleep_ns = 1'000'000;
 
 }  // namespace
@@ -25,7 +27,7 @@ const std::vector<Poll>& all_polls() {
         all.push_back({pauses == 1 ? name : name + "-" + std::to_string(pauses), read, pauses, 0});
       }
       for (const std::uint32_t ticks : {16U, 24U, 32U, 48U, 64U}) {
-        all.push_back({name + "-" + std::to_string(ticks) + "t", read, 0, ticks});
+        all.push_back({name + "-" + std::to_string(ticks) + "t", read, 1, ticks});
       }
     }
     return all;
@@ -36,6 +38,7 @@ const std::vector<Poll>& all_polls() {
 Waiter::Waiter(const Waiting& waiting)
     : pauses_(waiting.poll.pauses),
       ticks_(waiting.poll.ticks),
+      quick_polls_(ticks_ > 0 ? quick_ticks / ticks_ : 0),
       adds_(waiting.poll.read == Poll::Read::rmw),
       prefetches_(waiting.poll.read == Poll::Read::prefetch),
       progress_(waiting.progress) {

@@ -24,8 +24,9 @@ struct Poll {
 
   std::string name = "load";
   Read read = Read::load;
-  /// Between polls. A tick is a turn of an empty loop, for gaps that are finer than a pause.
+  /// Between polls.
   std::uint32_t pauses = 1;
+  /// Turns of an empty loop between the first few polls, for gaps that are finer than a pause.
   std::uint32_t ticks = 0;
 };
 

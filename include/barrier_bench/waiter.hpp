@@ -22,14 +22,15 @@ class Waiter {
   /// Returns once `done(value of word)` holds, with acquire ordering. Keeps MPI progressing.
   template <class Predicate>
   void await_until(Word& word, Predicate done) const {
-    for (std::uint32_t polls = 0;; ++polls) {
-      const std::uint32_t seen = look_at(word);
-      if (done(seen)) return;
+    // The first look is a plain load: it is free if this rank has just written to the line.
+    std::uint32_t seen = word.load(std::memory_order_acquire);
+    for (std::uint32_t polls = 0; !done(seen); ++polls) {
       if (polls < spins_between_rests_) {
-        hold_back();
+        hold_back(polls);
       } else {
         polls = rest(word, seen);
       }
+      seen = look_at(word);
     }
   }
 
@@ -58,9 +59,12 @@ class Waiter {
     return word.load(std::memory_order_acquire);
   }
 
-  void hold_back() const {
-    for (std::uint32_t left = pauses_; left > 0; --left) pause_processor();
-    for (std::uint32_t left = ticks_; left > 0; --left) asm volatile("" : "+r"(left));
+  void hold_back(std::uint32_t polls) const {
+    if (polls < quick_polls_) {
+      for (std::uint32_t left = ticks_; left > 0; --left) asm volatile("" : "+r"(left));
+    } else {
+      for (std::uint32_t left = pauses_; left > 0; --left) pause_processor();
+    }
   }
 
   /// Returns the number of polls to go on from.
@@ -69,6 +73,7 @@ class Waiter {
   std::uint32_t spins_between_rests_ = 0;
   std::uint32_t pauses_;
   std::uint32_t ticks_;
+  std::uint32_t quick_polls_;
   bool adds_;
   bool prefetches_;
   Rest rest_ = Rest::none;
