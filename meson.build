@@ -63,6 +63,7 @@ install_subdir('include/barrier_bench', install_dir: get_option('includedir'))
 
 subdir('algorithms')
 subdir('bench')
+subdir('examples')
 
 # Here, so that all four programs stand at the top of the build folder.
 barrier_bench = executable(

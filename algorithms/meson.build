@@ -18,7 +18,7 @@ subdir('baselines')
 
 runtime_headers = [public_headers, include_directories('.')]
 barrier_library = shared_library(
-  'barrier_bench', barrier_sources, baseline_sources, portable_sources, system_sources,
+  'barrier_bench', barrier_sources, 'tuned.cpp', baseline_sources, portable_sources, system_sources,
   include_directories: runtime_headers,
   dependencies: [mpi, hwloc, fmt, ck_shim, threads],
   cpp_pch: precompiled,
@@ -30,6 +30,13 @@ runtime = declare_dependency(
   link_with: barrier_library,
   include_directories: runtime_headers,
   dependencies: [mpi, hwloc, fmt, threads],
+)
+
+preload = shared_library(
+  'barrier_bench_preload', 'preload/pool.cpp', 'preload/preload.cpp', 'preload/settings.cpp',
+  dependencies: runtime,
+  install: true,
+  install_rpath: ':'.join(['$ORIGIN'] + dependency_rpath),
 )
 
 import('pkgconfig').generate(

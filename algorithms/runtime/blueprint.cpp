@@ -29,9 +29,7 @@ class WordBlueprint final : public Blueprint {
       return layout_.word(site.zones, owner, index);
     };
     Waiting waiting = site.waiting;
-    if (parameters_.contains("poll")) {
-      waiting.poll = *std::ranges::find(all_polls(), self_.text("poll"), &Poll::name);
-    }
+    if (parameters_.contains("poll")) waiting.poll = poll_named(self_.text("poll"));
     auto barrier = make_({self_, site.communicator, Waiter(waiting), word, site.initial_value});
     if (!barrier) throw Error("the algorithm's make function returned no barrier");
     site.synchronize();

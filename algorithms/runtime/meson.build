@@ -15,4 +15,4 @@ portable_sources = files(
   'word_layout.cpp',
 )
 word_source = files('word.cpp')
-system_sources = word_source + files('segment.cpp', 'survey.cpp', 'topology.cpp')
+system_sources = word_source + files('segment.cpp', 'standalone.cpp', 'survey.cpp', 'topology.cpp')

@@ -9,8 +9,9 @@ namespace barrier_bench {
 namespace {
 
 std::vector<std::shared_ptr<const Algorithm>>& registry() {
-  static std::vector<std::shared_ptr<const Algorithm>> algorithms;
-  return algorithms;
+  // Never destroyed: under the preload, a program may call MPI from its own static destructors.
+  static auto* const algorithms = new std::vector<std::shared_ptr<const Algorithm>>;
+  return *algorithms;
 }
 
 void add(Algorithm algorithm, const void* registration) {

@@ -35,6 +35,10 @@ const std::vector<Poll>& all_polls() {
   return polls;
 }
 
+const Poll& poll_named(const std::string& name) {
+  return *std::ranges::find(all_polls(), name, &Poll::name);
+}
+
 Waiter::Waiter(const Waiting& waiting)
     : pauses_(waiting.poll.pauses),
       ticks_(waiting.poll.ticks),

@@ -32,6 +32,7 @@ struct Poll {
 
 /// The values of the parameter `poll`.
 const std::vector<Poll>& all_polls();
+const Poll& poll_named(const std::string& name);
 
 struct Waiting {
   Wait wait = Wait::spin;

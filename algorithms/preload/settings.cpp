@@ -1,0 +1,52 @@
+#include "preload/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/standalone.hpp"
+
+namespace barrier_bench::preload {
+namespace {
+
+std::string variable(const char* name, const char* otherwise) {
+  const char* const value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? otherwise : value;
+}
+
+Settings read_settings() {
+  Settings read{std::nullopt, "", variable("BARRIER_BENCH_VERBOSE", "0") != "0"};
+  try {
+    const QualifiedChoice wanted =
+        choose_for_application(variable("BARRIER_BENCH_ALGORITHM", "tuned"));
+    if (wanted.choice.algorithm->name == "mpi-barrier") return read;
+    read.wanted = wanted;
+    read.name = wanted.choice.name();
+    if (wanted.transport) read.name += fmt::format("/{}", to_string(*wanted.transport));
+  } catch (const Error& error) {
+    if (rank_in(MPI_COMM_WORLD) == 0)
+      warn(fmt::format("BARRIER_BENCH_ALGORITHM: {}", error.what()));
+  }
+  return read;
+}
+
+}  // namespace
+
+const Settings& settings() {
+  // Never destroyed: a program may call MPI from its own static destructors.
+  static const Settings* const read = new Settings(read_settings());
+  return *read;
+}
+
+void say(const std::string& line) {
+  std::fputs(fmt::format("barrier-bench preload: {}\n", line).c_str(), stderr);
+}
+
+void warn(const std::string& reason) {
+  static std::atomic<bool> warned = false;
+  if (!warned.exchange(true)) say(fmt::format("warning: {}. Using the library's barrier", reason));
+}
+
+}  // namespace barrier_bench::preload

@@ -1,0 +1,26 @@
+// What the user asked of the preload, through the environment.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runtime/catalogue.hpp"
+
+namespace barrier_bench::preload {
+
+struct Settings {
+  /// Nothing if the library's barrier is to be used.
+  std::optional<QualifiedChoice> wanted;
+  /// For comparing between ranks. Empty without `wanted`.
+  std::string name;
+  bool verbose = false;
+};
+
+/// The first call, which must come after MPI_Init, has world rank 0 warn of a name that is no use.
+const Settings& settings();
+
+void say(const std::string& line);
+/// Only the first warning of a process is shown.
+void warn(const std::string& reason);
+
+}  // namespace barrier_bench::preload
