@@ -64,6 +64,7 @@ install_subdir('include/barrier_bench', install_dir: get_option('includedir'))
 subdir('algorithms')
 subdir('bench')
 subdir('examples')
+subdir('scripts')
 
 # Here, so that all four programs stand at the top of the build folder.
 barrier_bench = executable(
@@ -72,5 +73,16 @@ barrier_bench = executable(
   install: true,
   install_rpath: ':'.join(['$ORIGIN/..' / get_option('libdir')] + dependency_rpath),
 )
+foreach tool : tools
+  configure_file(
+    input: tool_template,
+    output: 'barrier-' + tool,
+    configuration: {
+      'PYTHON': python,
+      'TOOL': tool,
+      'PACKAGE_FOLDER': meson.project_source_root() / 'scripts',
+    },
+  )
+endforeach
 
 summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found()})

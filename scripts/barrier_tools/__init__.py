@@ -1,0 +1,1 @@
+"""barrier-sweep, barrier-compare and barrier-plot."""

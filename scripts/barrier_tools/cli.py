@@ -1,0 +1,76 @@
+"""What the three tools share at their edges: starting, failing and printing."""
+
+import importlib
+import sys
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+LINE_WIDTH = 100
+
+
+class UserError(Exception):
+    """Bad usage, input or environment: one message, and exit status 2."""
+
+
+def run_tool(tool: str, programs: Path) -> int:
+    """Runs barrier-TOOL. `programs` is the folder that holds barrier-bench."""
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[attr-defined]
+    try:
+        module = importlib.import_module(f"barrier_tools.{tool}")
+        return int(module.main(sys.argv[1:], programs))
+    except ModuleNotFoundError as error:
+        package = str(error.name).split(".", maxsplit=1)[0]
+        note(f"error: {sys.executable} lacks the package {package} (Debian: python3-{package})")
+    except (UserError, OSError) as error:
+        note(f"error: {error}")
+    except KeyboardInterrupt:
+        note("interrupted")
+        return 1
+    return 2
+
+
+def note(message: str) -> None:
+    print(f"{Path(sys.argv[0]).name}: {printable(message)}", file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """Users' text, without control characters."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def print_wrapped(text: str, indent: str = "") -> None:
+    print(
+        textwrap.fill(
+            printable(text),
+            LINE_WIDTH,
+            initial_indent=indent,
+            subsequent_indent=indent * 2,
+            break_on_hyphens=False,
+        )
+    )
+
+
+def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Names to the left, figures to the right. A name that is too long gets its own line."""
+    widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
+    widths[0] = min(widths[0], LINE_WIDTH - sum(width + 2 for width in widths[1:]) - 2)
+    for name, *figures in rows:
+        if len(name) > widths[0]:
+            print_wrapped(name, "  ")
+            name = ""
+        cells = "".join(f"  {cell:>{width}}" for cell, width in zip(figures, widths[1:]))
+        print(printable(f"  {name:<{widths[0]}}{cells}").rstrip())
+
+
+def number(value: float | None) -> str:
+    """Three or four digits, as barrier-bench prints them."""
+    if value is None:
+        return "-"
+    if 0 < abs(value) < 0.1:
+        return f"{value:.2g}"
+    return f"{value:,.{2 if abs(value) < 9.995 else 1 if abs(value) < 99.95 else 0}f}"
+
+
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count} {singular if count == 1 else plural or singular + 's'}"

@@ -1,0 +1,137 @@
+"""Which plots the data call for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from matplotlib.figure import Figure
+
+from barrier_tools.cli import UserError
+from barrier_tools.plot.lines import lines_figure
+from barrier_tools.plot.rows import (
+    DrawRow,
+    Panel,
+    draw_estimate,
+    draw_launches,
+    draw_tail,
+    rows_figure,
+)
+from barrier_tools.results import Scene
+from barrier_tools.summary import ResultSet, baseline_label, telling_scene
+
+MOST_VIEWS = 32
+
+
+@dataclass(frozen=True)
+class Chart:
+    section: str
+    name: str
+    caption: str
+    figure: Figure
+
+
+def _time_unit(pattern: str) -> str:
+    return {
+        "late": "last arrival to last exit (ns)",
+        "random": "last arrival to last exit (ns)",
+        "work": "time per barrier and work (ns)",
+    }.get(pattern.split(":")[0], "time per barrier (ns)")
+
+
+class _Charts:
+    def __init__(self, sets: list[ResultSet]) -> None:
+        self._sets = sets
+        self._names: set[str] = set()
+
+    def _chart(self, section: str, stem: str, scene: Scene, caption: str, figure: Figure) -> Chart:
+        """The first of a kind has the plain name."""
+        name = stem
+        if name in self._names:
+            name += "-" + re.sub(r"[^a-z0-9]+", "-", f"{scene.placement} {scene.pattern}".lower())
+        while name in self._names:
+            name += "_"
+        self._names.add(name)
+        return Chart(section, name, caption, figure)
+
+    def _rows(
+        self, section: str, stem: str, scene: Scene, figure: str, unit: str, draw: DrawRow
+    ) -> Iterator[Chart]:
+        panels = []
+        for results in self._sets:
+            meaning = results.interval_meaning
+            if draw is not draw_estimate:
+                meaning = f"launches: {len(results.launches)}; figures give the median"
+            title = f"{results.label}: {meaning}" if len(self._sets) > 1 else meaning
+            panel = Panel(title, results, scene, figure, unit)
+            if panel.summaries and (draw is not draw_launches or len(results.launches) > 1):
+                panels.append(panel)
+        if panels:
+            caption = f"{section} at {scene}"
+            yield self._chart(section, stem, scene, caption, rows_figure(caption, panels, draw))
+
+    def of_view(self, scenes: list[Scene]) -> Iterator[Chart]:
+        """A view is one placement and pattern, at all rank counts."""
+        scene = telling_scene(self._sets, scenes)
+        assert scene
+        unit = _time_unit(scene.pattern)
+        timed = [summary for results in self._sets for summary in results.timed(scene)]
+        baselines = sorted({baseline_label(summary.case) for summary in timed})
+        ratio_unit = f"speed-up over {' or '.join(baselines)} (x)"
+
+        yield from self._rows("Ranking", "ranking", scene, "median_ns", unit, draw_estimate)
+        yield from self._rows("Speed-up", "speedup", scene, "speedup", ratio_unit, draw_estimate)
+        yield from self._rows("Tails", "tails", scene, "p50_ns", unit, draw_tail)
+        yield from self._rows(
+            "Launch-to-launch spread", "launches", scene, "median_ns", unit, draw_launches
+        )
+        if len(scenes) == 1:
+            return
+        for section, stem, figure, label in (
+            ("Scaling", "scaling", "median_ns", unit),
+            ("Speed-up", "speedup-scaling", "speedup", ratio_unit),
+        ):
+            if any(summary.median(figure) for summary in timed):
+                caption = f"{section} against ranks: {scene.placement}, {scene.pattern}"
+                image = lines_figure(caption, self._sets, scenes, figure, label)
+                yield self._chart(section, stem, scene, caption, image)
+
+    def of_patterns(self, scenes: list[Scene]) -> Iterator[Chart]:
+        """All patterns of one placement, next to each other."""
+        chosen = telling_scene(self._sets, scenes)
+        assert chosen
+        alike = [scene for scene in scenes if scene.ranks == chosen.ranks]
+        if all(scene.pattern == "back-to-back" for scene in alike):
+            return
+        panels = []
+        for scene in alike:
+            is_work = scene.pattern.startswith("work")
+            figure = "overhead_ns" if is_work else "median_ns"
+            unit = "cost over the work alone (ns)" if is_work else _time_unit(scene.pattern)
+            for results in self._sets:
+                title = (
+                    f"{results.label}: {scene.pattern}" if len(self._sets) > 1 else scene.pattern
+                )
+                panels.append(Panel(title, results, scene, figure, unit))
+        if panels := [panel for panel in panels if panel.summaries]:
+            caption = f"Arrival patterns at {chosen.ranks} ranks, {chosen.placement}"
+            image = rows_figure(caption, panels, draw_estimate)
+            yield self._chart("Arrival patterns", "patterns", chosen, caption, image)
+
+
+def make_charts(sets: list[ResultSet]) -> Iterator[Chart]:
+    """One at a time, so that each can be saved and dropped."""
+    views: dict[tuple[str, str], list[Scene]] = defaultdict(list)
+    placements: dict[str, list[Scene]] = defaultdict(list)
+    for scene in dict.fromkeys(at for each in sets for at in each.by_scene if each.timed(at)):
+        views[scene.placement, scene.pattern].append(scene)
+        placements[scene.placement].append(scene)
+    if len(views) > MOST_VIEWS:
+        raise UserError(
+            f"the files hold {len(views)} pairs of placement and pattern; the limit is {MOST_VIEWS}"
+        )
+    charts = _Charts(sets)
+    for scenes in views.values():
+        yield from charts.of_view(scenes)
+    for scenes in placements.values():
+        yield from charts.of_patterns(scenes)

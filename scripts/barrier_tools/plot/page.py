@@ -1,0 +1,152 @@
+"""index.html: one file with no script, which needs no network."""
+
+import base64
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from barrier_tools import environment
+from barrier_tools.cli import number, printable
+from barrier_tools.summary import ResultSet, series_label, telling_scene
+
+_SECTIONS = {
+    "Ranking": "Fastest first. Filled markers run over shared memory, hollow ones over messages.",
+    "Scaling": "Bands are 95% intervals. Crossed points had more ranks than CPUs, and stand apart.",
+    "Speed-up": "The baseline's time over the barrier's, paired round by round.",
+    "Tails": "Single calls, from the median to the slowest. Each includes a read of the clock.",
+    "Arrival patterns": "Ranks seldom arrive together, and the ranking may differ when they do not.",
+    "Launch-to-launch spread": "A marker for each launch.",
+}
+
+_CSS = """
+body { font: 16px/1.5 system-ui, sans-serif; color: #1a1a1a; background: #fff; margin: 0 auto;
+       max-width: 76rem; padding: 0 1rem 3rem; overflow-wrap: anywhere; }
+h2 { margin-top: 2.5rem; border-bottom: 1px solid #ccc; }
+.answer { background: #eef5fa; border-left: 4px solid #0072b2; padding: .7rem 1rem;
+          font-size: 1.1rem; }
+.answer small { display: block; color: #444; }
+nav a { margin-right: 1rem; white-space: nowrap; color: #005a8d; }
+.scroll { overflow-x: auto; margin: 1rem 0; }
+img { display: block; width: 100%; }
+table { border-collapse: collapse; font-size: .9rem; }
+th, td { text-align: left; vertical-align: top; padding: .25rem .8rem .25rem 0; min-width: 6rem;
+         border-bottom: 1px solid #e4e4e4; }
+summary { cursor: pointer; color: #005a8d; }
+"""
+
+
+@dataclass(frozen=True)
+class Picture:
+    section: str
+    caption: str
+    svg: bytes
+    width_inches: float
+
+
+def _text(text: str) -> str:
+    return html.escape(printable(text))
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    lines = ["".join(f"<th>{_text(cell)}</th>" for cell in headings)]
+    lines += ["".join(f"<td>{_text(cell)}</td>" for cell in row) for row in rows]
+    body = "\n".join(f"<tr>{line}</tr>" for line in lines)
+    return f'<div class="scroll"><table>{body}</table></div>'
+
+
+def _picture(picture: Picture) -> str:
+    """On a narrow screen it scrolls sideways, and does not shrink past reading."""
+    source = "data:image/svg+xml;base64," + base64.b64encode(picture.svg).decode()
+    widths = (
+        f"min-width:{picture.width_inches * 72:.0f}px;max-width:{picture.width_inches * 115:.0f}px"
+    )
+    return f'<div class="scroll"><img alt="{_text(picture.caption)}" style="{widths}" src="{source}"></div>'
+
+
+def _ranking_table(results: ResultSet) -> str:
+    scene = telling_scene([results], results.by_scene)
+    if scene is None:
+        return ""
+    rows = []
+    for series, summary in results.by_scene[scene].items():
+        row = [series_label(series)]
+        for estimate in (summary.estimate(), summary.estimate("speedup")):
+            row += [number(estimate.median), estimate.interval_text] if estimate else ["-", "-"]
+        case = summary.fault or summary.case
+        chosen = ", ".join(dict.fromkeys(each.chosen for each in summary.cases if each.chosen))
+        rows.append(row + [f"{case.status}: {case.reason}" if case.reason else chosen])
+    headings = ["barrier", "median ns", "95% interval", "speed-up", "95% interval", "remark"]
+    title = _text(f"As a table: {results.label}, {scene}")
+    return f"<details><summary>{title}</summary>{_table(headings, rows)}</details>"
+
+
+def _cpu_list(cpus: Sequence[int]) -> str:
+    runs = [
+        [cpu for _, cpu in run] for _, run in groupby(enumerate(cpus), lambda at: at[1] - at[0])
+    ]
+    return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
+
+
+def _placement(sets: list[ResultSet]) -> str:
+    rows = {}
+    for results in sets:
+        for scene, summaries in results.by_scene.items():
+            summary = next(iter(summaries.values()))
+            cpus = _cpu_list(summary.case.cpus) + " (oversubscribed)" * summary.oversubscribed
+            key = (results.label, str(scene.ranks), scene.placement)
+            rows[key] = [*key, cpus, number(results.hand_over_ns(scene))]
+    table = _table(["set", "ranks", "placement", "CPUs by rank", "hand-over ns"], [*rows.values()])
+    if len(rows) <= 16:
+        return table
+    return f"<details><summary>{len(rows)} placements</summary>{table}</details>"
+
+
+def _environment(sets: list[ResultSet]) -> str:
+    fields = [
+        environment.describe(each.launches) | {"command": environment.command(each.launches[0])}
+        for each in sets
+    ]
+    keys = dict.fromkeys(key for each in fields for key, value in each.items() if value)
+    rows = [[key, *(each.get(key, "") for each in fields)] for key in keys]
+    return _table(["", *(each.label for each in sets)], rows) if rows else ""
+
+
+def _answer(results: ResultSet) -> str:
+    about = [results.label, environment.platform(results.launches[0]), results.interval_meaning]
+    if results.warnings():
+        about.append("see the warnings")
+    details = _text("; ".join(filter(None, about)))
+    return f'<p class="answer">{_text(results.answer())}<small>{details}</small></p>'
+
+
+def render_page(sets: list[ResultSet], pictures: list[Picture]) -> str:
+    sections = {}
+    for title, lead in _SECTIONS.items():
+        if shown := [_picture(picture) for picture in pictures if picture.section == title]:
+            sections[title] = f"<p>{_text(lead)}</p>" + "\n".join(shown)
+    sections["Ranking"] += "".join(map(_ranking_table, sets))
+    warnings = [f"{each.label}: {text}" for each in sets for text in each.warnings()]
+    if warnings:
+        sections["Warnings"] = "<ul>" + "".join(f"<li>{_text(w)}</li>" for w in warnings) + "</ul>"
+    sections["Placement"] = _placement(sets)
+    if table := _environment(sets):
+        sections["Environment"] = table
+
+    anchors = {title: title.lower().replace(" ", "-") for title in sections}
+    links = " ".join(f'<a href="#{anchor}">{title}</a>' for title, anchor in anchors.items())
+    return "\n".join(
+        [
+            '<!DOCTYPE html><html lang="en"><head><meta charset="utf-8">',
+            '<meta name="viewport" content="width=device-width, initial-scale=1">',
+            f"<title>barrier-bench report</title><style>{_CSS}</style></head><body>",
+            "<h1>barrier-bench report</h1>",
+            *map(_answer, sets),
+            f"<nav>{links}</nav>",
+            *(
+                f'<h2 id="{anchors[title]}">{title}</h2>\n{body}'
+                for title, body in sections.items()
+            ),
+            "</body></html>\n",
+        ]
+    )

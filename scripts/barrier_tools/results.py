@@ -1,0 +1,180 @@
+"""Reads result files. docs/result-format.md describes them."""
+
+import json
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from barrier_tools.cli import UserError, note
+
+FORMAT = 1
+MOST_BYTES = 256 << 20
+
+Interval = tuple[float, float]
+T = TypeVar("T")
+
+
+class Scene(NamedTuple):
+    """Cases are ranked together if they share this."""
+
+    ranks: int
+    placement: str
+    pattern: str
+
+    def __str__(self) -> str:
+        return f"{self.ranks} rank{'s' * (self.ranks != 1)}, {self.placement}, {self.pattern}"
+
+
+class Series(NamedTuple):
+    """A barrier, whatever the scene."""
+
+    algorithm: str
+    choice: str
+    transport: str
+    wait: str
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    series: Series
+    scene: Scene
+    status: str
+    reason: str
+    chosen: str
+    oversubscribed: bool
+    cpus: tuple[int, ...]
+    baseline: str
+    figures: dict[str, float]
+    intervals: dict[str, Interval]
+
+
+@dataclass(frozen=True)
+class Launch:
+    path: Path
+    complete: bool
+    label: str
+    environment: dict[str, Any]
+    warnings: dict[str, str]
+    cases: list[Case]
+
+
+_INTERVAL_OF = {"median_ns": "ci_ns", "speedup": "speedup_ci", "overhead_ns": "overhead_ci_ns"}
+_FIGURES = [*_INTERVAL_OF, "handover_ns", "p50_ns", "p90_ns", "p99_ns", "p999_ns", "max_ns"]
+
+
+def _field(record: Any, key: str, kind: type[T], default: T | None = None) -> T:
+    value = record.get(key) if isinstance(record, dict) else None
+    if value is None and default is not None:
+        return default
+    if not isinstance(value, kind):
+        raise ValueError(f"the field '{key}' is missing or of the wrong type")
+    return value
+
+
+def _number(value: Any, key: str) -> float:
+    if not isinstance(value, (int, float)) or not math.isfinite(value):
+        raise ValueError(f"the field '{key}' holds {value!r:.40}, which is no finite number")
+    if value < 0 and not key.startswith("overhead"):
+        raise ValueError(f"the field '{key}' is negative")
+    return float(value)
+
+
+def _read_case(record: Any) -> Case:
+    name = _field(record, "name", str)
+    plain, mark, repeat = name.partition("#")
+    parts = plain.split("/")
+    ranks = _field(record, "ranks", int)
+    if ranks < 1:
+        raise ValueError(f"the case '{name}' has {ranks} ranks")
+    cpus = tuple(int(_number(cpu, "cpus")) for cpu in _field(record, "cpus", list, []))
+    status = _field(record, "status", str)
+    figures = {key: _number(record[key], key) for key in _FIGURES if record.get(key) is not None}
+    intervals = {}
+    for figure, key in _INTERVAL_OF.items():
+        if bounds := _field(record, key, list, []):
+            intervals[figure] = (_number(bounds[0], key), _number(bounds[-1], key))
+    return Case(
+        name=name,
+        series=Series(
+            _field(record, "algorithm", str),
+            parts[0] + mark + repeat,
+            _field(record, "transport", str),
+            _field(record, "wait", str),
+        ),
+        scene=Scene(ranks, _field(record, "placement", str), parts[-1]),
+        status=status,
+        reason=_field(record, "reason", str, ""),
+        chosen=_field(record, "chosen", str, ""),
+        oversubscribed=_field(record, "oversubscribed", bool, len(set(cpus)) < len(cpus)),
+        cpus=cpus,
+        baseline=_field(record, "baseline", str, ""),
+        figures=figures if status == "ok" else {},
+        intervals=intervals,
+    )
+
+
+def _without_samples(record: dict[str, Any]) -> dict[str, Any] | None:
+    """The samples are most of a file, and no tool needs them."""
+    return None if "real_time" in record else record
+
+
+def _parse(path: Path) -> Launch:
+    if path.stat().st_size > MOST_BYTES:
+        raise ValueError(f"it is over the limit of {MOST_BYTES >> 20} MiB")
+    content = path.read_bytes()
+    if not content or content.isspace():
+        raise ValueError("the file is empty")
+    try:
+        document = json.loads(content, object_hook=_without_samples)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"it is cut short or is not JSON in Unicode ({error})") from error
+    if not isinstance(document, dict) or "barrier_bench" not in document:
+        raise ValueError("it is not a result file of barrier-bench: it has no 'barrier_bench' key")
+    ours = document["barrier_bench"]
+    version = _field(ours, "format", int)
+    if version != FORMAT:
+        cure = "; a newer barrier-bench reads it" if version > FORMAT else ""
+        raise ValueError(f"it has format {version}, and this version reads {FORMAT}{cure}")
+    return Launch(
+        path=path,
+        complete=_field(ours, "complete", bool),
+        label=_field(ours, "label", str, ""),
+        environment=_field(ours, "environment", dict, {}),
+        warnings={
+            _field(warning, "code", str): _field(warning, "message", str)
+            for warning in _field(ours, "warnings", list, [])
+        },
+        cases=[_read_case(record) for record in _field(ours, "cases", list)],
+    )
+
+
+def read_launch(path: Path) -> Launch:
+    try:
+        return _parse(path)
+    except OSError as error:
+        raise UserError(f"cannot read '{path}': {error.strerror}") from error
+    except (ValueError, OverflowError) as error:
+        raise UserError(f"cannot read '{path}': {error}") from error
+
+
+def _files_in(folder: Path) -> list[Path]:
+    """Unfinished runs count only where there is no finished one."""
+    files = sorted(
+        file
+        for file in folder.iterdir()
+        if file.suffix.lower() == ".json" and not file.name.startswith(".")
+    )
+    if not files:
+        raise UserError(f"cannot read '{folder}': the folder holds no .json file")
+    return [file for file in files if not file.name.endswith(".partial.json")] or files
+
+
+def read_launches(path: Path) -> list[Launch]:
+    """Reads one file, or all in a folder."""
+    launches = [read_launch(file) for file in (_files_in(path) if path.is_dir() else [path])]
+    for launch in launches:
+        if not launch.complete:
+            note(f"warning: '{launch.path}' is from a run that was cut short")
+    return launches

@@ -1,0 +1,165 @@
+"""Figures across launches. The launch is the unit, since launches differ more than rounds do."""
+
+import math
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from barrier_tools.cli import counted, number
+from barrier_tools.results import Case, Interval, Launch, Scene, Series
+
+FEWEST_FOR_INTERVAL = 6
+
+
+@dataclass(frozen=True)
+class Estimate:
+    median: float
+    interval: Interval | None
+
+    @property
+    def interval_text(self) -> str:
+        return " .. ".join(map(number, self.interval)) if self.interval else "-"
+
+
+def estimate_median(values: Sequence[float]) -> Estimate:
+    """With a distribution-free 95% interval, which takes at least six values."""
+    ordered = sorted(values)
+    count = len(ordered)
+    rank = tail = 0
+    while (tail := tail + math.comb(count, rank)) * 40 <= 2**count:
+        rank += 1
+    interval = (ordered[rank - 1], ordered[-rank]) if rank else None
+    return Estimate(statistics.median(ordered), interval)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One case, in each launch that has it."""
+
+    cases: list[Case]
+
+    @property
+    def case(self) -> Case:
+        return self.cases[0]
+
+    @property
+    def oversubscribed(self) -> bool:
+        return any(case.oversubscribed for case in self.cases)
+
+    @property
+    def fault(self) -> Case | None:
+        return next((case for case in self.cases if case.status in ("wrong", "hung")), None)
+
+    def values(self, figure: str = "median_ns") -> list[float]:
+        """A barrier that was wrong in any launch has no figures."""
+        if self.fault and self.fault.status == "wrong":
+            return []
+        return [case.figures[figure] for case in self.cases if figure in case.figures]
+
+    def estimate(self, figure: str = "median_ns") -> Estimate | None:
+        values = self.values(figure)
+        if len(self.cases) == 1 and values:
+            return Estimate(values[0], self.case.intervals.get(figure))
+        return estimate_median(values) if values else None
+
+    def median(self, figure: str = "median_ns") -> float | None:
+        values = self.values(figure)
+        return statistics.median(values) if values else None
+
+
+class ResultSet:
+    """Launches of one machine and MPI library."""
+
+    def __init__(self, label: str, launches: list[Launch]) -> None:
+        self.label = label
+        self.launches = launches
+
+    @cached_property
+    def by_name(self) -> dict[str, Summary]:
+        cases = defaultdict(list)
+        for launch in self.launches:
+            for case in launch.cases:
+                cases[case.name].append(case)
+        return {name: Summary(each) for name, each in cases.items()}
+
+    @cached_property
+    def by_scene(self) -> dict[Scene, dict[Series, Summary]]:
+        """In each scene the fastest comes first, and those without a time last."""
+        scenes: dict[Scene, list[Summary]] = defaultdict(list)
+        for summary in self.by_name.values():
+            scenes[summary.case.scene].append(summary)
+        return {
+            scene: {
+                summary.case.series: summary
+                for summary in sorted(summaries, key=lambda each: each.median() or math.inf)
+            }
+            for scene, summaries in scenes.items()
+        }
+
+    def timed(self, scene: Scene) -> list[Summary]:
+        return [each for each in self.by_scene.get(scene, {}).values() if each.median()]
+
+    def hand_over_ns(self, scene: Scene) -> float | None:
+        timed = self.timed(scene)
+        return timed[0].median("handover_ns") if timed else None
+
+    @property
+    def interval_meaning(self) -> str:
+        count = len(self.launches)
+        if count == 1:
+            return "one launch; 95% intervals speak for that launch only"
+        if count < FEWEST_FOR_INTERVAL:
+            return f"median of {count} launches, too few for an interval"
+        return f"median of {count} launches, with 95% intervals"
+
+    def warnings(self) -> list[str]:
+        counts = Counter(code for launch in self.launches for code in launch.warnings)
+        messages = {
+            code: text for launch in self.launches for code, text in launch.warnings.items()
+        }
+        lines = [
+            f"{code} ({count} of {counted(len(self.launches), 'launch', 'launches')}): "
+            + messages[code]
+            for code, count in counts.items()
+        ]
+        lines += [
+            f"{launch.path.name} was cut short" for launch in self.launches if not launch.complete
+        ]
+        faults = (summary.fault for summary in self.by_name.values())
+        return lines + [f"{case.name} was {case.status}: {case.reason}" for case in faults if case]
+
+    def answer(self) -> str:
+        scene = telling_scene([self], self.by_scene)
+        if scene is None:
+            return "No winner: nothing was timed."
+        winner = self.timed(scene)[0]
+        if winner.oversubscribed:
+            return "No winner: oversubscribed times show the scheduler, not the barrier."
+        case = winner.case
+        text = f"Fastest at {scene}: {series_label(case.series)}, {number(winner.median())} ns"
+        if winner.median("speedup") and case.baseline != case.name:
+            text += f", {number(winner.median('speedup'))}x as fast as {baseline_label(case)}"
+        return text + "."
+
+
+def telling_scene(sets: Sequence[ResultSet], scenes: Iterable[Scene]) -> Scene | None:
+    """The first with the most ranks, among those that most sets timed without oversubscribing."""
+
+    def merit(scene: Scene) -> tuple[int, int]:
+        timed = [each.timed(scene) for each in sets]
+        return sum(bool(cases) and not cases[0].oversubscribed for cases in timed), scene.ranks
+
+    candidates = [scene for scene in scenes if any(each.timed(scene) for each in sets)]
+    return max(candidates, key=merit, default=None)
+
+
+def series_label(series: Series) -> str:
+    wait = "" if series.wait in ("spin", "library") else f" ({series.wait})"
+    return f"{series.choice}/{series.transport}{wait}"
+
+
+def baseline_label(case: Case) -> str:
+    name = "/".join(case.baseline.split("/")[:2])
+    return "MPI_Barrier" if name == "mpi-barrier/mpi" else name

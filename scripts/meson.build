@@ -1,0 +1,25 @@
+# The first python3 on the path is not always the one that has the system's packages.
+python = '/usr/bin/env python3'
+foreach name : ['/usr/bin/python3', 'python3']
+  candidate = find_program(name, required: false)
+  if python.startswith('/usr/bin/env') and candidate.found()
+    if run_command(candidate, '-c', 'import matplotlib, scipy', check: false).returncode() == 0
+      python = candidate.full_path()
+    endif
+  endif
+endforeach
+
+tools = ['compare', 'plot', 'sweep']
+tool_template = files('tool.py.in')
+package_folder = get_option('datadir') / 'barrier-bench'
+install_subdir('barrier_tools', install_dir: package_folder,
+               exclude_directories: ['__pycache__', 'plot/__pycache__'])
+foreach tool : tools
+  configure_file(
+    input: tool_template,
+    output: 'barrier-' + tool,
+    configuration: {'PYTHON': python, 'TOOL': tool, 'PACKAGE_FOLDER': '..' / package_folder},
+    install_dir: get_option('bindir'),
+    install_mode: 'rwxr-xr-x',
+  )
+endforeach
