@@ -24,6 +24,12 @@ class MessageBarrier final : public Barrier {
       for (const int peer : step.signal) {
         check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, peer, signal_tag, communicator_, send++));
       }
+      if (wait_ == Wait::spin && step.await.size() == 1) {
+        // Cheaper than a request and a wait for it.
+        check_mpi(MPI_Recv(nullptr, 0, MPI_BYTE, step.await[0], signal_tag, communicator_,
+                           MPI_STATUS_IGNORE));
+        continue;
+      }
       MPI_Request* receive = receives_.data();
       for (const int peer : step.await) {
         check_mpi(MPI_Irecv(nullptr, 0, MPI_BYTE, peer, signal_tag, communicator_, receive++));
