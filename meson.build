@@ -11,8 +11,9 @@ cpp = meson.get_compiler('cpp')
 add_project_arguments('-Wconversion', '-Wno-sign-conversion', '-Wshadow', language: 'cpp')
 add_project_arguments('-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX', language: 'cpp')
 if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
-  # GCC 12 sees overflows in std::string and in fmt that are not there.
-  add_project_arguments('-Wno-restrict', '-Wno-stringop-overflow', language: 'cpp')
+  # GCC 12 sees faults in std::string, std::optional and fmt that are not there.
+  add_project_arguments('-Wno-restrict', '-Wno-stringop-overflow', '-Wno-maybe-uninitialized',
+                        language: 'cpp')
 endif
 precompiled = meson.project_source_root() / 'algorithms/runtime/pch/common.hpp'
 
@@ -84,5 +85,7 @@ foreach tool : tools
     },
   )
 endforeach
+
+subdir('tests')
 
 summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found()})

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <thread>
 
 #include "barrier_bench/error.hpp"
 #include "build_info.hpp"
@@ -19,13 +20,14 @@ namespace {
 struct LauncherVariables {
   const char* size;
   const char* rank;
+  const char* ranks_on_host;
 };
 
 // Slurm comes last, since an mpiexec inside a job starts its helpers through srun.
 constexpr std::array<LauncherVariables, 3> launchers{
-    {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK"},
-     {"PMI_SIZE", "PMI_RANK"},
-     {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID"}}};
+    {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
+     {"PMI_SIZE", "PMI_RANK", "MPI_LOCALNRANKS"},
+     {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_NTASKS_PER_NODE"}}};
 
 int from_launcher(const char* LauncherVariables::* variable, int otherwise) {
   for (const LauncherVariables& launcher : launchers) {
@@ -35,6 +37,17 @@ int from_launcher(const char* LauncherVariables::* variable, int otherwise) {
     }
   }
   return otherwise;
+}
+
+/// In a small /dev/shm, MPI_Init itself aborts or dies of SIGBUS.
+void require_room_for_mpi_init() {
+  constexpr std::size_t bytes_per_rank = 4'500'000;  // UCX takes 4.3 MB.
+  const auto ranks = static_cast<std::size_t>(from_launcher(&LauncherVariables::ranks_on_host, 1));
+  require_shared_memory(ranks * bytes_per_rank);
+  // The ranks cannot talk yet. Where room is tight, let all of them look before any takes its
+  // share.
+  if (free_shared_memory() < 2 * ranks * bytes_per_rank)
+    std::this_thread::sleep_for(std::chrono::seconds(1));
 }
 
 void refuse_preload() {
@@ -56,9 +69,7 @@ Launch::~Launch() {
 
 void Launch::start_mpi() {
   if (started_) return;
-  // MPI_Init itself dies of SIGBUS in a full /dev/shm. This is a floor under what it takes.
-  constexpr std::size_t bytes_for_mpi_init = std::size_t{1} << 20;
-  require_shared_memory(bytes_for_mpi_init);
+  require_room_for_mpi_init();
 
   // Not MULTIPLE, which changes the library's barrier.
   int provided = 0;

@@ -1,9 +1,7 @@
-# What the model checker's tests compile again, with a Word of their own.
+# What the tests of memory ordering compile again, for threads and without MPI.
 portable_sources = files(
   'blueprint.cpp',
   'catalogue.cpp',
-  'mpi.cpp',
-  'mpi_executor.cpp',
   'parameters.cpp',
   'proof.cpp',
   'registration.cpp',
@@ -15,4 +13,11 @@ portable_sources = files(
   'word_layout.cpp',
 )
 word_source = files('word.cpp')
-system_sources = word_source + files('segment.cpp', 'standalone.cpp', 'survey.cpp', 'topology.cpp')
+system_sources = word_source + files(
+  'mpi.cpp',
+  'mpi_executor.cpp',
+  'segment.cpp',
+  'standalone.cpp',
+  'survey.cpp',
+  'topology.cpp',
+)

@@ -12,11 +12,15 @@
 
 namespace barrier_bench {
 
-void require_shared_memory(std::size_t bytes) {
+std::size_t free_shared_memory() {
   struct statvfs space{};
   // No blocks at all means a file system without a limit.
-  if (statvfs("/dev/shm", &space) != 0 || space.f_blocks == 0) return;
-  const std::size_t free = space.f_bavail * space.f_frsize;
+  if (statvfs("/dev/shm", &space) != 0 || space.f_blocks == 0) return SIZE_MAX;
+  return space.f_bavail * space.f_frsize;
+}
+
+void require_shared_memory(std::size_t bytes) {
+  const std::size_t free = free_shared_memory();
   if (free >= bytes) return;
   throw Error(fmt::format(
       "/dev/shm is too small or full: {} bytes are needed and {} are free. Remove files from it or "

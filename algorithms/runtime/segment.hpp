@@ -29,8 +29,11 @@ class Segment {
   std::vector<std::size_t> offsets_;
 };
 
-/// Throws Error unless /dev/shm, where MPI libraries keep shared memory, has room for `bytes`.
-/// They map it without reserving it, so a lack would otherwise show as SIGBUS.
+/// Bytes in /dev/shm, where MPI libraries keep shared memory.
+std::size_t free_shared_memory();
+
+/// Throws Error if there are fewer. Libraries map memory without reserving it, so a lack would
+/// otherwise show as SIGBUS.
 void require_shared_memory(std::size_t bytes);
 
 }  // namespace barrier_bench

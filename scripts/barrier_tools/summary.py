@@ -152,7 +152,7 @@ def telling_scene(sets: Sequence[ResultSet], scenes: Iterable[Scene]) -> Scene |
         return sum(bool(cases) and not cases[0].oversubscribed for cases in timed), scene.ranks
 
     candidates = [scene for scene in scenes if any(each.timed(scene) for each in sets)]
-    return max(candidates, key=merit, default=None)
+    return max(candidates, key=merit) if candidates else None
 
 
 def series_label(series: Series) -> str:

@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from barrier_tools.cli import UserError, counted, note, number, print_table, print_wrapped
-from barrier_tools.launcher import Outcome, run_launch
+from barrier_tools.launcher import run_launch
 from barrier_tools.summary import ResultSet, series_label
 from barrier_tools.sweep_folder import SweepFolder
 
@@ -99,7 +99,7 @@ def _run_missing(folder: SweepFolder, command: list[str], options: argparse.Name
         seconds_left = (time.monotonic() - start) / max(done, 1) * (len(missing) - done)
         left = f", about {seconds_left:.0f} s left" if done else ""
         note(f"launch {index} of {options.launches}{left}")
-        outcome: Outcome = run_launch(
+        outcome = run_launch(
             [*command, "-o", str(folder.result_path(index))],
             folder.log_path(index),
             options.launch_timeout,
@@ -107,11 +107,10 @@ def _run_missing(folder: SweepFolder, command: list[str], options: argparse.Name
         )
         # Launchers lie: Hydra may exit with 0 after Ctrl-C, and srun with 1 after a good run.
         if folder.finished(index):
-            folder.log_path(index).unlink()
-        elif outcome.refused and not folder.has_results():
+            continue
+        if outcome.refused and not folder.has_results():
             raise UserError(f"barrier-bench refuses to run: {outcome.explanation}")
-        else:
-            note(f"launch {index} failed: {outcome.explanation}; see {folder.log_path(index)}")
+        note(f"launch {index} failed: {outcome.explanation}; see {folder.log_path(index)}")
 
 
 def main(arguments: list[str], programs: Path) -> int:
@@ -126,6 +125,8 @@ def main(arguments: list[str], programs: Path) -> int:
     with SweepFolder(options.out, settings) as folder:
         _run_missing(folder, [*launcher, bench, *bench_options], options)
         found = {index: folder.finished(index) for index in range(1, options.launches + 1)}
+        for index in filter(found.get, found):
+            folder.log_path(index).unlink(missing_ok=True)
 
     launches = [launch for launch in found.values() if launch]
     results = ResultSet("", launches)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from matplotlib.figure import Figure
 
-from barrier_tools.cli import UserError
+from barrier_tools.cli import UserError, counted
 from barrier_tools.plot.lines import lines_figure
 from barrier_tools.plot.rows import (
     DrawRow,
@@ -61,7 +61,7 @@ class _Charts:
         for results in self._sets:
             meaning = results.interval_meaning
             if draw is not draw_estimate:
-                meaning = f"launches: {len(results.launches)}; figures give the median"
+                meaning = counted(len(results.launches), "launch", "launches")
             title = f"{results.label}: {meaning}" if len(self._sets) > 1 else meaning
             panel = Panel(title, results, scene, figure, unit)
             if panel.summaries and (draw is not draw_launches or len(results.launches) > 1):

@@ -15,7 +15,7 @@ _SECTIONS = {
     "Scaling": "Bands are 95% intervals. Crossed points had more ranks than CPUs, and stand apart.",
     "Speed-up": "The baseline's time over the barrier's, paired round by round.",
     "Tails": "Single calls, from the median to the slowest. Each includes a read of the clock.",
-    "Arrival patterns": "Ranks seldom arrive together, and the ranking may differ when they do not.",
+    "Arrival patterns": "Ranks seldom arrive together, and that can change the ranking.",
     "Launch-to-launch spread": "A marker for each launch.",
 }
 
@@ -58,10 +58,10 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 def _picture(picture: Picture) -> str:
     """On a narrow screen it scrolls sideways, and does not shrink past reading."""
     source = "data:image/svg+xml;base64," + base64.b64encode(picture.svg).decode()
-    widths = (
-        f"min-width:{picture.width_inches * 72:.0f}px;max-width:{picture.width_inches * 115:.0f}px"
-    )
-    return f'<div class="scroll"><img alt="{_text(picture.caption)}" style="{widths}" src="{source}"></div>'
+    least, most = (round(picture.width_inches * pixels) for pixels in (72, 115))
+    style = f"min-width:{least}px;max-width:{most}px"
+    image = f'<img alt="{_text(picture.caption)}" style="{style}" src="{source}">'
+    return f'<div class="scroll">{image}</div>'
 
 
 def _ranking_table(results: ResultSet) -> str:

@@ -16,8 +16,7 @@ MOST_ROWS = 60
 MOST_COLUMNS = 4
 PERCENTILES = {"p90_ns": ("p90", 5), "p99_ns": ("p99", 8), "p999_ns": ("p99.9", 11)}
 
-# Draws one case in one row, and returns how far to the right it reaches.
-DrawRow = Callable[[Axes, int, Summary, str], float]
+DrawRow = Callable[[Axes, int, Summary, str], None]
 
 
 @dataclass(frozen=True)
@@ -46,23 +45,21 @@ def _line(axes: Axes, row: int, ends: tuple[float, float], summary: Summary, wid
     axes.plot(ends, [row, row], color=colour, linewidth=width, solid_capstyle="butt")
 
 
-def draw_estimate(axes: Axes, row: int, summary: Summary, figure: str) -> float:
+def draw_estimate(axes: Axes, row: int, summary: Summary, figure: str) -> None:
     estimate = summary.estimate(figure)
     assert estimate
     ends = estimate.interval or (estimate.median, estimate.median)
     _line(axes, row, ends, summary, 1.6)
     _mark(axes, row, [estimate.median], summary)
-    return ends[1]
 
 
-def draw_launches(axes: Axes, row: int, summary: Summary, figure: str) -> float:
+def draw_launches(axes: Axes, row: int, summary: Summary, figure: str) -> None:
     values = summary.values(figure)
     _line(axes, row, (min(values), max(values)), summary, 0.5)
     _mark(axes, row, values, summary, alpha=0.6)
-    return max(values)
 
 
-def draw_tail(axes: Axes, row: int, summary: Summary, figure: str) -> float:
+def draw_tail(axes: Axes, row: int, summary: Summary, figure: str) -> None:
     median = summary.median(figure) or 0
     longest = max(summary.values("max_ns"), default=median)
     _line(axes, row, (median, longest), summary, 0.8)
@@ -70,7 +67,6 @@ def draw_tail(axes: Axes, row: int, summary: Summary, figure: str) -> float:
         axes.plot([summary.median(key)], [row], "k|", markersize=size, label=name)
     axes.plot([longest], [row], "k.", markersize=4, label="maximum")
     _mark(axes, row, [median], summary)
-    return longest
 
 
 def _choose_rows(panels: list[Panel]) -> tuple[list[Series], int]:
@@ -91,20 +87,22 @@ def _draw_references(axes: Axes, panel: Panel) -> None:
         axes.axvline(hand_over, label="hand-over of a cache line", **style.HAND_OVER_LINE)
 
 
+def _margin_note(axes: Axes, row: float, text: str) -> None:
+    note = axes.text(
+        0.995, row, text, transform=axes.get_yaxis_transform(), ha="right", va="center", size=7.5
+    )
+    note.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 1})
+    note.set_in_layout(False)
+
+
 def _draw_panel(axes: Axes, panel: Panel, rows: list[Series], draw: DrawRow) -> None:
     summaries = panel.summaries
     _draw_references(axes, panel)
     for row, series in enumerate(rows):
         if summary := summaries.get(series):
-            axes.annotate(
-                number(summary.median(panel.figure)),
-                (draw(axes, row, summary, panel.figure), row),
-                xytext=(8, -0.5),
-                textcoords="offset points",
-                verticalalignment="center",
-                fontsize=7.5,
-                bbox={"facecolor": "white", "edgecolor": "none", "pad": 0.5, "alpha": 0.85},
-            )
+            draw(axes, row, summary, panel.figure)
+            _margin_note(axes, row, number(summary.median(panel.figure)))
+    _margin_note(axes, -0.9, "median")
     axes.set_title(style.wrapped(panel.title, 42))
     axes.set_xlabel(panel.unit)
     axes.grid(True)
@@ -117,10 +115,11 @@ def _scale(all_axes: list[Axes]) -> None:
     for axes in all_axes:
         if low > 0:
             axes.set_xscale("log")
-            axes.set_xlim(low / 1.3, high * max(1.5, (high / low) ** 0.2))
+            axes.set_xlim(low / 1.3, high * max(1.5, (high / low) ** 0.22))
         else:
             axes.set_xscale("symlog", linthresh=100)
-            axes.set_xlim(low * 1.3 - 10, max(high, 100) * 3)
+            axes.set_xlim(low * 1.3 - 10, max(high, 100) * 4)
+            axes.set_xlabel(axes.get_xlabel() + "\nlinear below 100")
             axes.xaxis.set_major_formatter("{x:,.0f}")
     if low > 0:
         style.log_ticks(all_axes[0].xaxis)
@@ -134,7 +133,7 @@ def rows_figure(title: str, panels: list[Panel], draw: DrawRow) -> Figure:
     pitch = 0.22 + 0.11 * max(label.count("\n") for label in labels)
     label_width = 0.07 * max(len(line) for label in labels for line in label.split("\n"))
     width = label_width + (5.6 if columns == 1 else 3.3 * columns) + 0.4
-    figure = Figure((width, 0.8 + bands * (0.9 + pitch * len(rows))), layout="constrained")
+    figure = Figure((width, 0.8 + bands * (1.1 + pitch * len(rows))), layout="constrained")
     grid = list(figure.subplots(bands, columns, sharex=True, sharey=True, squeeze=False).flat)
 
     for axes, panel in zip(grid, panels):
@@ -144,7 +143,7 @@ def rows_figure(title: str, panels: list[Panel], draw: DrawRow) -> Figure:
         axes.set_visible(False)
     _scale(grid)
     grid[0].set_yticks(range(len(rows)), labels)
-    grid[0].set_ylim(len(rows) - 0.4, -0.6)
+    grid[0].set_ylim(len(rows) - 0.4, -1.4)
 
     if len(rows) < offered:
         title += f" (the fastest {MOST_ROWS} of {offered})"

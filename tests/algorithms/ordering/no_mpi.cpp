@@ -1,0 +1,8 @@
+// These tests link no MPI library: UCX hooks madvise, which crashes ThreadSanitizer.
+#include "runtime/executors.hpp"
+
+namespace barrier_bench {
+
+std::unique_ptr<Blueprint> mpi_executor(Schedule /*steps*/) { throw Error("there is no MPI here"); }
+
+}  // namespace barrier_bench

@@ -1,0 +1,51 @@
+// The real Word and futex under ThreadSanitizer, which cannot see across processes.
+#include <gtest/gtest.h>
+
+#include <thread>
+
+#include "thread_team.hpp"
+
+namespace barrier_bench {
+namespace {
+
+/// Returns how often a thread read stale data.
+int run_episodes(ThreadTeam& team, int threads) {
+  std::array<std::array<int, 4>, 2> data{};
+  std::atomic<int> stale = 0;
+  std::vector<std::jthread> running;
+  running.reserve(threads);
+  for (int thread = 0; thread < threads; ++thread) {
+    running.emplace_back([&, thread] {
+      for (int episode = 1; episode <= 200; ++episode) {
+        data[episode % 2][thread] = episode;
+        team.wait(thread);
+        for (int other = 0; other < threads; ++other) {
+          if (data[episode % 2][other] != episode) stale.fetch_add(1, std::memory_order_relaxed);
+        }
+      }
+    });
+  }
+  running.clear();
+  return stale;
+}
+
+class EveryBarrier : public testing::TestWithParam<std::string> {};
+
+TEST_P(EveryBarrier, HasNoRace) {
+  const std::array<std::tuple<int, Wait, const char*>, 3> runs{
+      {{2, Wait::spin_then_yield, "prefetch-32t"},
+       {3, Wait::sleep, "load"},
+       {4, Wait::yield, "rmw"}}};
+  for (const auto& [threads, wait, poll] : runs) {
+    ThreadTeam team(Catalogue().parse(GetParam() + ":poll=" + poll).front(), threads, wait,
+                    just_below_wrap);
+    team.build();
+    EXPECT_EQ(run_episodes(team, threads), 0);
+    team.destroy();
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Threads, EveryBarrier, testing::ValuesIn(shared_memory_barriers()));
+
+}  // namespace
+}  // namespace barrier_bench

@@ -1,0 +1,246 @@
+// Correct MPI programs that a careless replacement of MPI_Barrier would hang or break. It knows
+// nothing of barrier-bench, and runs the scenario that its argument names.
+#include <mpi.h>
+#include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<int> yields = 0;
+
+void require(bool holds, const char* what) {
+  if (holds) return;
+  std::fprintf(stderr, "broken: %s\n", what);
+  MPI_Abort(MPI_COMM_WORLD, 3);
+}
+
+int rank_in(MPI_Comm communicator = MPI_COMM_WORLD) {
+  int rank = 0;
+  MPI_Comm_rank(communicator, &rank);
+  return rank;
+}
+
+void barriers(MPI_Comm communicator = MPI_COMM_WORLD, int count = 10) {
+  for (; count > 0; --count)
+    require(MPI_Barrier(communicator) == MPI_SUCCESS, "the barrier succeeds");
+}
+
+MPI_Comm duplicate() {
+  MPI_Comm communicator = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &communicator);
+  return communicator;
+}
+
+/// Past the take-over, has rank 0 come late, and compares the ranks' clocks.
+void require_a_real_barrier(MPI_Comm communicator) {
+  const auto now = [] { return std::chrono::steady_clock::now().time_since_epoch().count(); };
+  barriers(communicator);
+  if (rank_in(communicator) == 0) std::this_thread::sleep_for(20ms);
+  std::array<long, 2> latest{now(), 0};
+  barriers(communicator, 1);
+  latest[1] = -now();
+  MPI_Allreduce(MPI_IN_PLACE, latest.data(), 2, MPI_LONG, MPI_MAX, communicator);
+  require(latest[0] <= -latest[1], "every exit follows every entry");
+}
+
+/// One rank's operation is pending inside the barrier, while the other blocks on its counterpart.
+void pending_messages() {
+  barriers();
+  std::vector<char> data(16 << 20, static_cast<char>(rank_in()));
+  const auto bytes = static_cast<int>(data.size());
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (rank_in() == 0) MPI_Irecv(data.data(), bytes, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &request);
+  if (rank_in() == 1) MPI_Ssend(data.data(), bytes, MPI_CHAR, 0, 0, MPI_COMM_WORLD);
+  barriers(MPI_COMM_WORLD, 1);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  require(data.back() == 1, "the message arrives");
+
+  if (rank_in() == 0) MPI_Isend(data.data(), bytes, MPI_CHAR, 1, 0, MPI_COMM_WORLD, &request);
+  if (rank_in() == 1)
+    MPI_Recv(data.data(), bytes, MPI_CHAR, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  barriers(MPI_COMM_WORLD, 1);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+void one_sided() {
+  alignas(16) int cell = 0;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Win_create(&cell, sizeof cell, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+  barriers();
+  if (rank_in() == 1) {
+    const int value = 42;
+    std::this_thread::sleep_for(20ms);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+    MPI_Put(&value, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+    MPI_Win_unlock(0, window);
+  }
+  barriers(MPI_COMM_WORLD, 1);
+  MPI_Win_free(&window);
+  require(rank_in() != 0 || cell == 42, "the put arrives");
+}
+
+void wildcard() {
+  int value = 0;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Irecv(&value, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
+  require_a_real_barrier(MPI_COMM_WORLD);
+  const int sent = 7;
+  MPI_Send(&sent, 1, MPI_INT, 1 - rank_in(), 0, MPI_COMM_WORLD);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  require(value == sent, "a wildcard receives only the program's messages");
+}
+
+/// MPI hands out a freed handle again, here for other ranks.
+void split_and_freed() {
+  for (const int colour : {rank_in() / 2, 0, rank_in() % 2, rank_in() / 2}) {
+    MPI_Comm part = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, colour, 0, &part);
+    require_a_real_barrier(part);
+    MPI_Comm_free(&part);
+  }
+}
+
+void duplicated() {
+  barriers();
+  for (int count = 0; count < 100; ++count) {
+    MPI_Comm copy = duplicate();
+    barriers(copy);
+    MPI_Comm_free(&copy);
+  }
+  require_a_real_barrier(MPI_COMM_WORLD);
+}
+
+void threads() {
+  std::array<MPI_Comm, 2> communicators{duplicate(), duplicate()};
+  {
+    // Opposite orders on the two ranks: one lock round the set-up would deadlock.
+    const std::jthread first(require_a_real_barrier, communicators[rank_in()]);
+    std::this_thread::sleep_for(20ms);
+    const std::jthread second(require_a_real_barrier, communicators[1 - rank_in()]);
+  }
+  for (MPI_Comm& communicator : communicators) MPI_Comm_free(&communicator);
+}
+
+void self_and_inter() {
+  barriers(MPI_COMM_SELF);
+  MPI_Comm half = MPI_COMM_NULL;
+  MPI_Comm_split(MPI_COMM_WORLD, rank_in() / 2, 0, &half);
+  MPI_Comm inter = MPI_COMM_NULL;
+  MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, rank_in() < 2 ? 2 : 0, 0, &inter);
+  barriers(inter);
+  MPI_Comm_free(&inter);
+  MPI_Comm_free(&half);
+}
+
+int errors = 0;
+void count_error(MPI_Comm* /*communicator*/, int* /*code*/, ...) { ++errors; }
+
+void invalid() {
+  MPI_Errhandler handler = MPI_ERRHANDLER_NULL;
+  MPI_Comm_create_errhandler(count_error, &handler);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
+  barriers();
+  for (int call = 1; call <= 10; ++call) {
+    int kind = MPI_SUCCESS;
+    MPI_Error_class(MPI_Barrier(MPI_COMM_NULL), &kind);
+    require(kind == MPI_ERR_COMM && errors == call, "an invalid handle is reported, once");
+  }
+  MPI_Errhandler_free(&handler);
+}
+
+void many(int count) {
+  std::vector<MPI_Comm> communicators(count);
+  for (MPI_Comm& communicator : communicators) barriers(communicator = duplicate());
+  for (MPI_Comm& communicator : communicators) MPI_Comm_free(&communicator);
+}
+
+void out_of_contexts() {
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  std::vector<MPI_Comm> communicators;
+  for (MPI_Comm next = duplicate(); next != MPI_COMM_NULL; next = duplicate())
+    communicators.push_back(next);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
+  require_a_real_barrier(MPI_COMM_WORLD);
+  for (MPI_Comm& communicator : communicators) MPI_Comm_free(&communicator);
+}
+
+void leaves_no_trace() {
+  static int copies = 0;
+  int key = MPI_KEYVAL_INVALID;
+  const auto copy = [](MPI_Comm, int, void*, void*, void*, int* flag) {
+    ++copies;
+    *flag = 0;
+    return MPI_SUCCESS;
+  };
+  MPI_Comm_create_keyval(copy, MPI_COMM_NULL_DELETE_FN, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_WORLD, key, nullptr);
+  std::array<cpu_set_t, 2> cpus{};
+  sched_getaffinity(0, sizeof cpus[0], cpus.data());
+  barriers();
+  sched_getaffinity(0, sizeof cpus[1], &cpus[1]);
+  require(CPU_EQUAL(cpus.data(), &cpus[1]), "ranks stay where they were");
+  require(copies == 0, "the program's attribute callbacks are not run");
+}
+
+void yields_when_kept_waiting() {
+  barriers();
+  yields = 0;
+  if (rank_in() == 1) std::this_thread::sleep_for(500ms);
+  barriers(MPI_COMM_WORLD, 1);
+  require(rank_in() == 1 || yields > 0, "a long wait yields");
+}
+
+void barrier_inside_finalize() {
+  int key = MPI_KEYVAL_INVALID;
+  const auto at_finalize = [](MPI_Comm, int, void*, void*) { return MPI_Barrier(MPI_COMM_WORLD); };
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, at_finalize, &key, nullptr);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+  barriers();
+}
+
+}  // namespace
+
+extern "C" int sched_yield() noexcept {
+  ++yields;
+  return static_cast<int>(syscall(SYS_sched_yield));
+}
+
+int main(int /*argc*/, char** argv) {
+  const std::map<std::string, void (*)()> scenarios{
+      {"world", [] { require_a_real_barrier(MPI_COMM_WORLD); }},
+      {"seven", [] { barriers(MPI_COMM_WORLD, 7); }},
+      {"eight", [] { barriers(MPI_COMM_WORLD, 8); }},
+      {"thousand", [] { many(1000); }},
+      {"pending-messages", pending_messages},
+      {"one-sided", one_sided},
+      {"wildcard", wildcard},
+      {"split-and-freed", split_and_freed},
+      {"duplicated", duplicated},
+      {"threads", threads},
+      {"self-and-inter", self_and_inter},
+      {"invalid", invalid},
+      {"out-of-contexts", out_of_contexts},
+      {"leaves-no-trace", leaves_no_trace},
+      {"yields", yields_when_kept_waiting},
+      {"inside-finalize", barrier_inside_finalize},
+  };
+  const std::string name = argv[1];
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, name == "threads" ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+                  &provided);
+  scenarios.at(name)();
+  MPI_Finalize();
+}

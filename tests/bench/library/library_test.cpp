@@ -1,0 +1,139 @@
+#include "library/library.hpp"
+
+#include "fake_mpi_t.hpp"
+#include "library/conclusions.hpp"
+#include "library/pvars.hpp"
+#include "runtime/text.hpp"
+#include "support.hpp"
+
+namespace barrier_bench {
+namespace {
+
+fake::Mpi mpich(const std::string& version, const std::string& line_break) {
+  return {"MPICH Version:\t" + version + "\nMPICH Device:\tch4:ucx\n",
+          {{"MPIR_CVAR_BARRIER_INTRA_ALGORITHM",
+            {0},
+            "Picks an algorithm" + line_break + "auto - By a rule (see FILE)" + line_break +
+                "nb   - A nonblocking algorithm" + line_break + "k_dissemination - Another"},
+           {"MPIR_CVAR_BARRIER_DEVICE_COLLECTIVE", {1}}}};
+}
+
+fake::Mpi open_mpi_with_fixed_rules() {
+  return {"Open MPI v4.1.4, package: x",
+          {{.name = "coll_tuned_use_dynamic_rules", .values = {0}, .read_only = true},
+           {.name = "coll_tuned_barrier_algorithm",
+            .values = {0},
+            .items = {"ignore", "linear", "two_proc"}}}};
+}
+
+class FakeLibrary : public testing::Test {
+ protected:
+  const Library& start(fake::Mpi mpi) {
+    library_.reset();
+    fake::mpi() = std::move(mpi);
+    catalogue_ = Catalogue();
+    return library_.emplace(catalogue_);
+  }
+
+  [[nodiscard]] Choice variant(const std::string& name) const {
+    return catalogue_.parse("mpi-barrier:variant=" + name).front();
+  }
+
+  /// Concludes from rounds in which the default takes 100 ns, and the variant these times.
+  [[nodiscard]] Findings findings_for(const std::string& name,
+                                      const std::vector<double>& times_ns) const {
+    Options options;
+    options.algorithms = variant(name).name();
+    Machine machine;
+    machine.surveys[Placement::compact] = {{0, 0}, {{0}, {1}}, {0, 1}, {{0, 0}, {0, 1}}, {}};
+    const Plan plan = make_plan(read_axes(options, catalogue_, 2), options, machine, 1);
+    Logbook logbook(plan, {{}, {}});
+    for (int round = 0; round < std::ssize(times_ns); ++round) {
+      logbook.add_sample(0, round, 1, {{.figures = {times_ns[round]}}});
+      logbook.add_sample(1, round, 1, {{.figures = {100}}});
+    }
+    for (Record& record : logbook.records) record.status = Status::ok;
+    Environment environment;
+    environment.nodes = 1;
+    return conclude(summarize(logbook, environment), library_.value(), catalogue_);
+  }
+
+ private:
+  Catalogue catalogue_;
+  std::optional<Library> library_;
+};
+
+TEST_F(FakeLibrary, MpichsChoicesAreFoundWithOrWithoutLineBreaks) {
+  for (const char* const line_break : {"\n", ""}) {
+    EXPECT_EQ(names_of(start(mpich("4.2.0", line_break)).variants()),
+              (std::vector<std::string>{"nb", "k_dissemination"}));
+  }
+}
+
+TEST_F(FakeLibrary, AVariantIsSwitchedOnAndRestored) {
+  const Library& library = start(mpich("4.2.0", "\n"));
+  const auto values = [] {
+    return std::pair(fake::mpi().controls[0].values[0], fake::mpi().controls[1].values[0]);
+  };
+  {
+    const Override switched = library.switch_to(variant("K-Dissemination"));
+    EXPECT_EQ(values(), std::pair(2, 0));
+  }
+  EXPECT_EQ(values(), std::pair(0, 1));
+}
+
+TEST_F(FakeLibrary, AVariantThatCannotBeSwitchedNamesTheSettingThatAllowsIt) {
+  const Library& library = start(open_mpi_with_fixed_rules());
+  EXPECT_TRUE(refuses([&] { library.require_variant(variant("linear"), {2, 1}); },
+                      "start it with OMPI_MCA_coll_tuned_use_dynamic_rules=1"));
+  fake::mpi().controls[0].values = {1};
+  EXPECT_NO_THROW(library.require_variant(variant("two_proc"), {2, 1}));
+  EXPECT_TRUE(refuses([&] { library.require_variant(variant("two_proc"), {3, 1}); }, "above 2"));
+}
+
+TEST_F(FakeLibrary, AdviceFollowsTheMeasurement) {
+  start(mpich("4.2.0", "\n"));
+  EXPECT_EQ(findings_for("k_dissemination", std::vector<double>(8, 50)).advice,
+            (std::map<std::string, std::string>{
+                {"MPIR_CVAR_BARRIER_DEVICE_COLLECTIVE", "0"},
+                {"MPIR_CVAR_BARRIER_INTRA_ALGORITHM", "k_dissemination"}}));
+  for (const std::vector<double>& times_ns : {std::vector<double>(8, 500),
+                                              std::vector<double>(8, 98),
+                                              {50, 50, 50, 50, 50, 120, 120, 120}}) {
+    const Findings findings = findings_for("k_dissemination", times_ns);
+    EXPECT_TRUE(findings.advice.empty());
+    EXPECT_TRUE(mentions(findings.verdict, "the default is already the best"));
+  }
+}
+
+TEST_F(FakeLibrary, NothingIsClaimedOfAnUnknownLibraryOrVersion) {
+  for (const fake::Mpi& mpi :
+       {fake::Mpi{"Acme MPI 9\nmore"}, mpich("6.0.0", "\n"), mpich("3.4", "\n")}) {
+    const std::vector<Statement> statements = start(mpi).dialect().describe({2, 1});
+    ASSERT_EQ(statements.size(), 1);
+    EXPECT_TRUE(mentions(statements[0].text, "is not known"));
+  }
+}
+
+TEST_F(FakeLibrary, ElementsAreNamedByACompanionEnumOrElseNumbered) {
+  const Library& library =
+      start({"Acme MPI 9",
+             {},
+             {{"btl_usnic_num_sends", {10, 20}},
+              {"btl_usnic_devices", {0}, "", {"usnic_0", "usnic_1"}, MPI_T_PVAR_CLASS_STATE},
+              {"btl_other_queue", {5, 6}, "", {}, MPI_T_PVAR_CLASS_LEVEL}}});
+  const PvarReader reader(library, {"btl_usnic_num_sends", "btl_other_queue"});
+  const auto barrier = [] {
+    fake::mpi().pvars[0].values[1] += 3;
+    fake::mpi().pvars[2].values[0] += 1;
+  };
+  const std::vector<PvarReading> readings = reader.label({reader.observe(barrier, 4)});
+  EXPECT_EQ(readings[0].labels, (std::vector<std::string>{"usnic_0", "usnic_1"}));
+  EXPECT_EQ(readings[0].values[0], (std::vector<double>{0, 3}));
+  EXPECT_EQ(readings[1].labels, (std::vector<std::string>{"0", "1"}));
+  EXPECT_EQ(readings[1].values[0], (std::vector<double>{9, 6}));
+  EXPECT_TRUE(refuses([&] { return PvarReader(library, {"nope"}); }, "btl_usnic_num_sends"));
+}
+
+}  // namespace
+}  // namespace barrier_bench

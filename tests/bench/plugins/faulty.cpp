@@ -1,0 +1,95 @@
+// Barriers with known faults and costs, for the harness to find.
+#include <chrono>
+#include <thread>
+
+#include "barrier_bench/schedule.hpp"
+#include "barrier_bench/team.hpp"
+
+namespace barrier_bench {
+namespace {
+
+class Faulty final : public Barrier {
+ public:
+  explicit Faulty(const Team& team)
+      : arrivals_(team.word(0, 0)),
+        waiter_(team.waiter),
+        fault_(team.text("fault")),
+        amount_(team.integer("amount")),
+        rank_(team.rank),
+        size_(static_cast<std::uint32_t>(team.size)) {
+    ++builds;
+  }
+
+  void wait() override {
+    if (fault_ == "no-wait") return;
+    ++episode_;
+    const std::uint32_t ticket = arrivals_.fetch_add(1, std::memory_order_acq_rel);
+    std::uint32_t target = episode_ * size_;
+    if (fault_ == "rare" && episode_ % 50 == 0) return;
+    // Lets ranks out in groups that are one short, and so strands the last.
+    if (fault_ == "strands") target = (ticket / (size_ - 1) + 1) * (size_ - 1);
+    waiter_.await(arrivals_, target);
+
+    if (fault_ == "slow-exit") {
+      const auto end = std::chrono::steady_clock::now() + std::chrono::nanoseconds(amount_);
+      while (std::chrono::steady_clock::now() < end) continue;
+    }
+    while (fault_ == "hangs" && rank_ == 1 && builds > amount_) {
+      std::this_thread::sleep_for(std::chrono::seconds(1));
+    }
+  }
+
+ private:
+  /// The harness builds a barrier for each sample.
+  static inline int builds = 0;
+
+  Word& arrivals_;
+  Waiter waiter_;
+  std::string fault_;
+  int amount_;
+  int rank_;
+  std::uint32_t size_;
+  std::uint32_t episode_ = 0;
+};
+
+BarrierAlgorithm faulty(const char* name) {
+  return {.name = name,
+          .parameters = {{.name = "fault",
+                          .default_value = "none",
+                          .choices = {"none", "no-wait", "rare", "strands", "slow-exit", "hangs"}},
+                         {.name = "amount", .default_value = 0, .maximum = 1'000'000'000},
+                         {.name = "words", .default_value = 1, .minimum = 1, .maximum = 1000}},
+          .words = [](const Participant& self) { return self.integer("words"); },
+          .make = construct<Faulty>};
+}
+
+const RegisterBarrier plainly_named(faulty("faulty"));
+const RegisterBarrier awkwardly_named(faulty("=1+1<script>$é$\""));
+
+/// Sends a message that nobody receives, and waits for nothing.
+class Stray final : public Barrier {
+ public:
+  explicit Stray(const Team& team)
+      : communicator_(team.communicator), next_((team.rank + 1) % team.size) {}
+  void wait() override { MPI_Send(nullptr, 0, MPI_BYTE, next_, 0, communicator_); }
+
+ private:
+  MPI_Comm communicator_;
+  int next_;
+};
+
+const RegisterBarrier stray({.name = "stray",
+                             .transport = Transport::mpi,
+                             .make = construct<Stray>});
+
+const RegisterSchedule no_release({
+    .name = "no-release",
+    .schedule = [](const Participant& self) -> Schedule {
+      Step gather;
+      for (int rank = 1; rank < self.size; ++rank) gather.await.push_back(rank);
+      return {self.rank == 0 ? gather : Step{.signal = {0}}};
+    },
+});
+
+}  // namespace
+}  // namespace barrier_bench

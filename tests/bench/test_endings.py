@@ -1,0 +1,131 @@
+"""Runs that end early keep what they have finished, and leave nothing behind."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from conftest import (
+    BENCH,
+    BUILD,
+    FAULTY,
+    LAUNCHER,
+    MPICH_4_0,
+    TIMEOUT_S,
+    Result,
+    finish,
+    mpiexec,
+    run,
+    start,
+    succeeds,
+)
+
+ENDLESS = ["--rounds", "10000", "--min-time", "5ms"]
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + TIMEOUT_S
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def ranks_writing_to(path):
+    """The ranks of this test's launch, which alone has `path` on its command line."""
+    found = []
+    for process in Path("/proc").glob("[0-9]*"):
+        try:
+            words = (process / "cmdline").read_text(errors="replace").split("\0")
+        except OSError:
+            continue
+        if words[0] == str(BENCH) and str(path) in words:
+            found.append(int(process.name))
+    return sorted(found)
+
+
+@pytest.fixture
+def output(tmp_path):
+    path = tmp_path / "run.json"
+    path.write_text("earlier")
+    before = set(Path("/dev/shm").iterdir())
+    yield path
+    assert path.read_text() == "earlier"
+    wait_until(lambda: not ranks_writing_to(path))
+    # Newer libraries leave files of their own when they are killed.
+    assert not MPICH_4_0 or set(Path("/dev/shm").iterdir()) <= before
+
+
+def partial(output):
+    return output.with_name("run.partial.json")
+
+
+@pytest.mark.parametrize(
+    "victim, how",
+    [
+        ("launcher", signal.SIGINT),
+        ("launcher", signal.SIGTERM),
+        ("last rank", signal.SIGTERM),
+        ("last rank", signal.SIGKILL),
+        ("first rank", signal.SIGKILL),
+    ],
+)
+def test_a_signal_leaves_the_finished_rounds(output, victim, how):
+    process = start(LAUNCHER, "-n", "2", BENCH, "-a", "counter", *ENDLESS, "-o", output)
+    wait_until(partial(output).exists)
+    ranks = ranks_writing_to(output)
+    os.kill({"launcher": process.pid, "first rank": ranks[0], "last rank": ranks[-1]}[victim], how)
+    done = finish(process)
+
+    result = Result(partial(output))
+    assert result.ours["complete"] is False
+    assert all(len(result.rows(case)) == case["samples"] >= 1 for case in result.cases)
+    if (victim, how) == ("last rank", signal.SIGTERM):
+        assert done.returncode == 1 and "interrupted" in done.stderr and "CUT SHORT" in done.stdout
+    assert "cut short" in succeeds(run(BUILD / "barrier-compare", *[partial(output)] * 2)).stderr
+
+
+def test_a_barrier_that_hangs_in_the_check_names_the_rank_that_did_not_come_out(output):
+    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs", "--timeout", "3s"]
+    done = mpiexec(3, BENCH, "verify", *options, "-o", output)
+    assert done.returncode == 1
+    assert "back-to-back hung: after 3s, rank 1 did not come out" in done.stderr
+
+
+def test_a_barrier_that_hangs_later_keeps_every_finished_sample(output):
+    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs:amount=20", "--timeout", "3s"]
+    done = mpiexec(2, BENCH, *options, *ENDLESS, "-o", output)
+    assert done.returncode == 1
+    result = Result(partial(output))
+    hung, baseline = result.cases
+    assert (hung["status"], hung["median_ns"]) == ("hung", None) and "not come out" in hung[
+        "reason"
+    ]
+    assert len(result.rows(hung)) >= 10 and baseline["median_ns"] > 0
+
+
+def test_a_signal_ends_a_run_that_is_stuck(output):
+    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs:amount=8", "--timeout", "1000s"]
+    process = start(LAUNCHER, "-n", "2", BENCH, *options, *ENDLESS, "-o", output)
+    wait_until(partial(output).exists)
+    time.sleep(0.5)
+    for rank in ranks_writing_to(output):
+        os.kill(rank, signal.SIGTERM)
+    done = finish(process)
+    assert done.returncode == 1 and "interrupted" in done.stderr
+
+
+def test_ranks_that_sit_out_sleep(output):
+    process = start(
+        LAUNCHER, "-n", "4", BENCH, "-a", "tree", "--ranks", "2", *ENDLESS, "-o", output
+    )
+    wait_until(partial(output).exists)
+    ranks = ranks_writing_to(output)
+
+    def sleepers():
+        states = [Path(f"/proc/{rank}/stat").read_text().rpartition(") ")[2][0] for rank in ranks]
+        return states.count("S")
+
+    wait_until(lambda: sleepers() == 2)
+    os.kill(ranks[0], signal.SIGTERM)
+    assert finish(process).returncode == 1

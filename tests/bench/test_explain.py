@@ -1,0 +1,106 @@
+"""explain, which needs no launcher."""
+
+import json
+import shutil
+
+import pytest
+from conftest import BENCH, refusal, run, succeeds
+
+EPYC = "pack:2 numa:4 l3:2 core:3 pu:2"
+
+
+def explain(*options):
+    return json.loads(succeeds(run(BENCH, "explain", "--json", *options)).stdout)
+
+
+def test_json_has_the_schedule_and_its_costs():
+    (record,) = explain("-a", "dissemination", "--ranks", "3", "--topology", "l3:1 core:4 pu:2")
+    expected = {"algorithm": "dissemination", "ranks": 3, "proved": True, "depth": 2, "signals": 6}
+    expected |= {"writes": 6, "cpus": [0, 2, 4], "signals_by_level": {"L3": 6}}
+    assert {key: record[key] for key in expected} == expected
+    assert record["schedule"][0] == [{"signal": [1], "await": [2]}, {"signal": [2], "await": [1]}]
+
+
+@pytest.mark.parametrize("placement", ["compact", "spread"])
+def test_hierarchical_crosses_between_packages_twice(placement):
+    records = explain("--ranks", "48", "--topology", EPYC, "--placement", placement)
+    levels = {each["algorithm"]: each["signals_by_level"] for each in records if each["proved"]}
+    assert levels["hierarchical"] == {"L3": 64, "NUMANode": 16, "Package": 12, "Machine": 2}
+    assert min(each["Machine"] for each in levels.values()) == 2
+
+
+def test_a_counter_barrier_has_a_placement_and_no_schedule():
+    (record,) = explain("-a", "counter", "--ranks", "2", "--topology", EPYC, "--placement", "smt")
+    assert (record["cpus"], record["schedule"], record["proved"]) == ([0, 1], None, None)
+    assert "has no schedule" in run(BENCH, "explain", "-a", "counter").stdout
+
+
+def test_the_diagram_has_an_arrow_for_each_signal():
+    text = succeeds(run(BENCH, "explain", "-a", "tree", "--ranks", "4")).stdout
+    arrows = [line[10:] for line in text.splitlines() if "--" in line and "core-kind" not in line]
+    assert arrows == [
+        "<---------o    |",
+        "|    <---------o",
+        "<----o    |    |",
+        "o---->---->    |",
+        "|    o--------->",
+    ]
+
+
+def test_a_schedule_past_the_limit_does_not_stop_the_table():
+    text = succeeds(run(BENCH, "explain", "-a", "all-to-all,mcs", "--ranks", "4096")).stdout
+    assert "limit of 2097152 signals" in text and "8190" in text
+
+
+@pytest.fixture
+def xml(tmp_path):
+    if not shutil.which("lstopo-no-graphics"):
+        pytest.skip("needs lstopo")
+    path = tmp_path / "machine.xml"
+    succeeds(run("lstopo-no-graphics", "--input", EPYC, "--restrict", "0xffff0", path))
+    return path
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: text,
+        lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
+        lambda text: b"\n" + text.replace(b"  ", b"\t").replace(b"\n", b" \n\n").rstrip(),
+    ],
+)
+def test_an_xml_file_reads_the_same_however_it_was_saved(xml, resave):
+    xml.write_bytes(resave(xml.read_bytes()))
+    (record,) = explain("-a", "linear", "--topology", xml, "--placement", "smt")
+    assert record["cpus"] == list(range(4, 20))
+
+
+@pytest.mark.parametrize(
+    "damage, cause",
+    [
+        (lambda text: b"", "empty"),
+        (lambda text: text[: len(text) // 2], "cut short"),
+        (lambda text: text.replace(b"<object", b"<thing"), "hwloc cannot read"),
+    ],
+)
+def test_a_broken_topology_file_is_refused(xml, damage, cause):
+    xml.write_bytes(damage(xml.read_bytes()))
+    message = refusal(run(BENCH, "explain", "--topology", xml))
+    assert cause in message and str(xml) in message
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        (["--topology", "absent.xml"], "no such file"),
+        (["--topology", "packs of cores"], "neither a file nor"),
+        (["--topology", "pack:999 core:999 pu:999"], "limit of 16384"),
+        (["--ranks", "16385"], "the limit is 16384"),
+        (["--ranks", "1..4000"], "limit"),
+        (["--ranks", "4096", "-a", "all-to-all"], "limit"),
+        (["--placement", "launcher"], "compact, spread, smt"),
+        (["--rounds", "3"], "choose from"),
+    ],
+)
+def test_bad_input_is_refused(options, cause):
+    assert cause in refusal(run(BENCH, "explain", *options))

@@ -1,0 +1,97 @@
+"""library, on whichever MPI the build has."""
+
+import json
+
+import pytest
+from conftest import BENCH, MPICH_4_0, OPEN_MPI, QUICK, mpich_only, mpiexec, refusal, run
+
+MONITORED = {"OMPI_MCA_pml": "ob1,monitoring", "OMPI_MCA_pml_monitoring_enable": "1"}
+COUNTER = "pml_monitoring_messages_count"
+open_mpi_only = pytest.mark.skipif(not OPEN_MPI, reason="needs Open MPI's monitoring")
+
+
+def statements(result, basis):
+    return " ".join(
+        each["text"] for each in result.ours["library"]["statements"] if each["basis"] == basis
+    )
+
+
+def test_it_says_what_the_barrier_does_and_measures_the_variants(bench):
+    result = bench(2, "library", *QUICK)
+    if OPEN_MPI:
+        does, variants = "recursive_doubling algorithm", {"linear", "bruck", "two_proc"}
+    elif MPICH_4_0:
+        does, variants = "dissemination barrier followed by a broadcast", {"smp", "dissemination"}
+        assert "--enable-mpit-pvars" in result.done.stdout
+    else:
+        does, variants = "release_gather", {"k_dissemination", "posix_mpir", "composition_2"}
+    assert does in statements(result, "source")
+    timed = {case["parameters"]["variant"] for case in result.cases if case["median_ns"]}
+    assert variants | {"default"} <= timed
+    assert "futile-setting" not in result.warnings
+
+    # They are read after the last variant has run.
+    controls = result.ours["library"]["control_variables"]
+    switched = "coll_tuned_barrier_algorithm" if OPEN_MPI else "MPIR_CVAR_BARRIER_INTRA_ALGORITHM"
+    assert controls[switched] == ("ignore" if OPEN_MPI else "auto")
+    for name, value in result.ours["advice"].items():
+        assert f"{name}={value}" in result.done.stdout.splitlines()[-1]
+        assert "barrier" in name.lower() or name.endswith("use_dynamic_rules")
+
+
+@mpich_only
+@pytest.mark.parametrize(
+    "setting, cure",
+    [("DEVICE_COLLECTIVES=all", "=percoll"), ("COLLECTIVE_FALLBACK=error", "FALLBACK=silent")],
+)
+def test_a_variant_that_would_not_act_or_would_abort_is_skipped(bench, setting, cure):
+    name, value = setting.split("=")
+    result = bench(2, "library", *QUICK, env={f"MPIR_CVAR_{name}": value})
+    smp = result.case("mpi-barrier:variant=smp")
+    assert smp["status"] == "skipped" and cure in smp["reason"]
+
+
+def test_settings_that_cannot_work_are_pointed_out(bench):
+    forced = {
+        "MPIR_CVAR_BARRIER_INTRA_ALGORITHM": "nb",
+        "OMPI_MCA_coll_tuned_barrier_algorithm": "1",
+    }
+    errors = bench(2, "-a", "mpi-barrier", *QUICK, env=forced).done.stderr
+    assert ("use_dynamic_rules=1" if OPEN_MPI else "DEVICE_COLLECTIVE=0 as well") in errors
+    assert errors.count("has no such variable") == 1
+
+
+def test_unknown_variants_and_variables_are_refused_with_the_valid_ones():
+    assert "choose from: default, " in refusal(mpiexec(2, BENCH, "-a", "mpi-barrier:variant=7"))
+    message = refusal(mpiexec(2, BENCH, "library", "--pvar", "nope", env=MONITORED))
+    assert (COUNTER if OPEN_MPI else "--enable-mpit-pvars") in message
+
+
+@open_mpi_only
+def test_the_observed_messages_name_the_algorithm(bench):
+    result = bench(8, "library", "--ranks", "6,8", "--rounds", "1", env=MONITORED)
+    matches = {each["case"]: each["matches"] for each in result.ours["library"]["messages"]}
+
+    def matched(prefix):
+        return matches[result.case(prefix)["name"]]
+
+    assert matched("mpi-barrier/mpi/ranks:6")[0] == "linear"
+    assert matched("mpi-barrier/mpi/ranks:8") == ["recursive-doubling"]
+    assert matched("mpi-barrier:variant=linear/mpi/ranks:8")[0] == "linear"
+    assert matched("mpi-barrier:variant=bruck/mpi/ranks:8") == ["dissemination"]
+    assert "At 6 ranks its messages are those of linear" in statements(result, "observed")
+    assert result.case("mpi-barrier:variant=two_proc/mpi/ranks:6")["status"] == "skipped"
+
+
+@open_mpi_only
+def test_the_library_counts_the_messages_that_explain_predicts(bench):
+    result = bench(7, "-t", "mpi", "--pvar", COUNTER, "--rounds", "1", env=MONITORED)
+    records = json.loads(run(BENCH, "explain", "--ranks", "7", "--json").stdout)
+    # hierarchical depends on the ranks' CPUs, which both place alike.
+    schedules = {each["algorithm"]: each["schedule"] for each in records if each["proved"]}
+    assert len(schedules) >= 8
+    for algorithm, schedule in schedules.items():
+        counted = result.case(f"{algorithm}/mpi")["pvars"][COUNTER]
+        assert (counted["labelled_by"], counted["labels"]) == ("peer", list("0123456"))
+        signals = [[peer for step in steps for peer in step["signal"]] for steps in schedule]
+        assert counted["by_rank"] == [[sent.count(peer) for peer in range(7)] for sent in signals]

@@ -1,0 +1,117 @@
+"""Bad input and bad launches: one message, status 2, and nothing written."""
+
+import os
+import shutil
+
+import pytest
+from conftest import BENCH, BUILD, FAULTY, LAUNCHER, OPEN_MPI, SANITIZED, mpiexec, refusal, run
+
+PRELOAD = BUILD / "algorithms/libbarrier_bench_preload.so"
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        (["-a", "trea"], "choose from: all-to-all, "),
+        (["-a", "tree:radix=100000"], "2..1024"),
+        (["-a", "counter", "-t", "mpi"], "nothing is selected"),
+        (["-t", "tcp"], "shm, mpi"),
+        (["--ranks", "3"], "only 2 were launched"),
+        (["--wait", "nap"], "spin, yield, sleep"),
+        (["--min-time", "5"], "unit"),
+        (["--min-time", "1s", "--timeout", "1s"], "use 4s or more"),
+        (["--rounds", "1000000"], "1..10000"),
+        (["-a", "tree:radix=2..1000", "--wait", "spin,yield,sleep"], "the limit is 4000"),
+        (["-a", "tree:radix=2..100", "--rounds", "10000"], "the limit is 400000"),
+        (["-a", "tree:radix=2..1000", "-t", "mpi", "--ranks", "1,2"], "the limit is 1800"),
+        (["--baseline", "tree"], "tree/shm or tree/mpi"),
+        (["--cpus", "60000"], "choose from"),
+        (["--benchmark_filter=x"], "--algorithm"),
+        (["-o", "absent/run.json"], "No such file or directory"),
+        (["-o", "run.txt"], ".json or .csv"),
+    ],
+)
+def test_bad_options_leave_an_existing_file_as_it_was(tmp_path, options, cause):
+    (tmp_path / "run.json").write_text("earlier")
+    assert cause in refusal(mpiexec(2, BENCH, "-o", "run.json", *options, cwd=tmp_path))
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize(
+    "content, cause",
+    [
+        (None, "no such file"),
+        (lambda: b"", "empty"),
+        (lambda: b"not a library" * 20, "invalid ELF"),
+        (lambda: FAULTY.read_bytes()[:5000], "cut short"),
+    ],
+)
+def test_a_broken_plugin_is_refused(tmp_path, content, cause):
+    if content:
+        (tmp_path / "mine.so").write_bytes(content())
+    message = refusal(run(BENCH, "--list", "--plugin", "mine.so", cwd=tmp_path))
+    assert cause in message and "mine.so" in message
+
+
+@pytest.mark.parametrize("name, cause", [("taken", "already taken"), ("nothing", "no algorithm")])
+def test_a_plugin_must_add_a_new_name(name, cause):
+    assert cause in refusal(mpiexec(2, BENCH, "--plugin", BUILD / f"tests/{name}.so"))
+
+
+@pytest.mark.parametrize("other", [["-a", "tree"], ["--help"], ["--nonsense"]])
+def test_ranks_with_different_options_are_refused(other):
+    assert "different options" in refusal(mpiexec(1, BENCH, ":", "-n", "1", BENCH, *other))
+
+
+def test_a_plugin_that_only_one_rank_finds_is_refused(tmp_path):
+    (tmp_path / "mine.so").symlink_to(FAULTY)
+    (tmp_path / "elsewhere").mkdir()
+    command = [BENCH, "--plugin", "mine.so"]
+    done = mpiexec(
+        1, "-wdir", tmp_path, *command, ":", "-n", "1", "-wdir", tmp_path / "elsewhere", *command
+    )
+    assert "on rank 1, though not on rank 0: cannot load" in refusal(done)
+
+
+def test_another_librarys_launcher_is_refused(tmp_path):
+    if foreign := os.environ.get("BARRIER_BENCH_FOREIGN_LAUNCHER"):
+        done = run(foreign, "-n", "2", BENCH, "-o", tmp_path / "run.json")
+    else:
+        theirs = "PMI_SIZE" if OPEN_MPI else "OMPI_COMM_WORLD_SIZE"
+        done = run(BENCH, "-o", tmp_path / "run.json", env={theirs: "2"})
+    assert LAUNCHER in refusal(done)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
+def test_the_benchmark_does_not_run_under_the_preload():
+    assert "baseline would be false" in refusal(mpiexec(2, "env", f"LD_PRELOAD={PRELOAD}", BENCH))
+
+
+def with_small_disk(folder, size, *command):
+    """Runs the command with a file system of its own, of that size, on `folder`."""
+    private = ["unshare", "--mount", "--map-root-user"] if os.getuid() else ["unshare", "--mount"]
+    if not shutil.which("unshare") or run(*private, "mount", "-t", "tmpfs", "x", folder).returncode:
+        pytest.skip("needs a mount namespace")
+    script = f'mount -t tmpfs -o size={size} small "$0" && exec "$@"'
+    return run(*private, "sh", "-c", script, folder, *command)
+
+
+@pytest.mark.parametrize("size", ["4k", "2m", "48m"])
+def test_a_small_dev_shm_is_refused_with_the_bytes_needed_and_free(size):
+    # MPI_Init fits in the largest. These 4 MB for each of five ranks and three placements do not.
+    options = ["--plugin", FAULTY, "-a", "faulty:padding=4096:words=1000"]
+    options += ["--placement", "compact,spread,smt"]
+    message = refusal(with_small_disk("/dev/shm", size, LAUNCHER, "-n", "5", BENCH, *options))
+    assert "bytes are needed and" in message and "--shm-size" in message
+
+
+def test_a_disk_that_fills_up_loses_neither_the_table_nor_the_earlier_result(tmp_path):
+    script = (
+        'cd "$0" && echo earlier >run.json && "$@"; status=$?; ls -A; cat run.json; exit $status'
+    )
+    bench = [LAUNCHER, "-n", "2", BENCH, "-a", "counter", "--min-time", "100us", "-o", "run.json"]
+    done = with_small_disk(tmp_path, "32k", "sh", "-c", script, tmp_path, *bench)
+    assert done.returncode == 2 and "No space left" in done.stderr
+    assert "mpi-barrier" in done.stdout and ".draft" not in done.stdout
+    assert done.stdout.endswith("earlier\n")

@@ -1,0 +1,118 @@
+"""Runs the built programs as a user would. BARRIER_BENCH_BUILD names the build folder."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = (ROOT / os.environ.get("BARRIER_BENCH_BUILD", "build")).resolve()
+BENCH = BUILD / "barrier-bench"
+FAULTY = BUILD / "tests/faulty.so"
+QUICK = ["--rounds", "6", "--min-time", "100us"]
+TIMEOUT_S = 150
+
+# Traffic stays in shared memory, and Open MPI agrees to run as root and on too few cores.
+os.environ.update(
+    UCX_TLS="self,sm",
+    OMPI_MCA_pml="ob1",
+    OMPI_MCA_btl="self,sm",
+    OMPI_MCA_osc="^ucx",
+    OMPI_ALLOW_RUN_AS_ROOT="1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
+    PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
+    PRTE_MCA_hwloc_default_binding_policy="none",
+    PRTE_MCA_if_include="lo",
+)
+
+
+def start(*command, env=None, cwd=None):
+    return subprocess.Popen(
+        [str(word) for word in command],
+        env=os.environ | (env or {}),
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        errors="replace",
+    )
+
+
+def finish(process):
+    try:
+        out, err = process.communicate(timeout=TIMEOUT_S)
+    except subprocess.TimeoutExpired:
+        process.terminate()
+        try:
+            process.wait(10)
+        finally:
+            process.kill()
+        raise
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
+def run(*command, env=None, cwd=None):
+    return finish(start(*command, env=env, cwd=cwd))
+
+
+def succeeds(done):
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+LAUNCHER = succeeds(run(BENCH, "--version")).stdout.split("launcher: ")[1].strip()
+_LAUNCHER_VERSION = run(LAUNCHER, "--version").stdout
+OPEN_MPI = "Open MPI" in _LAUNCHER_VERSION
+MPICH_4_0 = not OPEN_MPI and " 4.0" in _LAUNCHER_VERSION
+OPTIONS = {
+    option["name"]: option["value"]
+    for option in json.loads((BUILD / "meson-info/intro-buildoptions.json").read_text())
+}
+SANITIZED = OPTIONS["b_sanitize"] != "none"
+CPUS = sorted(os.sched_getaffinity(0))
+
+mpich_only = pytest.mark.skipif(OPEN_MPI, reason="uses a setting of MPICH's")
+needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
+
+
+def mpiexec(ranks, *command, env=None, cwd=None):
+    return run(LAUNCHER, "-n", ranks, *command, env=env, cwd=cwd)
+
+
+def refusal(done):
+    """The one error of a launch that was turned down."""
+    errors = [line for line in done.stderr.splitlines() if ": error: " in line]
+    assert (done.returncode, len(errors), done.stdout) == (2, 1, ""), done.stdout + done.stderr
+    assert "abort" not in done.stderr.lower() and "Traceback" not in done.stderr
+    return errors[0]
+
+
+class Result:
+    def __init__(self, path, done=None):
+        self.path = path
+        self.done = done
+        self.document = json.loads(path.read_text())
+        self.ours = self.document["barrier_bench"]
+        self.cases = self.ours["cases"]
+        self.warnings = {warning["code"]: warning for warning in self.ours["warnings"]}
+
+    def case(self, prefix):
+        (found,) = [case for case in self.cases if case["name"].startswith(prefix)]
+        return found
+
+    def rows(self, case):
+        return [row for row in self.document["benchmarks"] if row["name"] == case["name"]]
+
+
+@pytest.fixture
+def bench(tmp_path):
+    def launch(ranks, *options, env=None, status=0, prefix=()):
+        path = tmp_path / "run.json"
+        done = run(*prefix, LAUNCHER, "-n", ranks, BENCH, *options, "-o", path, env=env)
+        assert done.returncode == status, done.stdout + done.stderr
+        return Result(path, done)
+
+    return launch

@@ -1,0 +1,65 @@
+gtest = dependency('gtest_main', required: get_option('tests'), include_type: 'system')
+if not gtest.found()
+  subdir_done()
+endif
+
+# What the tests in Python launch. `ninja programs` builds just enough for them.
+launched = [barrier_bench, preload, barrier_loop]
+foreach name : ['faulty', 'nothing', 'taken']
+  launched += shared_module(name, 'bench/plugins' / name + '.cpp', dependencies: runtime,
+                            name_prefix: '')
+endforeach
+launched += executable('semantics', 'algorithms/preload/semantics.cpp',
+                       dependencies: [mpi, threads], export_dynamic: true)
+alias_target('programs', launched)
+
+unit_tests = executable(
+  'unit_tests',
+  'algorithms/schedules_test.cpp',
+  'algorithms/runtime/catalogue_test.cpp',
+  'algorithms/runtime/layout_test.cpp',
+  'algorithms/runtime/proof_test.cpp',
+  'bench/values_test.cpp',
+  'bench/library/fake_mpi_t.cpp',
+  'bench/library/library_test.cpp',
+  'bench/measure/conditions_test.cpp',
+  'bench/measure/placement_test.cpp',
+  'bench/measure/results_test.cpp',
+  'bench/measure/statistics_test.cpp',
+  dependencies: [bench, gtest],
+  cpp_pch: 'pch/unit_tests.hpp',
+)
+test('unit', unit_tests, protocol: 'gtest', timeout: 600)
+
+# These two compile the barriers again, and cannot be combined with another sanitizer.
+if get_option('b_sanitize') == 'none'
+  mpi_header = mpi.partial_dependency(compile_args: true, includes: true)
+  if cpp.has_header('relacy/relacy.hpp', required: get_option('tests'))
+    model_tests = executable(
+      'model_tests',
+      'algorithms/ordering/model_test.cpp',
+      'algorithms/ordering/relacy.cpp',
+      'algorithms/ordering/no_mpi.cpp', barrier_sources, portable_sources,
+      include_directories: [include_directories('algorithms/ordering/model'), runtime_headers],
+      dependencies: [mpi_header, fmt, gtest],
+      cpp_pch: precompiled,
+      override_options: ['optimization=1'],
+    )
+    test('model', model_tests, protocol: 'gtest', timeout: 600)
+  endif
+
+  thread_tests = executable(
+    'thread_tests',
+    'algorithms/ordering/threads_test.cpp',
+    'algorithms/ordering/no_mpi.cpp', barrier_sources, portable_sources, word_source,
+    include_directories: runtime_headers,
+    dependencies: [mpi_header, fmt, gtest, threads],
+    cpp_args: '-fsanitize=thread',
+    link_args: '-fsanitize=thread',
+    cpp_pch: precompiled,
+    override_options: ['optimization=1'],
+  )
+  # Older ThreadSanitizers cannot cope with the wide address randomization of newer kernels.
+  test('threads', find_program('setarch'), args: ['--addr-no-randomize', thread_tests],
+       env: {'GTEST_OUTPUT': 'xml:' + meson.project_build_root() / 'threads.xml'}, timeout: 600)
+endif

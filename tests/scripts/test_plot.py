@@ -1,0 +1,90 @@
+"""barrier-plot."""
+
+import html
+import re
+
+import made_up
+import pytest
+from conftest import BUILD, FAULTY, QUICK, ROOT, Result, refusal, run, succeeds
+
+from barrier_tools.plot import gather_sets, style
+from barrier_tools.plot.charts import make_charts
+from barrier_tools.results import Series, read_launches
+
+PLOT = BUILD / "barrier-plot"
+FEW = [("counter", "shm"), ("tree", "shm"), ("mpi-barrier", "mpi")]
+
+
+def charts(*folders):
+    return {chart.name: chart.figure for chart in make_charts(gather_sets(list(folders)))}
+
+
+def test_a_real_run_with_awkward_names_gives_images_and_a_page(bench, tmp_path):
+    name, label = '=1+1<script>$é$"', "<script>$\\frac{$, é"
+    options = ["--plugin", FAULTY, "-a", name, "--label", label, "--pattern", "per-call"]
+    succeeds(run(PLOT, bench(2, *options, *QUICK).path, "-o", tmp_path / "plots"))
+
+    starts = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF"}
+    expected = {
+        stem + kind for stem in ("ranking", "speedup", "tails", "patterns") for kind in starts
+    }
+    assert {path.name for path in (tmp_path / "plots").iterdir()} == expected | {"index.html"}
+    for path in map((tmp_path / "plots").joinpath, expected):
+        assert path.read_bytes().startswith(starts[path.suffix])
+    page = (tmp_path / "plots/index.html").read_text()
+    assert "<script" not in page and html.escape(name) in page and html.escape(label) in page
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    sections = re.findall(r"<h2[^>]*>([^<]*)", page)
+    assert sections[:4] == ["Ranking", "Speed-up", "Tails", "Arrival patterns"]
+    assert page.index('class="answer"') < page.index("<h2")
+
+
+def test_the_ranking_marks_mpi_barrier_and_the_hand_over(tmp_path):
+    cases = [made_up.case("mpi-barrier", 700, "mpi"), made_up.case("tree", 60)]
+    (axes,) = charts(made_up.write(tmp_path / "run.json", cases))["ranking"].axes
+    assert [each.get_text() for each in axes.get_yticklabels()] == ["tree/shm", "mpi-barrier/mpi"]
+    marked = {line.get_label(): line.get_xdata()[0] for line in axes.lines}
+    assert (marked["MPI_Barrier"], marked["hand-over of a cache line"]) == (700, 31)
+    assert "(ns)" in axes.get_xlabel()
+
+
+def test_oversubscribed_points_are_crossed_and_never_joined(tmp_path):
+    figures = charts(made_up.write_sweep(tmp_path, [2, 4, 8, 16], catalogue=FEW, cpus=4))
+    (axes,) = figures["scaling"].axes
+    joined = [list(line.get_xdata()) for line in axes.lines if line.get_linestyle() != "None"]
+    crossed = [list(line.get_xdata()) for line in axes.lines if line.get_marker() == "x"]
+    assert joined == [[2, 4]] * 4 and crossed == [[8, 16]] * 3
+    assert "at 4 ranks" in figures["ranking"].texts[0].get_text()
+
+
+def test_sets_stand_side_by_side_and_are_never_pooled(tmp_path):
+    for label in ("MPICH", "Open MPI"):
+        made_up.write_sweep(tmp_path / label, [2], launches=2, catalogue=FEW)
+    titles = [axes.get_title() for axes in charts(*sorted(tmp_path.iterdir()))["ranking"].axes]
+    assert [title.split(":")[0] for title in titles] == ["MPICH", "Open MPI"]
+
+    for cpu in ("Arm", "Xeon"):
+        made_up.write(tmp_path / f"{cpu}.json", [made_up.case("tree", 1)], "x", {"cpu": cpu})
+    assert [each.label for each in gather_sets([tmp_path])] == ["x (Arm)", "x (Xeon)"]
+
+
+def test_no_two_algorithms_share_a_marker():
+    names = {name for name, _ in made_up.CATALOGUE}
+    assert len({style.look(Series(name, name, "shm", ""))["marker"] for name in names}) == len(
+        names
+    )
+
+
+def test_nothing_to_plot_is_refused(tmp_path):
+    skipped = made_up.write(tmp_path / "run.json", [made_up.case("tree", 1, status="skipped")])
+    assert "nothing to plot" in refusal(run(PLOT, skipped, "-o", tmp_path / "plots"))
+    assert not (tmp_path / "plots").exists()
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "tests/scripts/formats").glob("*.json")))
+def test_a_file_of_each_released_format_still_opens_whole(path):
+    (launch,) = read_launches(path)
+    written = Result(path).cases
+    assert [case.name for case in launch.cases] == [case["name"] for case in written]
+    assert [case.figures["median_ns"] for case in launch.cases] == [c["median_ns"] for c in written]
+    assert {"ranking", "tails", "patterns"} <= set(charts(path))

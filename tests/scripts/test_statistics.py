@@ -1,0 +1,55 @@
+"""Made-up data with a known answer."""
+
+import random
+
+import pytest
+
+from barrier_tools.comparison import change_between
+from barrier_tools.summary import estimate_median
+
+
+def launches(noise, time_ns, count=10):
+    return [time_ns * noise.lognormvariate(0, 0.05) for _ in range(count)]
+
+
+@pytest.mark.parametrize("count", [6, 10, 25])
+def test_intervals_of_the_median_cover_it(count):
+    noise = random.Random(1)
+    intervals = [estimate_median(launches(noise, 100, count)).interval for _ in range(2000)]
+    assert sum(low <= 100 <= high for low, high in intervals) >= 0.93 * 2000
+
+
+def test_the_interval_is_the_binomial_tables():
+    assert estimate_median(range(1, 6)).interval is None
+    assert estimate_median(range(1, 11)).interval == (2, 9)
+    assert estimate_median(range(1, 101)).interval == (40, 61)
+
+
+@pytest.mark.parametrize("count, far_share", [(3, 0), (10, 0), (10, 0.3)])
+def test_intervals_of_a_change_cover_it_even_if_some_launches_are_far_slower(count, far_share):
+    noise = random.Random(2)
+
+    def side(time_ns):
+        return [
+            t * (3 if noise.random() < far_share else 1) for t in launches(noise, time_ns, count)
+        ]
+
+    intervals = [change_between(side(100), side(130)).interval for _ in range(2000)]
+    assert sum(low <= 1.3 <= high for low, high in intervals) >= 0.93 * 2000
+
+
+@pytest.mark.parametrize("slowdown, least, most", [(1, 0, 0.05), (1.2, 0.9, 1)])
+def test_the_gate_fails_only_on_a_real_slowdown(slowdown, least, most):
+    noise = random.Random(3)
+
+    def fails():
+        factors = [slowdown] + [1] * 39
+        changes = [change_between(launches(noise, 1), launches(noise, by)) for by in factors]
+        return any(change.exceeds(5, len(changes)) for change in changes)
+
+    assert least <= sum(fails() for _ in range(200)) / 200 <= most
+
+
+def test_the_gate_allows_for_the_number_of_cases():
+    change = change_between([98, 100, 102], [110, 112, 114])
+    assert change.exceeds(5, 1) and not change.exceeds(5, 40)
