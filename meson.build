@@ -24,9 +24,12 @@ if mpi_package == 'auto'
   mpi_package = cpp.links(mpi_probe, name: 'MPI from the compiler alone') ? 'compiler' : 'mpich'
 endif
 if mpi_package == 'compiler'
-  mpi = declare_dependency()
   wrapper = find_program(cpp.cmd_array()[-1]).full_path()
   mpi_bin = fs.parent(wrapper)
+  # Not every wrapper tells the loader where its library is.
+  mpi_lib = fs.parent(mpi_bin) / 'lib'
+  mpi = declare_dependency(link_args: mpi_bin == '/usr/bin' ? [] : ['-Wl,-rpath,' + mpi_lib],
+                           variables: {'libdir': mpi_lib})
   # Debian keeps libraries apart by a suffix: mpicxx.mpich goes with mpiexec.mpich.
   mpi_suffix = fs.name(wrapper).contains('.') ? '.' + fs.name(wrapper).split('.')[-1] : ''
 else
@@ -36,7 +39,7 @@ else
   mpi_suffix = mpi_package.startswith('ompi') ? '.openmpi' : '.' + mpi_package
 endif
 assert(cpp.links(mpi_probe, dependencies: mpi, name: 'an MPI program'),
-       'An MPI program does not link with -Dmpi=' + mpi_package)
+       'An MPI program does not link with -Dmpi=' + mpi_package + '. Try CXX=mpicxx instead')
 
 launcher = get_option('mpiexec')
 foreach candidate : [mpi_bin / 'mpiexec' + mpi_suffix, mpi_bin / 'mpiexec']
@@ -53,7 +56,7 @@ threads = dependency('threads')
 # Installed programs find our library relative to themselves, and the others where they were built.
 dependency_rpath = []
 foreach package : [fmt, hwloc, mpi, dependency('benchmark')]
-  folder = package.get_variable(pkgconfig: 'libdir', default_value: '/usr/lib')
+  folder = package.get_variable('libdir', default_value: '/usr/lib')
   if not folder.startswith('/usr/lib') and folder not in dependency_rpath
     dependency_rpath += folder
   endif

@@ -42,7 +42,7 @@ preload = shared_library(
 import('pkgconfig').generate(
   name: 'barrier-bench',
   description: 'Barriers for MPI programs on one node, and plug-ins for barrier-bench',
-  libraries: [barrier_library, '-Wl,-rpath,${libdir}'],
+  libraries: [barrier_library, '-Wl,-rpath,${libdir}'] + (mpi_package == 'compiler' ? [mpi] : []),
   requires: mpi_package == 'compiler' ? [] : [mpi_package],
   extra_cflags: ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'],
 )

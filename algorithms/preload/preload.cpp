@@ -18,7 +18,7 @@ constexpr std::uint64_t barriers_between_progress = 1024;
 
 /// Only the thread that is in a communicator's barrier uses this, and MPI allows just one.
 struct Known {
-  int library_barriers = 0;
+  int barriers_seen = 0;
   Replacement* replacement = nullptr;
   Barrier* barrier = nullptr;
 };
@@ -83,7 +83,7 @@ void remember(MPI_Comm communicator) {
   });
   if (MPI_Comm_set_attr(communicator, process().keyval, nullptr) != MPI_SUCCESS) return;
   const std::lock_guard lock(process().mutex);
-  process().communicators[communicator].library_barriers = 1;
+  process().communicators[communicator].barriers_seen = 1;
 }
 
 void take_over(MPI_Comm communicator, Known& known) {
@@ -104,9 +104,8 @@ int replaced_barrier(const Known& known) {
 
 [[gnu::noinline]] int any_barrier(MPI_Comm communicator, Known* known) {
   if (known == nullptr) known = look_up(communicator);
-  if (known != nullptr && known->library_barriers < barriers_before_setup &&
-      ++known->library_barriers == barriers_before_setup) {
-    take_over(communicator, *known);
+  if (known != nullptr && known->barriers_seen < barriers_before_setup) {
+    if (++known->barriers_seen == barriers_before_setup) take_over(communicator, *known);
   }
   if (known != nullptr && known->barrier != nullptr) return replaced_barrier(*known);
 

@@ -64,8 +64,8 @@ class MessageBlueprint final : public Blueprint {
 
 }  // namespace
 
-std::unique_ptr<Blueprint> mpi_executor(Schedule steps) {
-  return std::make_unique<MessageBlueprint>(std::move(steps));
+std::unique_ptr<Blueprint> mpi_executor(const Schedule& steps) {
+  return std::make_unique<MessageBlueprint>(steps);
 }
 
 }  // namespace barrier_bench

@@ -35,18 +35,21 @@ Segment::Segment(MPI_Comm node, const std::vector<std::size_t>& zone_bytes) : of
   }
   // A spare page to align with: a window may be only 8-byte aligned.
   const std::size_t total = offsets_.back() + page;
-  // The library keeps state of its own beside the window.
-  const std::size_t overhead = page * static_cast<std::size_t>(size_of(node) + 1);
+  // The other ranks' pages, and state of the library's own.
+  const std::size_t overhead = 2 * page * static_cast<std::size_t>(size_of(node));
   together(node, [&] { require_shared_memory(total + overhead); });
 
-  MPI_Aint bytes = rank_in(node) == 0 ? static_cast<MPI_Aint>(total) : 0;
-  void* start = nullptr;
-  check_mpi(MPI_Win_allocate_shared(bytes, 1, MPI_INFO_NULL, node, &start, &window_));
-  int unit = 0;
-  check_mpi(MPI_Win_shared_query(window_, 0, &bytes, &unit, &start));
+  // Rank 0 allocates it all. The others take a page each, and count back from it, as the parts of
+  // a window are contiguous. MPI_Win_shared_query aborts while Open MPI counts messages.
+  const auto rank = static_cast<std::size_t>(rank_in(node));
+  void* mine = nullptr;
+  check_mpi(MPI_Win_allocate_shared(static_cast<MPI_Aint>(rank == 0 ? total : page), 1,
+                                    MPI_INFO_NULL, node, static_cast<void*>(&mine), &window_));
+  std::byte* const start =
+      static_cast<std::byte*>(mine) - (rank == 0 ? 0 : total + (rank - 1) * page);
   // Mappings begin on pages, so every process skips the same number of bytes.
   const std::size_t misalignment = reinterpret_cast<std::uintptr_t>(start) % page;
-  base_ = static_cast<std::byte*>(start) + (page - misalignment) % page;
+  base_ = start + (page - misalignment) % page;
 }
 
 Segment::~Segment() { MPI_Win_free(&window_); }

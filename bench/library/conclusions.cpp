@@ -48,8 +48,9 @@ std::vector<std::string> matching_schedules(const Matrix& observed, const Seatin
     }
   }
   // Those that match as they are come first.
-  std::ranges::stable_partition(
-      names, [](const std::string& name) { return name.find(':') == std::string::npos; });
+  std::ranges::sort(names, {}, [](const std::string& name) {
+    return std::pair(name.find(':') != std::string::npos, name);
+  });
   return names;
 }
 

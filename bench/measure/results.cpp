@@ -105,8 +105,8 @@ std::vector<Group> groups_of(const Results& results) {
     groups.back().ranked.push_back(&result);
   }
   for (Group& group : groups) {
-    std::ranges::stable_sort(group.ranked, {}, [](const CaseResult* result) -> double {
-      return result->time_ns ? result->time_ns->median : INFINITY;
+    std::ranges::sort(group.ranked, {}, [](const CaseResult* result) {
+      return std::pair(result->time_ns ? result->time_ns->median : HUGE_VAL, result);
     });
   }
   return groups;

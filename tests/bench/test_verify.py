@@ -1,5 +1,6 @@
 """Checking barriers on real processes, and plug-ins."""
 
+import json
 import shlex
 
 import pytest
@@ -63,7 +64,18 @@ def compile_example(name, output, *flags):
     search = {"PKG_CONFIG_PATH": ":".join(map(str, folders))}
     found = succeeds(run("pkg-config", "--cflags", "--libs", "barrier-bench", env=search))
     sources = [ROOT / "examples" / name, f"-I{ROOT}/include", f"-Wl,-rpath,{BUILD}/algorithms"]
-    succeeds(run("c++", "-std=c++20", *flags, *sources, *shlex.split(found.stdout), "-o", output))
+    compiler = json.loads((BUILD / "meson-info/intro-compilers.json").read_text())["host"]["cpp"]
+    succeeds(
+        run(
+            *compiler["exelist"],
+            "-std=c++20",
+            *flags,
+            *sources,
+            *shlex.split(found.stdout),
+            "-o",
+            output,
+        )
+    )
 
 
 def test_the_example_plugin_is_listed_proved_verified_and_timed(bench, tmp_path):

@@ -3,6 +3,8 @@
 
 namespace barrier_bench {
 
-std::unique_ptr<Blueprint> mpi_executor(Schedule /*steps*/) { throw Error("there is no MPI here"); }
+std::unique_ptr<Blueprint> mpi_executor(const Schedule& /*steps*/) {
+  throw Error("there is no MPI here");
+}
 
 }  // namespace barrier_bench
