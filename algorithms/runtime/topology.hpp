@@ -1,7 +1,11 @@
 // A machine as hwloc shows it. CPUs always go by the operating system's numbers.
 #pragma once
 
+// An MPI compiler wrapper may pass hwloc's folder as one of ours, and its header then warns.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
 #include <hwloc.h>
+#pragma GCC diagnostic pop
 
 #include <memory>
 #include <string>

@@ -64,6 +64,7 @@ Environment describe_environment(const Options& options, const Job& job, const P
   Environment environment;
   environment.version = build_info::version;
   environment.command = options.arguments;
+  environment.command.front() = "barrier-bench";  // Not where it happens to be installed.
   environment.seed = plan.seed;
   environment.rounds = plan.rounds;
   environment.min_time_ns = plan.min_time_ns;

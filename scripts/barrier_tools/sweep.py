@@ -100,7 +100,7 @@ def _run_missing(folder: SweepFolder, command: list[str], options: argparse.Name
         left = f", about {seconds_left:.0f} s left" if done else ""
         note(f"launch {index} of {options.launches}{left}")
         outcome = run_launch(
-            [*command, "-o", str(folder.result_path(index))],
+            [*command, f"--out={folder.result_path(index)}"],
             folder.log_path(index),
             options.launch_timeout,
             folder.lock,

@@ -34,7 +34,7 @@ def _surroundings(options: list[str]) -> dict[str, Any]:
 
 class SweepFolder:
     def __init__(self, path: Path, settings: dict[str, Any]) -> None:
-        self._path = path.absolute()
+        self._path = path
         self._settings = settings | _surroundings(settings["options"])
         try:
             path.mkdir(parents=True, exist_ok=True)

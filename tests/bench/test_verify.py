@@ -64,10 +64,11 @@ def compile_example(name, output, *flags):
     search = {"PKG_CONFIG_PATH": ":".join(map(str, folders))}
     found = succeeds(run("pkg-config", "--cflags", "--libs", "barrier-bench", env=search))
     sources = [ROOT / "examples" / name, f"-I{ROOT}/include", f"-Wl,-rpath,{BUILD}/algorithms"]
-    compiler = json.loads((BUILD / "meson-info/intro-compilers.json").read_text())["host"]["cpp"]
+    targets = json.loads((BUILD / "meson-info/intro-targets.json").read_text())
+    compiler = targets[0]["target_sources"][0]["compiler"]
     succeeds(
         run(
-            *compiler["exelist"],
+            *compiler,
             "-std=c++20",
             *flags,
             *sources,
