@@ -18,7 +18,7 @@ namespace {
 constexpr double trial_ns = 100'000;
 constexpr int most_trials = 7;
 /// For each of the two stages, and each doubling of the ranks.
-constexpr double stage_budget_ns = 12e6;
+constexpr double stage_budget_ns = 18e6;
 /// A later candidate must win by this much, since less can come from its address alone.
 constexpr double margin = 1.07;
 
@@ -79,20 +79,25 @@ class Tuned final : public Blueprint {
         site.waiting.wait == Wait::spin || site.waiting.wait == Wait::spin_then_yield;
     if (!spins || size_ == 1) return race(shapes_, site);
 
-    // Prefetch leads, and so wins ties: it loses least if the ranks later move nearer or farther.
+    // Prefetch leads in both stages, and so wins ties: it loses least if the ranks later move
+    // nearer or farther.
+    constexpr const char* favourite = "prefetch-32t";
     std::vector<Choice> choices;
     for (const Choice& shape : shapes_) {
-      for (const char* const poll : {"prefetch-32t", "load-32t", "rmw-32t"}) {
+      for (const char* const poll : {favourite, "load-32t", "rmw-32t"}) {
         choices.push_back(polling(shape, poll));
       }
     }
     const Choice leader = race(choices, site);
 
     const Poll& leading = poll_named(std::get<std::string>(leader.given.at("poll")));
-    choices = {leader};
-    for (const Poll& poll : all_polls()) {
-      if (poll.read == leading.read && &poll != &leading)
-        choices.push_back(polling(leader, poll.name));
+    choices = {polling(leader, favourite)};
+    for (const Poll::Read read : {Poll::Read::prefetch, Poll::Read::load, Poll::Read::rmw}) {
+      if (read != Poll::Read::prefetch && read != leading.read) continue;
+      for (const Poll& poll : all_polls()) {
+        if (poll.read == read && poll.name != favourite)
+          choices.push_back(polling(leader, poll.name));
+      }
     }
     return race(choices, site);
   }
