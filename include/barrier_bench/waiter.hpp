@@ -23,15 +23,8 @@ class Waiter {
   template <class Predicate>
   void await_until(Word& word, Predicate done) const {
     // The first look is a plain load: it is free if this rank has just written to the line.
-    std::uint32_t seen = word.load(std::memory_order_acquire);
-    for (std::uint32_t polls = 0; !done(seen); ++polls) {
-      if (polls < spins_between_rests_) {
-        hold_back(polls);
-      } else {
-        polls = rest(word, seen);
-      }
-      seen = look_at(word);
-    }
+    const std::uint32_t seen = word.load(std::memory_order_acquire);
+    if (!done(seen)) poll_until(word, seen, done);
   }
 
   /// Returns once `word` has reached `target`.
@@ -52,6 +45,21 @@ class Waiter {
 
  private:
   enum class Rest : std::uint8_t { none, yield, sleep };
+
+  /// Out of line, so that a rank which need not wait saves no registers: an atomic add has to
+  /// wait for those stores.
+  template <class Predicate>
+  [[gnu::noinline]] void poll_until(Word& word, std::uint32_t seen, Predicate done) const {
+    std::uint32_t polls = 0;
+    do {
+      if (polls < spins_between_rests_) {
+        hold_back(polls++);
+      } else {
+        polls = rest(word, seen);
+      }
+      seen = look_at(word);
+    } while (!done(seen));
+  }
 
   std::uint32_t look_at(Word& word) const {
     if (adds_) return word.load_by_adding(std::memory_order_acquire);
