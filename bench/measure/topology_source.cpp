@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
@@ -24,8 +25,10 @@ Topology from_file(const std::string& path) {
 
   // hwloc's own parser takes XML only as hwloc writes it, so undo what editors add: a byte-order
   // mark, blank lines, and other line ends and indentation.
+  std::string text = content.str();
+  std::ranges::replace(text, '\r', '\n');
   std::string xml;
-  for (const std::string& line : split(content.str(), '\n')) xml += line.empty() ? "" : line + '\n';
+  for (const std::string& line : split(text, '\n')) xml += line.empty() ? "" : line + '\n';
   if (xml.starts_with("\xEF\xBB\xBF")) xml.erase(0, 3);
   if (xml.empty()) throw Error("the file is empty");
   if (xml.find("</topology>") == std::string::npos) {

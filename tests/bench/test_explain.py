@@ -65,6 +65,7 @@ def xml(tmp_path):
     "resave",
     [
         lambda text: text,
+        lambda text: text.replace(b"\n", b"\r"),
         lambda text: b"\xef\xbb\xbf" + text.replace(b"\n", b"\r\n"),
         lambda text: b"\n" + text.replace(b"  ", b"\t").replace(b"\n", b" \n\n").rstrip(),
     ],

@@ -59,8 +59,10 @@ def _draw_curve(axes: Axes, curve: list[Summary], figure: str, look: dict[str, o
         lows, highs = zip(*(at.interval or (at.median, at.median) for _, at in joined))
         axes.fill_between(ranks, lows, highs, color=look["color"], alpha=0.15, linewidth=0)
     if apart:
-        axes.plot(*zip(*apart), **(look | {"linestyle": ""}))
-        axes.plot(*zip(*apart), **style.CROSS)
+        # One for each half of a doubling, or they would hide each other.
+        spaced = list({round(2 * math.log2(count)): (count, at) for count, at in apart}.values())
+        axes.plot(*zip(*spaced), **(look | {"linestyle": ""}))
+        axes.plot(*zip(*spaced), **style.CROSS)
 
 
 def _draw_panel(
@@ -71,7 +73,9 @@ def _draw_panel(
     for index, series in enumerate(members):
         namesakes = sum(other.algorithm == series.algorithm for other in members[:index])
         look = style.look(series) | {"linestyle": _DASHES[namesakes], "linewidth": 1.3}
-        _draw_curve(axes, curves.get(series, []), figure, look)
+        if series not in curves:
+            continue
+        _draw_curve(axes, curves[series], figure, look)
         legend.append((Line2D([], [], **look), style.wrapped(series_label(series), 36)))
     for series, curve in curves.items():
         if series.choice == "mpi-barrier":
@@ -84,7 +88,8 @@ def _draw_panel(
             if (value := each.median("handover_ns"))
         }
         if hand_overs:
-            axes.plot(*zip(*sorted(hand_overs.items())), marker="_", **style.HAND_OVER_LINE)
+            marker = "_" if len(hand_overs) == 1 else ""
+            axes.plot(*zip(*sorted(hand_overs.items())), marker=marker, **style.HAND_OVER_LINE)
     return legend
 
 
@@ -122,9 +127,11 @@ def lines_figure(
 
     for axes, (members, index) in zip(grid, cells):
         legend = _draw_panel(axes, all_curves[index], members, figure)
-        if legend:
+        heading = style.wrapped(sets[index].label, 40) if len(sets) > 1 else None
+        if not legend:
+            axes.set_title(heading or "")
+        else:
             long_names = max(len(text) for _, text in legend) > 23
-            heading = style.wrapped(sets[index].label, 40) if len(sets) > 1 else None
             axes.legend(
                 *zip(*legend),
                 loc="lower left",

@@ -12,7 +12,7 @@ from barrier_tools.summary import ResultSet, series_label, telling_scene
 
 _SECTIONS = {
     "Ranking": "Fastest first. Filled markers run over shared memory, hollow ones over messages.",
-    "Scaling": "Bands are 95% intervals. Crossed points had more ranks than CPUs, and stand apart.",
+    "Scaling": "Bands are 95% intervals. Crossed points had more ranks than CPUs.",
     "Speed-up": "The baseline's time over the barrier's, paired round by round.",
     "Tails": "Single calls, from the median to the slowest. Each includes a read of the clock.",
     "Arrival patterns": "Ranks seldom arrive together, and that can change the ranking.",
