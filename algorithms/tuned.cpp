@@ -95,8 +95,9 @@ class Tuned final : public Blueprint {
     for (const Poll::Read read : {Poll::Read::prefetch, Poll::Read::load, Poll::Read::rmw}) {
       if (read != Poll::Read::prefetch && read != leading.read) continue;
       for (const Poll& poll : all_polls()) {
-        if (poll.read == read && poll.name != favourite)
+        if (poll.read == read && poll.name != favourite) {
           choices.push_back(polling(leader, poll.name));
+        }
       }
     }
     return race(choices, site);
