@@ -10,6 +10,7 @@
 
 #include "barrier_bench/error.hpp"
 #include "build_info.hpp"
+#include "library/identity.hpp"
 #include "runtime/mpi.hpp"
 #include "runtime/segment.hpp"
 #include "runtime/text.hpp"
@@ -37,6 +38,22 @@ int from_launcher(const char* LauncherVariables::* variable, int otherwise) {
     }
   }
   return otherwise;
+}
+
+[[noreturn]] void refuse_launcher(std::string_view symptom) {
+  throw Error(fmt::format(
+      "{}. The launcher belongs to another MPI library, or srun lacks the right --mpi option. This "
+      "build's launcher is {}",
+      symptom, build_info::launcher));
+}
+
+/// Most wrong launchers show only after MPI_Init, but under this one MPICH 5 aborts inside it.
+void refuse_open_mpi_launching_mpich() {
+  const std::string library = normalized(library_version_text());
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr && library.starts_with("mpich") &&
+      library.find("pmix") == std::string::npos) {
+    refuse_launcher("Open MPI's launcher started this program, whose MPICH cannot talk to it");
+  }
 }
 
 /// In a small /dev/shm, MPI_Init itself aborts or dies of SIGBUS.
@@ -69,6 +86,7 @@ Launch::~Launch() {
 
 void Launch::start_mpi() {
   if (started_) return;
+  refuse_open_mpi_launching_mpich();
   require_room_for_mpi_init();
 
   // Not MULTIPLE, which changes the library's barrier.
@@ -78,11 +96,10 @@ void Launch::start_mpi() {
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 
   if (size_of(MPI_COMM_WORLD) == 1 && launched_ranks() > 1) {
-    throw Error(fmt::format(
-        "the launcher started {} processes, but each is a job of one rank, whose barrier costs "
-        "nothing. The launcher belongs to another MPI library, or srun lacks the right --mpi "
-        "option. This build's launcher is {}",
-        launched_ranks(), build_info::launcher));
+    refuse_launcher(
+        fmt::format("the launcher started {} processes, but each is a job of one rank, whose "
+                    "barrier costs nothing",
+                    launched_ranks()));
   }
   rank_ = rank_in(MPI_COMM_WORLD);
   together(refuse_preload);

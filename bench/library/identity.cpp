@@ -1,6 +1,9 @@
 #include "library/identity.hpp"
 
+#include <mpi.h>
 #include <unistd.h>
+
+#include <array>
 
 #include "runtime/text.hpp"
 
@@ -18,6 +21,13 @@ bool Identity::version_within(int first, int last) const {
   const std::int64_t number =
       100 * to_integer(parts[0]).value_or(0) + to_integer(minor).value_or(0);
   return number >= first && number <= last;
+}
+
+std::string library_version_text() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> letters{};
+  int length = 0;
+  MPI_Get_library_version(letters.data(), &length);
+  return letters.data();
 }
 
 std::map<std::string, std::string> process_variables() {

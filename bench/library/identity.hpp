@@ -19,6 +19,9 @@ struct Identity {
   [[nodiscard]] bool version_within(int first, int last) const;
 };
 
+/// May be called before MPI_Init.
+std::string library_version_text();
+
 std::map<std::string, std::string> process_variables();
 
 }  // namespace barrier_bench

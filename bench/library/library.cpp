@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
 #include "runtime/parameters.hpp"
 #include "runtime/text.hpp"
@@ -12,10 +11,7 @@ namespace barrier_bench {
 namespace {
 
 std::unique_ptr<Dialect> recognize(const ToolInterface& tools) {
-  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING + 1> letters{};
-  int length = 0;
-  MPI_Get_library_version(letters.data(), &length);
-  const std::string text = letters.data();
+  const std::string text = library_version_text();
   for (const auto recognizer : {recognize_mpich, recognize_open_mpi}) {
     if (auto dialect = recognizer(tools, text)) return dialect;
   }

@@ -77,8 +77,7 @@ def test_another_librarys_launcher_is_refused(tmp_path):
     if foreign := os.environ.get("BARRIER_BENCH_FOREIGN_LAUNCHER"):
         done = run(foreign, "-n", "2", BENCH, "-o", tmp_path / "run.json")
     else:
-        theirs = "PMI_SIZE" if OPEN_MPI else "OMPI_COMM_WORLD_SIZE"
-        done = run(BENCH, "-o", tmp_path / "run.json", env={theirs: "2"})
+        done = run(BENCH, "-o", tmp_path / "run.json", env={"SLURM_STEP_NUM_TASKS": "2"})
     assert LAUNCHER in refusal(done)
     assert not list(tmp_path.iterdir())
 
