@@ -75,13 +75,19 @@ Known* look_up(MPI_Comm communicator) {
   return &found->second;
 }
 
+/// After an error handler has returned, MPICH 5 reports success. So the handle may be invalid yet.
 void remember(MPI_Comm communicator) {
+  if (communicator == MPI_COMM_NULL) return;
   settings();
   static std::once_flag once;
   std::call_once(once, [] {
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &process().keyval, nullptr);
   });
-  if (MPI_Comm_set_attr(communicator, process().keyval, nullptr) != MPI_SUCCESS) return;
+  void* value = nullptr;
+  int is_valid = 0;
+  MPI_Comm_set_attr(communicator, process().keyval, nullptr);
+  MPI_Comm_get_attr(communicator, process().keyval, static_cast<void*>(&value), &is_valid);
+  if (is_valid == 0) return;
   const std::lock_guard lock(process().mutex);
   process().communicators[communicator].barriers_seen = 1;
 }

@@ -153,13 +153,17 @@ void invalid() {
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, handler);
   MPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
   barriers();
-  PMPI_Barrier(MPI_COMM_NULL);
-  const int per_call = errors;
-  for (int call = 2; call <= 10; ++call) {
+  // Libraries differ in what they return, and in how often they call the handler.
+  const auto outcome = [](int (*barrier)(MPI_Comm)) {
+    errors = 0;
     int kind = MPI_SUCCESS;
-    MPI_Error_class(MPI_Barrier(MPI_COMM_NULL), &kind);
-    require(kind == MPI_ERR_COMM && errors == call * per_call,
-            "an invalid handle is reported as by the library");
+    MPI_Error_class(barrier(MPI_COMM_NULL), &kind);
+    return std::pair(kind, errors);
+  };
+  const auto expected = outcome(PMPI_Barrier);
+  require(expected.second > 0, "the library reports an invalid handle");
+  for (int call = 0; call < 10; ++call) {
+    require(outcome(MPI_Barrier) == expected, "an invalid handle is reported as by the library");
   }
   MPI_Errhandler_free(&handler);
 }
