@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from conftest import BENCH, BUILD, FAULTY, LAUNCHER, OPEN_MPI, SANITIZED, mpiexec, refusal, run
+from conftest import BENCH, BUILD, FAULTY, LAUNCHER, SANITIZED, mpiexec, refusal, run
 
 PRELOAD = BUILD / "algorithms/libbarrier_bench_preload.so"
 
