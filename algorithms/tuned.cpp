@@ -28,10 +28,10 @@ std::vector<Choice> short_list(int size) {
   if (size <= 16) names += ",all-to-all:flags=pull:padding=4";
   // Once a radix takes in all ranks, a larger one makes the same barrier.
   for (int radix = 2; radix == 2 || (radix <= 8 && radix / 2 < size); radix *= 2) {
-    names += fmt::format(
-        ",hierarchical:radix={0}:flags=pull,dissemination:radix={0},tournament:radix={0}:flags="
-        "pull",
-        radix);
+    for (const char* const shape :
+         {"hierarchical:flags=pull", "dissemination", "tournament:flags=pull"}) {
+      names += fmt::format(",{}:radix={}", shape, radix);
+    }
   }
   if (size > 4) names += ",combining-tree";
   return Catalogue().parse(names);

@@ -76,6 +76,28 @@ Topology Topology::from_synthetic(const std::string& description) {
 
 CpuSet Topology::cpus() const { return to_cpus(hwloc_topology_get_allowed_cpuset(get())); }
 
+/// hwloc also makes a kind of cores that merely boost higher, so Intel's own label counts first.
+CpuSet Topology::efficiency_cpus() const {
+  const Bitmap bitmap = to_bitmap({});
+  const int kinds = hwloc_cpukinds_get_nr(get(), 0);
+  CpuSet cpus;
+  for (int kind = 0; kinds > 1 && kind < kinds; ++kind) {
+    int efficiency = -1;
+    unsigned info_count = 0;
+    hwloc_info_s* infos = nullptr;
+    hwloc_cpukinds_get_info(get(), static_cast<unsigned>(kind), bitmap.get(), &efficiency,
+                            &info_count, &infos, 0);
+    bool efficient = efficiency == 0;
+    for (unsigned index = 0; index < info_count; ++index) {
+      if (std::string_view(infos[index].name) != "CoreType") continue;
+      efficient = std::string_view(infos[index].value) != "IntelCore";
+    }
+    if (efficient) std::ranges::copy(to_cpus(bitmap.get()), std::back_inserter(cpus));
+  }
+  std::ranges::sort(cpus);
+  return cpus;
+}
+
 int Topology::count(hwloc_obj_type_t type) const { return hwloc_get_nbobjs_by_type(get(), type); }
 
 std::string Topology::summary() const {

@@ -30,6 +30,8 @@ class Topology {
 
   [[nodiscard]] hwloc_topology_t get() const { return handle_.get(); }
   [[nodiscard]] CpuSet cpus() const;
+  /// None if all cores are of one kind.
+  [[nodiscard]] CpuSet efficiency_cpus() const;
   [[nodiscard]] int count(hwloc_obj_type_t type) const;
   /// "2 packages, 2 NUMA nodes, 2 L3s, 40 cores, 80 threads".
   [[nodiscard]] std::string summary() const;

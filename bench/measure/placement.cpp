@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 
 #include "barrier_bench/error.hpp"
 #include "runtime/text.hpp"
@@ -58,29 +57,6 @@ std::vector<CpuSet> cores_below(hwloc_obj_t object, const CpuSet& usable, bool t
   return take_turns ? interleave(branches) : concatenate(branches);
 }
 
-/// hwloc also makes a kind of cores that merely boost higher, so Intel's own label counts first.
-CpuSet efficiency_cpus(const Topology& topology) {
-  const std::unique_ptr<hwloc_bitmap_s, void (*)(hwloc_bitmap_t)> bitmap(hwloc_bitmap_alloc(),
-                                                                         hwloc_bitmap_free);
-  const int kinds = hwloc_cpukinds_get_nr(topology.get(), 0);
-  CpuSet cpus;
-  for (int kind = 0; kinds > 1 && kind < kinds; ++kind) {
-    int efficiency = -1;
-    unsigned info_count = 0;
-    hwloc_info_s* infos = nullptr;
-    hwloc_cpukinds_get_info(topology.get(), static_cast<unsigned>(kind), bitmap.get(), &efficiency,
-                            &info_count, &infos, 0);
-    bool efficient = efficiency == 0;
-    for (unsigned index = 0; index < info_count; ++index) {
-      if (std::string_view(infos[index].name) != "CoreType") continue;
-      efficient = std::string_view(infos[index].value) != "IntelCore";
-    }
-    if (efficient) std::ranges::copy(to_cpus(bitmap.get()), std::back_inserter(cpus));
-  }
-  std::ranges::sort(cpus);
-  return cpus;
-}
-
 }  // namespace
 
 std::vector<Placement> parse_placements(std::string_view list) {
@@ -107,7 +83,7 @@ CpuSet usable_cpus(const Topology& topology, const CpuSet& given,
   if (core_kind) {
     const bool efficient =
         index_of_name("core kind", *core_kind, {"performance", "efficiency"}) == 1;
-    const CpuSet efficient_cpus = efficiency_cpus(topology);
+    const CpuSet efficient_cpus = topology.efficiency_cpus();
     const std::string before = format_cpus(usable);
     std::erase_if(usable, [&](int cpu) {
       return std::ranges::binary_search(efficient_cpus, cpu) != efficient;
@@ -128,7 +104,7 @@ std::vector<int> cpu_order(const Topology& topology, const CpuSet& usable, Place
 }
 
 bool mixes_core_kinds(const Topology& topology, const std::vector<int>& cpus) {
-  const std::size_t efficient = intersection(cpus, efficiency_cpus(topology)).size();
+  const std::size_t efficient = intersection(cpus, topology.efficiency_cpus()).size();
   return efficient > 0 && efficient < cpus.size();
 }
 
