@@ -91,6 +91,23 @@ void one_sided() {
   require(rank_in() != 0 || cell == 42, "the put arrives");
 }
 
+/// Rank 0 is always the last to arrive, so it never waits, and calls nothing but MPI_Barrier.
+void never_waiting() {
+  barriers();
+  static volatile int value = 0;
+  const int sent = 7;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (rank_in() == 0)
+    MPI_Irecv(const_cast<int*>(&value), 1, MPI_INT, 1, 0, MPI_COMM_WORLD, &request);
+  for (int turn = 0; turn < 5000; ++turn) {
+    if (rank_in() == 0) std::this_thread::sleep_for(50us);
+    if (rank_in() == 1 && turn == 10) MPI_Isend(&sent, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+    barriers(MPI_COMM_WORLD, 1);
+  }
+  require(rank_in() == 1 || value == sent, "a rank that never waits still makes progress");
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 void wildcard() {
   int value = 0;
   MPI_Request request = MPI_REQUEST_NULL;
@@ -233,6 +250,7 @@ int main(int /*argc*/, char** argv) {
       {"thousand", [] { many(1000); }},
       {"pending-messages", pending_messages},
       {"one-sided", one_sided},
+      {"never-waiting", never_waiting},
       {"wildcard", wildcard},
       {"split-and-freed", split_and_freed},
       {"duplicated", duplicated},

@@ -36,6 +36,10 @@ def test_mpi_keeps_its_meaning(scenario, algorithm):
     assert len(replacements(play(scenario, algorithm=algorithm))) == 1
 
 
+def test_a_rank_that_never_waits_still_makes_progress():
+    assert len(replacements(play("never-waiting", algorithm="counter"))) == 1
+
+
 def test_set_up_waits_for_the_eighth_barrier():
     assert replacements(play("seven")) == []
     report = play("eight", algorithm="Tree:radix=3")
