@@ -59,11 +59,11 @@ def test_verify_finds_faults_without_shared_memory(bench):
     assert [case["status"] for case in result.cases] == ["wrong", "skipped", "ok"]
 
 
-def compile_example(name, output, *flags):
+def compile_example(source, output, *flags):
     folders = [BUILD / "meson-uninstalled", *OPTIONS["pkg_config_path"]]
     search = {"PKG_CONFIG_PATH": ":".join(map(str, folders))}
     found = succeeds(run("pkg-config", "--cflags", "--libs", "barrier-bench", env=search))
-    sources = [ROOT / "examples" / name, f"-I{ROOT}/include", f"-Wl,-rpath,{BUILD}/algorithms"]
+    sources = [source, f"-I{ROOT}/include", f"-Wl,-rpath,{BUILD}/algorithms"]
     targets = json.loads((BUILD / "meson-info/intro-targets.json").read_text())
     compiler = targets[0]["target_sources"][0]["compiler"]
     succeeds(
@@ -80,7 +80,7 @@ def compile_example(name, output, *flags):
 
 
 def test_the_example_plugin_is_listed_proved_verified_and_timed(bench, tmp_path):
-    compile_example("ring_plugin.cpp", tmp_path / "ring.so", "-shared", "-fPIC")
+    compile_example(ROOT / "examples/ring_plugin.cpp", tmp_path / "ring.so", "-shared", "-fPIC")
     assert "laps=2 (1..4)" in run(BENCH, "--plugin", "ring.so", "--list", cwd=tmp_path).stdout
 
     plugin = ["--plugin", tmp_path / "ring.so"]
@@ -91,10 +91,19 @@ def test_the_example_plugin_is_listed_proved_verified_and_timed(bench, tmp_path)
     assert bench(2, *plugin, "-a", "ring", *QUICK).case("ring/shm")["speedup"] > 0
 
 
+def test_the_barrier_in_the_manual_is_correct(bench, tmp_path):
+    source = tmp_path / "tickets.cpp"
+    source.write_text((ROOT / "docs/plugins.md").read_text().split("```cpp")[1].split("```")[0])
+    compile_example(source, tmp_path / "tickets.so", "-shared", "-fPIC")
+    options = ["--plugin", tmp_path / "tickets.so", "-a", "tickets", "--wait", "yield,sleep"]
+    verified = bench(3, "verify", *options, "--episodes", "500")
+    assert [case["status"] for case in verified.cases] == ["ok", "ok"]
+
+
 @pytest.mark.skipif(SANITIZED, reason="the application is built without sanitizers")
 def test_an_application_makes_a_barrier_by_name(tmp_path):
     application = tmp_path / "application"
-    compile_example("application.cpp", application)
+    compile_example(ROOT / "examples/application.cpp", application)
     for name in ("tuned", "tree:radix=3/mpi", "mpi-ibarrier"):
         assert succeeds(mpiexec(3, application, name)).stdout.count("passed 100 barriers") == 3
     for name, cause in (("nope", "choose from"), ("pthread", "cannot keep MPI progressing")):
