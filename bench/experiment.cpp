@@ -13,21 +13,31 @@
 namespace barrier_bench {
 namespace {
 
+/// Why `step` failed, or nothing.
+std::string failure_of(const std::function<void()>& step) {
+  try {
+    step();
+    return {};
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
 /// Rank 0's part.
 class Conductor {
  public:
   Conductor(const Options& options, const Library& library, const Programme& programme, Job& job,
-            const Plan& plan, Worker& worker, const ResultFiles& files)
+            const Plan& plan, Worker& worker, const Lifelines& lifelines, const ResultFiles& files)
       : options_(options),
         programme_(programme),
         files_(files),
         environment_(describe_environment(options, job, plan, library.identity())),
         early_warnings_(warnings_before(environment_, job, plan)),
         logbook_(plan, worker.obstacles()),
-        director_(job, plan, worker, logbook_,
+        director_(job, plan, worker, logbook_, lifelines,
                   {.progress = [this](const std::string& line) { show(line); },
                    .round_finished = [this] { save_progress(); },
-                   .stuck = [this](const std::string& why) { give_up(why); }}) {
+                   .stuck = [this](const std::string& why) { cut_short(why); }}) {
     for (std::string& message : library.futile_settings()) {
       early_warnings_.push_back({"futile-setting", std::move(message)});
     }
@@ -38,16 +48,14 @@ class Conductor {
     programme_.direct(director_);
     director_.dismiss();
 
-    const bool complete = !director_.interrupted();
-    const Results results = present(complete);
-    if (!complete) return cut_short(results, "the run was interrupted by a signal");
-    try {
-      files_.save(results);
-    } catch (const Error& error) {
-      print_error(error.what());
-      return 2;
-    }
-    return report_wrong_cases(results) ? 1 : 0;
+    if (director_.interrupted()) return cut_short("the run was interrupted by a signal");
+    // Saving comes first: a closed pipe, or a launcher out of patience, may end us as we print.
+    const Results finished = results(/*complete=*/true);
+    const std::string not_saved = failure_of([&] { files_.save(finished); });
+    const bool shown = present(finished);
+    if (!not_saved.empty()) print_error(not_saved);
+    if (report_wrong_cases(finished)) return 1;
+    return shown && not_saved.empty() ? 0 : 2;
   }
 
  private:
@@ -62,14 +70,14 @@ class Conductor {
     return results;
   }
 
-  /// Shows the results before saving them, so that a full disk does not lose them.
-  [[nodiscard]] Results present(bool complete) const {
-    Results shown = results(complete);
-    for (std::size_t late = early_warnings_.size(); late < shown.warnings.size(); ++late) {
-      print_warning(shown.warnings[late].code, shown.warnings[late].message);
+  /// Returns false if standard output did not take the report.
+  bool present(const Results& results) const {
+    for (std::size_t late = early_warnings_.size(); late < results.warnings.size(); ++late) {
+      print_warning(results.warnings[late].code, results.warnings[late].message);
     }
-    print_result(programme_.report(shown));
-    return shown;
+    const std::string failure = failure_of([&] { print_result(programme_.report(results)); });
+    if (!failure.empty()) print_error(failure);
+    return failure.empty();
   }
 
   static bool report_wrong_cases(const Results& results) {
@@ -82,22 +90,21 @@ class Conductor {
     return any;
   }
 
-  int cut_short(const Results& results, const std::string& why) {
-    report_wrong_cases(results);
-    const bool saved = files_.wanted() && try_to_save_partial(results);
+  int cut_short(const std::string& why) {
+    const Results so_far = results(/*complete=*/false);
+    const bool saved = files_.wanted() && try_to_save_partial(so_far);
+    present(so_far);
+    report_wrong_cases(so_far);
     print_error(saved ? fmt::format("{}. What was finished is in {}", why, files_.partial_path())
                       : why);
     return 1;
   }
 
   bool try_to_save_partial(const Results& results) {
-    try {
-      files_.save_partial(results);
-      return true;
-    } catch (const Error& error) {
-      if (!std::exchange(warned_of_saving_, true)) print_warning("not-saved", error.what());
-      return false;
-    }
+    const std::string failure = failure_of([&] { files_.save_partial(results); });
+    if (failure.empty()) return true;
+    if (!std::exchange(warned_of_saving_, true)) print_warning("not-saved", failure);
+    return false;
   }
 
   void save_progress() {
@@ -114,8 +121,6 @@ class Conductor {
     last_progress_ns_ = now_ns();
     print_progress(progress);
   }
-
-  void give_up(const std::string& why) { cut_short(present(/*complete=*/false), why); }
 
   const Options& options_;
   const Programme& programme_;
@@ -145,11 +150,13 @@ int conduct(const Options& options, const Catalogue& catalogue, const Library& l
   Job job(options, axes->placements);
   const Plan plan = make_plan(*axes, options, job.machine(), job.seed());
   Worker worker(job, plan, library, *pvars);
+  const Lifelines lifelines(job, worker.board());
 
   // From here on a failure strikes one rank, while the others wait for it.
   try {
     catch_stop_signals();
-    if (files) return Conductor(options, library, programme, job, plan, worker, *files).conduct();
+    if (files)
+      return Conductor(options, library, programme, job, plan, worker, lifelines, *files).conduct();
     follow(job, worker);
     return 0;
   } catch (const std::exception& error) {

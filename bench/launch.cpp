@@ -4,13 +4,14 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <array>
+#include <csignal>
 #include <cstdlib>
 #include <thread>
 
 #include "barrier_bench/error.hpp"
 #include "build_info.hpp"
 #include "library/identity.hpp"
+#include "report/terminal.hpp"
 #include "runtime/mpi.hpp"
 #include "runtime/segment.hpp"
 #include "runtime/text.hpp"
@@ -18,27 +19,7 @@
 namespace barrier_bench {
 namespace {
 
-struct LauncherVariables {
-  const char* size;
-  const char* rank;
-  const char* ranks_on_host;
-};
-
-// Slurm comes last, since an mpiexec inside a job starts its helpers through srun.
-constexpr std::array<LauncherVariables, 3> launchers{
-    {{"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE"},
-     {"PMI_SIZE", "PMI_RANK", "MPI_LOCALNRANKS"},
-     {"SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_NTASKS_PER_NODE"}}};
-
-int from_launcher(const char* LauncherVariables::* variable, int otherwise) {
-  for (const LauncherVariables& launcher : launchers) {
-    const char* const text = std::getenv(launcher.*variable);
-    if (text != nullptr && std::getenv(launcher.size) != nullptr) {
-      return static_cast<int>(to_integer(text).value_or(otherwise));
-    }
-  }
-  return otherwise;
-}
+using namespace std::chrono_literals;
 
 [[noreturn]] void refuse_launcher(std::string_view symptom) {
   throw Error(fmt::format(
@@ -48,23 +29,28 @@ int from_launcher(const char* LauncherVariables::* variable, int otherwise) {
 }
 
 /// Most wrong launchers show only after MPI_Init, but under this one MPICH 5 aborts inside it.
-void refuse_open_mpi_launching_mpich() {
+void refuse_open_mpi_launching_mpich(const Launcher& launcher) {
   const std::string library = normalized(library_version_text());
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") != nullptr && library.starts_with("mpich") &&
+  if (launcher.is_open_mpis && library.starts_with("mpich") &&
       library.find("pmix") == std::string::npos) {
     refuse_launcher("Open MPI's launcher started this program, whose MPICH cannot talk to it");
   }
 }
 
 /// In a small /dev/shm, MPI_Init itself aborts or dies of SIGBUS.
-void require_room_for_mpi_init() {
-  constexpr std::size_t bytes_per_rank = 4'500'000;  // UCX takes 4.3 MB.
-  const auto ranks = static_cast<std::size_t>(from_launcher(&LauncherVariables::ranks_on_host, 1));
-  require_shared_memory(ranks * bytes_per_rank);
-  // The ranks cannot talk yet. Where room is tight, let all of them look before any takes its
-  // share.
-  if (free_shared_memory() < 2 * ranks * bytes_per_rank)
-    std::this_thread::sleep_for(std::chrono::seconds(1));
+void require_room_for_mpi_init(const Launcher& launcher) {
+  const std::size_t bytes =
+      shared_memory_for_mpi_init(library_version_text(), launcher.ranks_on_host.value_or(1));
+  try {
+    require_shared_memory(bytes);
+  } catch (const Error& error) {
+    if (!launcher.spans_hosts() || launcher.rank_on_host != 0) throw;
+    // Other hosts may have room, and wait for this one. Hydra ends them only for a signal.
+    print_error(fmt::format("on the host of rank {}, {}", launcher.rank, error.what()));
+    std::raise(SIGTERM);
+  }
+  // The ranks cannot talk yet. Where room is tight, let all look before any takes its share.
+  if (free_shared_memory() < 2 * bytes) std::this_thread::sleep_for(1s);
 }
 
 void refuse_preload() {
@@ -76,18 +62,14 @@ void refuse_preload() {
 
 }  // namespace
 
-int launched_ranks() { return from_launcher(&LauncherVariables::size, 1); }
-
-Launch::Launch() : rank_(from_launcher(&LauncherVariables::rank, 0)) {}
-
 Launch::~Launch() {
   if (started_) MPI_Finalize();
 }
 
 void Launch::start_mpi() {
   if (started_) return;
-  refuse_open_mpi_launching_mpich();
-  require_room_for_mpi_init();
+  refuse_open_mpi_launching_mpich(launcher_);
+  require_room_for_mpi_init(launcher_);
 
   // Not MULTIPLE, which changes the library's barrier.
   int provided = 0;
@@ -95,11 +77,11 @@ void Launch::start_mpi() {
   started_ = true;
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 
-  if (size_of(MPI_COMM_WORLD) == 1 && launched_ranks() > 1) {
+  if (size_of(MPI_COMM_WORLD) == 1 && has_company()) {
     refuse_launcher(
         fmt::format("the launcher started {} processes, but each is a job of one rank, whose "
                     "barrier costs nothing",
-                    launched_ranks()));
+                    launcher_.ranks));
   }
   rank_ = rank_in(MPI_COMM_WORLD);
   together(refuse_preload);
@@ -127,6 +109,14 @@ void Launch::require_same(const std::string& what, const std::vector<std::string
 
 void abort_launch() {
   MPI_Abort(MPI_COMM_WORLD, 1);
+  std::_Exit(1);
+}
+
+void abort_launch_from(pthread_t main_thread) {
+  std::signal(SIGUSR2, [](int) { abort_launch(); });
+  pthread_kill(main_thread, SIGUSR2);
+  // The signal may have found the main thread holding a lock that MPI_Abort needs.
+  std::this_thread::sleep_for(5s);
   std::_Exit(1);
 }
 

@@ -1,18 +1,19 @@
 // Starting and ending MPI, and refusing a launch that would give false numbers.
 #pragma once
 
+#include <pthread.h>
+
 #include <functional>
 #include <string>
 #include <vector>
 
-namespace barrier_bench {
+#include "launcher.hpp"
 
-/// The number of processes that the launcher says it started; 1 without a launcher.
-int launched_ranks();
+namespace barrier_bench {
 
 class Launch {
  public:
-  Launch();
+  Launch() = default;
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
   ~Launch();
@@ -20,6 +21,8 @@ class Launch {
   /// Does nothing the second time.
   void start_mpi();
 
+  /// Whether a launcher started other processes beside this one.
+  [[nodiscard]] bool has_company() const { return launcher_.ranks > 1; }
   /// Whether this is the one process that prints.
   [[nodiscard]] bool speaks() const { return rank_ == 0; }
 
@@ -29,11 +32,15 @@ class Launch {
   void require_same(const std::string& what, const std::vector<std::string>& items) const;
 
  private:
-  int rank_;
+  Launcher launcher_ = read_launcher();
+  int rank_ = launcher_.rank;
   bool started_ = false;
 };
 
 /// Ends all ranks with status 1, for when they can no longer end together.
 [[noreturn]] void abort_launch();
+/// The same for another thread. Only MPI_Abort makes every launcher end with our status, and only
+/// the main thread may call it.
+[[noreturn]] void abort_launch_from(pthread_t main_thread);
 
 }  // namespace barrier_bench

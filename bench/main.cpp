@@ -10,13 +10,14 @@ namespace {
 
 int dispatch(const std::vector<std::string>& arguments, Launch& launch) {
   // Under a launcher MPI starts first, whatever is asked, since other ranks may be asked otherwise.
-  if (launched_ranks() > 1) launch.start_mpi();
+  if (launch.has_company()) launch.start_mpi();
   launch.require_same("options", {arguments.begin() + 1, arguments.end()});
   const Options options = parse_command_line(arguments);
 
   std::optional<Catalogue> catalogue;
   launch.together([&] { catalogue = load_plugins(options.plugins); });
   launch.require_same("algorithms from their plug-ins", declarations());
+  launch.require_same("builds of their plug-ins", fingerprints(options.plugins));
 
   switch (options.command) {
     case Command::print_text:

@@ -6,6 +6,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 #include <string_view>
 
 namespace barrier_bench {
@@ -56,6 +57,16 @@ std::vector<std::string> declarations() {
     Choice choice{algorithm, {}};
     choice.given = choice.resolved(Transport::mpi);
     lines.insert(lines.begin(), choice.name());
+  }
+  return lines;
+}
+
+std::vector<std::string> fingerprints(const std::vector<std::string>& files) {
+  std::vector<std::string> lines;
+  for (const std::string& file : files) {
+    std::ostringstream content;
+    content << std::ifstream(file, std::ios::binary).rdbuf();
+    lines.push_back(fmt::format("{} (hash {:x})", file, std::hash<std::string>()(content.str())));
   }
   return lines;
 }

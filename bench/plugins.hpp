@@ -9,5 +9,7 @@ Catalogue load_plugins(const std::vector<std::string>& files);
 
 /// The algorithms with their default parameters, latest first, for comparing between ranks.
 std::vector<std::string> declarations();
+/// Each file with a hash of its content, likewise.
+std::vector<std::string> fingerprints(const std::vector<std::string>& files);
 
 }  // namespace barrier_bench

@@ -1,7 +1,6 @@
 // The main job: check the barriers, time them, rank them.
 #include "commands.hpp"
 #include "experiment.hpp"
-#include "measure/checks.hpp"
 #include "measure/rounds.hpp"
 #include "report/answer.hpp"
 #include "report/table.hpp"

@@ -30,6 +30,16 @@ std::string library_version_text() {
   return letters.data();
 }
 
+std::size_t shared_memory_for_mpi_init(const std::string& version_text, int ranks) {
+  // Open MPI and libfabric ask for 16 MiB and a margin, but touch little of it. Without it the
+  // first gives up shared memory, and MPICH 5 crashes. UCX fills 4.3 MB for each rank.
+  constexpr std::size_t sparse_segment = 18'000'000;
+  const auto count = static_cast<std::size_t>(ranks);
+  if (version_text.starts_with("Open MPI")) return sparse_segment + count * 1'000'000;
+  if (version_text.find("ch4:ucx\n") != std::string::npos) return count * 4'500'000;
+  return sparse_segment + count * 5'500'000;
+}
+
 std::map<std::string, std::string> process_variables() {
   std::map<std::string, std::string> variables;
   for (char** entry = environ; *entry != nullptr; ++entry) {

@@ -22,6 +22,9 @@ struct Identity {
 /// May be called before MPI_Init.
 std::string library_version_text();
 
+/// The bytes that must be free in /dev/shm for that library to start so many ranks on one host.
+std::size_t shared_memory_for_mpi_init(const std::string& version_text, int ranks);
+
 std::map<std::string, std::string> process_variables();
 
 }  // namespace barrier_bench

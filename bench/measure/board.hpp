@@ -1,6 +1,8 @@
 // What the ranks of one node tell each other outside MPI.
 #pragma once
 
+#include <pthread.h>
+
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -17,6 +19,8 @@ class Board {
     alignas(128) Word doorbell;
     /// Which barrier of the current order the rank is in, from 1; else 0. For the watchdog.
     std::atomic<std::int64_t> inside;
+    /// Held for as long as the rank lives. See Lifelines.
+    pthread_mutex_t lifeline;
     /// Plain data for the checks, which only the barrier under test orders.
     alignas(128) volatile std::uint64_t even_note;
     volatile std::uint64_t odd_note;

@@ -31,14 +31,15 @@ void sleep_until_ordered(const Job& job, Word& doorbell, std::uint32_t orders_ta
 }  // namespace
 
 Director::Director(const Job& job, const Plan& plan, Worker& worker, Logbook& logbook,
-                   Listeners listeners)
+                   const Lifelines& lifelines, Listeners listeners)
     : job_(job),
       plan_(plan),
       worker_(worker),
       logbook_(logbook),
       listeners_(std::move(listeners)),
       resting_(job.size(), true),
-      watchdog_([this](Watchdog::Cause cause) { last_words(cause); }) {}
+      watchdog_(plan.timeout_ns, lifelines,
+                [this](const Watchdog::Alarm& alarm) { last_words(alarm); }) {}
 
 std::vector<int> Director::ranks_for(const Order& order) const {
   if (order.kind == Order::Kind::hand_over) {
@@ -62,7 +63,7 @@ std::vector<Reply> Director::give(Order order) {
   order.serial = current_.serial + 1;
   current_ = order;
   const std::vector<int> ranks = ranks_for(order);
-  watchdog_.arm(plan_.timeout_ns);
+  watchdog_.arm(order.serial);
   lock_.unlock();
 
   for (int rank = 1; rank < job_.size(); ++rank) {
@@ -109,10 +110,16 @@ std::string Director::who_is_stuck() const {
                      : fmt::format(" (other nodes, with {}, cannot be seen)", name_ranks(unseen)));
 }
 
-void Director::last_words(Watchdog::Cause cause) {
+void Director::last_words(const Watchdog::Alarm& alarm) {
+  using Cause = Watchdog::Alarm::Cause;
   between_orders_.lock();
-  if (cause == Watchdog::Cause::stop_signal) {
+  if (alarm.cause == Cause::stop_signal) {
     listeners_.stuck("the run was interrupted by a signal");
+  } else if (alarm.cause == Cause::death) {
+    listeners_.stuck(fmt::format(
+        "rank {} has died during {}: it was killed, ran out of memory or crashed", alarm.dead_rank,
+        current_.kind == Order::Kind::hand_over ? "a hand-over"
+                                                : plan_.cases[current_.subject].name));
   } else if (current_.kind == Order::Kind::hand_over) {
     listeners_.stuck("the hand-over did not end within --timeout; a rank is stopped or starved");
   } else {

@@ -19,7 +19,8 @@ class Director {
     std::function<void(const std::string& why)> stuck;
   };
 
-  Director(const Job& job, const Plan& plan, Worker& worker, Logbook& logbook, Listeners listeners);
+  Director(const Job& job, const Plan& plan, Worker& worker, Logbook& logbook,
+           const Lifelines& lifelines, Listeners listeners);
 
   /// Has the ranks concerned carry it out, while the others sleep. Returns their replies.
   std::vector<Reply> give(Order order);
@@ -39,7 +40,7 @@ class Director {
   [[nodiscard]] std::vector<int> ranks_for(const Order& order) const;
   void tell(int rank, const Order& order);
   [[nodiscard]] std::string who_is_stuck() const;
-  void last_words(Watchdog::Cause cause);
+  void last_words(const Watchdog::Alarm& alarm);
 
   const Job& job_;
   const Plan& plan_;

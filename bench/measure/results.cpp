@@ -83,6 +83,10 @@ CaseResult summarize_case(const Logbook& logbook, std::size_t index) {
 
 }  // namespace
 
+bool Warning::touches(const std::string& case_name) const {
+  return cases.empty() || std::ranges::find(cases, case_name) != cases.end();
+}
+
 std::string CaseResult::short_name() const {
   const std::size_t repeat = spec->name.find('#');
   return spec->choice.name() + (repeat == std::string::npos ? "" : spec->name.substr(repeat));

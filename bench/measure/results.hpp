@@ -12,6 +12,8 @@ struct Warning {
   std::string message;
   /// The cases that it touches, if not all.
   std::vector<std::string> cases{};
+
+  [[nodiscard]] bool touches(const std::string& case_name) const;
 };
 
 struct RankMeans {

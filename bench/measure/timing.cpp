@@ -156,6 +156,16 @@ Reply time_barrier(Barrier& barrier, const Pattern& pattern, const Order& order,
   return reply;
 }
 
+double undisturbed_ns(std::int64_t count, const std::function<double(std::int64_t)>& time_part) {
+  constexpr std::int64_t least_per_part = 500;  // Enough to dwarf a read of the clock.
+  const std::int64_t parts = std::clamp<std::int64_t>(count / least_per_part, 1, 9);
+  const std::int64_t per_part = count / parts;
+  std::vector<double> times_ns(parts);
+  for (double& time_ns : times_ns) time_ns = time_part(per_part);
+  std::ranges::sort(times_ns);
+  return times_ns[(parts - 1) / 2] * static_cast<double>(count) / static_cast<double>(per_part);
+}
+
 Reply time_hand_over(MPI_Comm world, int partner, std::byte* line, std::int64_t round_trips) {
   constexpr int ready_tag = 3;
   const std::atomic_ref turn(*reinterpret_cast<std::uint32_t*>(line));
@@ -168,14 +178,14 @@ Reply time_hand_over(MPI_Comm world, int partner, std::byte* line, std::int64_t 
   }
 
   std::uint32_t mine = serves ? 0 : 1;
-  Reply reply;
-  reply.figures.elapsed_ns = time_batch(round_trips, [&] {
+  const auto round_trip = [&] {
     for (std::uint32_t expected = mine; !turn.compare_exchange_strong(expected, mine + 1);) {
       expected = mine;
     }
     mine += 2;
-  });
-  return reply;
+  };
+  const auto time_part = [&](std::int64_t count) { return time_batch(count, round_trip); };
+  return {.figures = {.elapsed_ns = undisturbed_ns(round_trips, time_part)}};
 }
 
 }  // namespace barrier_bench

@@ -1,6 +1,8 @@
 // The timed loops.
 #pragma once
 
+#include <functional>
+
 #include "barrier_bench/barrier.hpp"
 #include "measure/order.hpp"
 #include "measure/pattern.hpp"
@@ -40,6 +42,10 @@ void delay(std::int64_t nanoseconds, bool yield);
 /// One sample: a warm-up, then `order.count` barriers.
 Reply time_barrier(Barrier& barrier, const Pattern& pattern, const Order& order, const Seat& seat,
                    Work& work);
+
+/// The time of `count` iterations at the pace of the median of several parts. Another process that
+/// takes the CPU lengthens only one part, and so does not pass for a slower machine.
+double undisturbed_ns(std::int64_t count, const std::function<double(std::int64_t)>& time_part);
 
 /// Rank 0 and one other rank pass the cache line at `line` back and forth `round_trips` times.
 Reply time_hand_over(MPI_Comm world, int partner, std::byte* line, std::int64_t round_trips);

@@ -46,8 +46,7 @@ void warn_of_preemption(Warnings& warnings, const Results& results) {
   if (preempted < 3 || preempted * 10 < samples) return;
   warning.message = fmt::format(
       "in {} of {} samples a rank lost over a tenth of its time. Something else is running on "
-      "these "
-      "CPUs; stop it, or pick others with --cpus",
+      "these CPUs; stop it, or pick others with --cpus",
       preempted, samples);
   warnings.push_back(std::move(warning));
 }
@@ -125,10 +124,10 @@ Warnings environment_warnings(const Environment& environment) {
   if (environment.cpu_quota) {
     warnings.push_back(
         {"cpu-quota",
-         fmt::format("a control group limits this job to {:.3g} CPUs' worth of time, and "
-                     "stops all ranks when that is used up. Keep the ranks below that "
-                     "number, or use a CPU set instead (in a container: --cpuset-cpus)",
-                     *environment.cpu_quota)});
+         fmt::format("a control group limits this job's CPU time to {:.0f}% of one CPU, and stops "
+                     "all ranks when that is used up. Allow 100% for each rank, or use a CPU set "
+                     "instead (in a container: --cpuset-cpus)",
+                     100 * *environment.cpu_quota)});
   }
   if (!environment.optimized) {
     warnings.push_back({"debug-build",
@@ -156,10 +155,9 @@ Warnings warnings_before(const Environment& environment, const Job& job, const P
   warn_of_seatings(warnings, plan, "oversubscribed", &Seating::oversubscribed,
                    [](const Seating& at) {
                      return fmt::format(
-                         "{} ranks on CPUs {} cannot each have their own, so their times show the "
-                         "scheduler and not "
-                         "the barrier. Start fewer ranks, or check taskset, the CPU set and the "
-                         "launcher's binding",
+                         "{} ranks cannot each have a CPU of their own (they may use: {}), so "
+                         "their times show the scheduler and not the barrier. Start fewer ranks, "
+                         "or check taskset, the CPU set and the launcher's binding",
                          at.ranks, cpus_of(at));
                    });
   warn_of_seatings(

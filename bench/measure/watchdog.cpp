@@ -1,11 +1,8 @@
 #include "measure/watchdog.hpp"
 
-#include <algorithm>
 #include <csignal>
-#include <cstdlib>
 
 #include "launch.hpp"
-#include "runtime/clock.hpp"
 
 namespace barrier_bench {
 namespace {
@@ -14,36 +11,30 @@ using namespace std::chrono_literals;
 
 std::atomic<bool> stop_was_requested = false;
 
-void handle(int signal, void (*handler)(int)) {
-  struct sigaction action{};
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
-  sigaction(signal, &action, nullptr);
-}
-
-/// Only MPI_Abort makes every launcher end with our status, and only the main thread may call it.
-[[noreturn]] void abort_from(pthread_t main_thread) {
-  handle(SIGUSR2, [](int) { abort_launch(); });
-  pthread_kill(main_thread, SIGUSR2);
-  // The signal may have found the main thread holding a lock that MPI_Abort needs.
-  std::this_thread::sleep_for(5s);
-  std::_Exit(1);
-}
-
 }  // namespace
 
 void catch_stop_signals() {
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) handle(signal, [](int) { request_stop(); });
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    std::signal(signal, [](int) { request_stop(); });
+  }
+  std::signal(SIGPIPE, SIG_IGN);
 }
 
 void request_stop() { stop_was_requested = true; }
 
 bool stop_requested() { return stop_was_requested; }
 
-Watchdog::Watchdog(std::function<void(Cause)> last_words)
-    : thread_(&Watchdog::watch, this, std::move(last_words), pthread_self()) {}
-
-void Watchdog::arm(std::int64_t timeout_ns) { deadline_ns_ = now_ns() + timeout_ns; }
+Watchdog::Watchdog(std::int64_t timeout_ns, const Lifelines& lifelines,
+                   std::function<void(const Alarm&)> last_words)
+    : timeout_(timeout_ns),
+      lifelines_(lifelines),
+      thread_([this, speak = std::move(last_words), main_thread = pthread_self()] {
+        std::unique_lock lock(mutex_);
+        const std::optional<Alarm> alarm = await_alarm(lock);
+        if (!alarm) return;
+        speak(*alarm);
+        abort_launch_from(main_thread);
+      }) {}
 
 void Watchdog::retire() {
   {
@@ -54,21 +45,25 @@ void Watchdog::retire() {
   if (thread_.joinable()) thread_.join();
 }
 
-void Watchdog::watch(const std::function<void(Cause)>& last_words, pthread_t main_thread) {
+std::optional<Watchdog::Alarm> Watchdog::await_alarm(std::unique_lock<std::mutex>& lock) {
   // Seldom, since each look takes a CPU from a rank.
   constexpr auto interval = 200ms;
-  constexpr std::int64_t time_to_finish_round_ns = 2'000'000'000;
-  std::int64_t stop_deadline_ns = never;
-  std::unique_lock lock(mutex_);
+  constexpr auto time_to_finish_round = 2s;
+  // Time is counted in looks and not read from a clock, so that a suspended job has not hung.
+  auto in_this_order = 0ms;
+  auto since_stop_signal = 0ms;
+  std::int64_t last_seen = nothing;
   while (!retirement_.wait_for(lock, interval, [this] { return retired_; })) {
-    const std::int64_t now = now_ns();
-    if (stop_requested())
-      stop_deadline_ns = std::min(stop_deadline_ns, now + time_to_finish_round_ns);
-    const bool timed_out = now > deadline_ns_;
-    if (!timed_out && now <= stop_deadline_ns) continue;
-    last_words(timed_out ? Cause::timeout : Cause::stop_signal);
-    abort_from(main_thread);
+    const std::int64_t order = armed_for_;
+    in_this_order = order != nothing && order == last_seen ? in_this_order + interval : 0ms;
+    last_seen = order;
+    if (stop_requested()) since_stop_signal += interval;
+
+    if (const auto rank = lifelines_.dead_rank()) return Alarm{Alarm::Cause::death, *rank};
+    if (in_this_order >= timeout_) return Alarm{Alarm::Cause::timeout};
+    if (since_stop_signal > time_to_finish_round) return Alarm{Alarm::Cause::stop_signal};
   }
+  return std::nullopt;
 }
 
 }  // namespace barrier_bench

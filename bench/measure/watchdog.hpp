@@ -9,33 +9,44 @@
 #include <mutex>
 #include <thread>
 
+#include "measure/lifelines.hpp"
+
 namespace barrier_bench {
 
-/// From now on SIGINT, SIGTERM and SIGHUP only ask the run to stop.
+/// From now on SIGINT, SIGTERM and SIGHUP only ask the run to stop, and SIGPIPE does not end it.
 void catch_stop_signals();
 void request_stop();
 bool stop_requested();
 
 class Watchdog {
  public:
-  enum class Cause { timeout, stop_signal };
+  struct Alarm {
+    enum class Cause { timeout, stop_signal, death };
+    Cause cause;
+    int dead_rank = 0;
+  };
 
   /// `last_words` runs on the watchdog's thread, after which the launch is aborted.
-  explicit Watchdog(std::function<void(Cause)> last_words);
+  Watchdog(std::int64_t timeout_ns, const Lifelines& lifelines,
+           std::function<void(const Alarm&)> last_words);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog() { retire(); }
 
-  void arm(std::int64_t timeout_ns);
-  void disarm() { deadline_ns_ = never; }
+  /// `serial` differs from order to order.
+  void arm(std::uint32_t serial) { armed_for_ = serial; }
+  void disarm() { armed_for_ = nothing; }
   void retire();
 
  private:
-  static constexpr std::int64_t never = INT64_MAX;
+  static constexpr std::int64_t nothing = -1;
 
-  void watch(const std::function<void(Cause)>& last_words, pthread_t main_thread);
+  /// Returns nothing if it was retired first.
+  std::optional<Alarm> await_alarm(std::unique_lock<std::mutex>& lock);
 
-  std::atomic<std::int64_t> deadline_ns_ = never;
+  std::chrono::nanoseconds timeout_;
+  const Lifelines& lifelines_;
+  std::atomic<std::int64_t> armed_for_ = nothing;
   std::mutex mutex_;
   std::condition_variable retirement_;
   bool retired_ = false;

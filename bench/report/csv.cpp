@@ -43,7 +43,8 @@ constexpr std::array columns{"name",
                              "overhead_ns",
                              "overhead_ci_ns_low",
                              "overhead_ci_ns_high",
-                             "label"};
+                             "label",
+                             "warnings"};
 
 std::string plain(const Json& value) {
   if (value.is_null()) return {};
@@ -78,6 +79,9 @@ std::string results_as_csv(const Results& results) {
   add_row([](const char* column) { return Json(column); });
   for (Json& row : cases_as_json(results)) {
     row["label"] = results.label;
+    for (const Warning& warning : results.warnings) {
+      if (warning.touches(row["name"].get<std::string>())) row["warnings"].push_back(warning.code);
+    }
     for (const std::string name : {"ci_ns", "speedup_ci", "overhead_ci_ns"}) {
       const Json interval = row[name];
       if (interval.is_null()) continue;

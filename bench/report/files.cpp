@@ -1,6 +1,7 @@
 #include "report/files.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -93,10 +94,17 @@ void ResultFiles::save_partial(const Results& results) const {
 }
 
 void ResultFiles::save(const Results& results) const {
+  // One full disk must not cost the files on the others.
+  std::vector<std::string> failures;
   for (const fs::path& path : paths_) {
-    Draft(path, has_extension(path, ".csv") ? results_as_csv(results) : results_as_json(results))
-        .commit();
+    try {
+      Draft(path, has_extension(path, ".csv") ? results_as_csv(results) : results_as_json(results))
+          .commit();
+    } catch (const Error& error) {
+      failures.emplace_back(error.what());
+    }
   }
+  if (!failures.empty()) throw Error(fmt::format("{}", fmt::join(failures, "; ")));
   std::error_code never_written;
   for (const fs::path& path : partial_paths_) fs::remove(path, never_written);
 }

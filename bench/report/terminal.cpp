@@ -3,25 +3,31 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <cstdio>
+#include <system_error>
 
+#include "barrier_bench/error.hpp"
 #include "runtime/text.hpp"
 
 namespace barrier_bench {
 namespace {
 
 /// Users' text may hold escape codes, which must not reach their terminal.
-void write(std::FILE* stream, std::string text) {
+bool write(std::FILE* stream, std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, ' ');
-  std::fwrite(text.data(), 1, text.size(), stream);
-  std::fflush(stream);
+  return std::fwrite(text.data(), 1, text.size(), stream) == text.size() &&
+         std::fflush(stream) == 0;
 }
 
 }  // namespace
 
-void print_result(std::string_view text) { write(stdout, std::string(text)); }
+void print_result(std::string_view text) {
+  if (write(stdout, std::string(text))) return;
+  throw Error("cannot write to standard output: " + std::generic_category().message(errno));
+}
 
 void print_progress(std::string_view line) {
   write(stderr, fmt::format("barrier-bench: {}\n", line));

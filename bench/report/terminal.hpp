@@ -9,6 +9,7 @@ namespace barrier_bench {
 
 inline constexpr std::size_t line_width = 100;
 
+/// Throws Error if standard output does not take it all.
 void print_result(std::string_view text);
 void print_progress(std::string_view line);
 void print_warning(std::string_view code, std::string_view message);

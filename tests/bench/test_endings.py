@@ -1,6 +1,7 @@
 """Runs that end early keep what they have finished, and leave nothing behind."""
 
 import os
+import re
 import signal
 import time
 from pathlib import Path
@@ -12,9 +13,11 @@ from conftest import (
     FAULTY,
     LAUNCHER,
     MPICH_4_0,
+    QUICK,
     TIMEOUT_S,
     Result,
     finish,
+    mpich_only,
     mpiexec,
     run,
     start,
@@ -32,16 +35,17 @@ def wait_until(condition):
 
 
 def ranks_writing_to(path):
-    """The ranks of this test's launch, which alone has `path` on its command line."""
-    found = []
+    """In order, the ranks of this test's launch, which alone has `path` on its command line."""
+    found = {}
     for process in Path("/proc").glob("[0-9]*"):
         try:
             words = (process / "cmdline").read_text(errors="replace").split("\0")
+            if words[0] == str(BENCH) and str(path) in words:
+                rank = re.search(rb"\0PMIX?_RANK=(\d+)", b"\0" + (process / "environ").read_bytes())
+                found[int(process.name)] = int(rank[1]) if rank else -1
         except OSError:
             continue
-        if words[0] == str(BENCH) and str(path) in words:
-            found.append(int(process.name))
-    return sorted(found)
+    return sorted(found, key=found.get)
 
 
 @pytest.fixture
@@ -85,6 +89,43 @@ def test_a_signal_leaves_the_finished_rounds(output, victim, how):
     assert "cut short" in succeeds(run(BUILD / "barrier-compare", *[partial(output)] * 2)).stderr
 
 
+@mpich_only
+@pytest.mark.parametrize("victim", [0, 2])
+def test_a_killed_rank_ends_the_launch_even_if_the_launcher_does_not(output, victim):
+    # Behind a shell that lives on, Hydra misses the death, and so does nothing, like srun.
+    shell = ["sh", "-c", '"$@"; exec sleep 1000', "sh"]
+    options = ["-a", "counter", "--baseline", "counter", "--timeout", "1000s", *ENDLESS]
+    process = start(LAUNCHER, "-n", "3", *shell, BENCH, *options, "-o", output)
+    wait_until(partial(output).exists)
+    os.kill(ranks_writing_to(output)[victim], signal.SIGKILL)
+    done = finish(process)
+    assert done.returncode == 1 and done.stderr.count(f"rank {victim} has died") == 1
+    (case,) = Result(partial(output)).cases
+    assert case["status"] == "ok" and case["samples"] >= 1
+
+
+def test_a_job_that_was_suspended_has_not_hung(output):
+    options = ["-a", "counter", "--timeout", "3s", "--rounds", "10000", "--min-time", "100ms"]
+    process = start(LAUNCHER, "-n", "2", BENCH, *options, "-o", output)
+    wait_until(partial(output).exists)
+    time.sleep(0.05)
+    ranks = ranks_writing_to(output)
+    for how, seconds in ((signal.SIGSTOP, 3.5), (signal.SIGCONT, 0.5), (signal.SIGTERM, 0)):
+        for rank in ranks:
+            os.kill(rank, how)
+        time.sleep(seconds)
+    errors = finish(process).stderr
+    assert "interrupted" in errors and "hung" not in errors
+
+
+def test_a_reader_that_has_gone_does_not_cost_the_result(tmp_path):
+    process = start(BENCH, "-a", "counter", *QUICK, "-o", tmp_path / "run.json")
+    process.stdout.close()
+    process.stderr.close()
+    assert process.wait(TIMEOUT_S) == 2
+    assert Result(tmp_path / "run.json").ours["complete"]
+
+
 def test_a_barrier_that_hangs_in_the_check_names_the_rank_that_did_not_come_out(output):
     options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs", "--timeout", "3s"]
     done = mpiexec(3, BENCH, "verify", *options, "-o", output)
@@ -98,9 +139,8 @@ def test_a_barrier_that_hangs_later_keeps_every_finished_sample(output):
     assert done.returncode == 1
     result = Result(partial(output))
     hung, baseline = result.cases
-    assert (hung["status"], hung["median_ns"]) == ("hung", None) and "not come out" in hung[
-        "reason"
-    ]
+    assert (hung["status"], hung["median_ns"]) == ("hung", None)
+    assert "not come out" in hung["reason"]
     assert len(result.rows(hung)) >= 10 and baseline["median_ns"] > 0
 
 

@@ -1,10 +1,24 @@
 """Bad input and bad launches: one message, status 2, and nothing written."""
 
 import os
+import re
 import shutil
 
 import pytest
-from conftest import BENCH, BUILD, FAULTY, LAUNCHER, SANITIZED, mpiexec, refusal, run
+from conftest import (
+    BENCH,
+    BUILD,
+    FAULTY,
+    LAUNCHER,
+    QUICK,
+    SANITIZED,
+    Result,
+    mpich_only,
+    mpiexec,
+    refusal,
+    run,
+    succeeds,
+)
 
 PRELOAD = BUILD / "algorithms/libbarrier_bench_preload.so"
 
@@ -63,14 +77,23 @@ def test_ranks_with_different_options_are_refused(other):
     assert "different options" in refusal(mpiexec(1, BENCH, ":", "-n", "1", BENCH, *other))
 
 
-def test_a_plugin_that_only_one_rank_finds_is_refused(tmp_path):
+@pytest.mark.parametrize(
+    "other, cause",
+    [
+        (None, "on rank 1, though not on rank 0: cannot load"),
+        (lambda: FAULTY.read_bytes() + b"rebuilt", "different builds of their plug-ins"),
+    ],
+)
+def test_ranks_that_do_not_find_the_same_plugin_are_refused(tmp_path, other, cause):
     (tmp_path / "mine.so").symlink_to(FAULTY)
     (tmp_path / "elsewhere").mkdir()
+    if other:
+        (tmp_path / "elsewhere/mine.so").write_bytes(other())
     command = [BENCH, "--plugin", "mine.so"]
     done = mpiexec(
         1, "-wdir", tmp_path, *command, ":", "-n", "1", "-wdir", tmp_path / "elsewhere", *command
     )
-    assert "on rank 1, though not on rank 0: cannot load" in refusal(done)
+    assert cause in refusal(done)
 
 
 def test_another_librarys_launcher_is_refused(tmp_path):
@@ -82,18 +105,32 @@ def test_another_librarys_launcher_is_refused(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_slurms_interactive_shell_is_no_launcher_but_srun_inside_it_is():
+    shell = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_PTY_PORT": "1", "SLURM_TASK_PID": "1"}
+    assert "one-rank" in succeeds(run(BENCH, "-a", "counter", *QUICK, env=shell)).stderr
+    assert "Baselines" in succeeds(run(BENCH, "--list", env=shell | {"PMI_SIZE": "2"})).stdout
+    task = ["sh", "-c", 'SLURM_TASK_PID=$$ exec "$0"', BENCH]
+    assert "a job of one rank" in refusal(run(*task, env=shell))
+
+
+@pytest.mark.parametrize("command", [["--list"], ["explain", "--json"]])
+def test_output_that_is_lost_is_an_error(command):
+    done = run("sh", "-c", '"$@" >/dev/full', "sh", BENCH, *command)
+    assert "standard output: No space left" in refusal(done)
+
+
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
 def test_the_benchmark_does_not_run_under_the_preload():
     assert "baseline would be false" in refusal(mpiexec(2, "env", f"LD_PRELOAD={PRELOAD}", BENCH))
 
 
-def with_small_disk(folder, size, *command):
-    """Runs the command with a file system of its own, of that size, on `folder`."""
+def small_disk(folder, size):
+    """Words that give the command after them a file system of that size on `folder`."""
     private = ["unshare", "--mount", "--map-root-user"] if os.getuid() else ["unshare", "--mount"]
     if not shutil.which("unshare") or run(*private, "mount", "-t", "tmpfs", "x", folder).returncode:
         pytest.skip("needs a mount namespace")
     script = f'mount -t tmpfs -o size={size} small "$0" && exec "$@"'
-    return run(*private, "sh", "-c", script, folder, *command)
+    return [*private, "sh", "-c", script, folder]
 
 
 @pytest.mark.parametrize("size", ["4k", "2m", "48m"])
@@ -101,8 +138,37 @@ def test_a_small_dev_shm_is_refused_with_the_bytes_needed_and_free(size):
     # MPI_Init fits in the largest. These 4 MB for each of five ranks and three placements do not.
     options = ["--plugin", FAULTY, "-a", "faulty:padding=4096:words=1000"]
     options += ["--placement", "compact,spread,smt"]
-    message = refusal(with_small_disk("/dev/shm", size, LAUNCHER, "-n", "5", BENCH, *options))
+    message = refusal(run(*small_disk("/dev/shm", size), LAUNCHER, "-n", "5", BENCH, *options))
     assert "bytes are needed and" in message and "--shm-size" in message
+
+
+def test_the_dev_shm_that_a_refusal_asks_for_is_enough():
+    launch = [LAUNCHER, "-n", "2", BENCH, "-a", "counter", *QUICK]
+    message = refusal(run(*small_disk("/dev/shm", "4k"), *launch))
+    needed = re.search(r"(\d+) bytes are needed", message)[1]
+    done = succeeds(run(*small_disk("/dev/shm", needed), *launch))
+    assert "Fastest" in done.stdout or "No winner" in done.stdout
+    assert "not enough space" not in done.stderr
+
+
+@mpich_only
+def test_one_host_with_a_small_dev_shm_does_not_leave_the_others_waiting():
+    two_hosts = ["-launcher", "fork", "-hosts", "localhost,127.0.0.1"]
+    second = [":", "-n", "1", *small_disk("/dev/shm", "4k"), BENCH]
+    done = run(LAUNCHER, *two_hosts, "-n", "1", BENCH, *second)
+    assert done.returncode != 0 and done.stderr.count("host of rank 1, /dev/shm is too small") == 1
+
+
+def test_srun_tells_how_many_ranks_need_room_in_dev_shm():
+    step = {"SLURM_STEP_NUM_TASKS": "64", "SLURM_STEP_TASKS_PER_NODE": "64"}
+    assert "--shm-size" in refusal(run(*small_disk("/dev/shm", "64m"), BENCH, env=step))
+
+
+def test_a_full_disk_does_not_cost_the_file_on_another(tmp_path):
+    (tmp_path / "small").mkdir()
+    outputs = ["-o", tmp_path / "small/run.json", "-o", tmp_path / "run.json"]
+    done = run(*small_disk(tmp_path / "small", "4k"), BENCH, "-a", "counter", *QUICK, *outputs)
+    assert done.returncode == 2 and Result(tmp_path / "run.json").ours["complete"]
 
 
 def test_a_disk_that_fills_up_loses_neither_the_table_nor_the_earlier_result(tmp_path):
@@ -110,7 +176,7 @@ def test_a_disk_that_fills_up_loses_neither_the_table_nor_the_earlier_result(tmp
         'cd "$0" && echo earlier >run.json && "$@"; status=$?; ls -A; cat run.json; exit $status'
     )
     bench = [LAUNCHER, "-n", "2", BENCH, "-a", "counter", "--min-time", "100us", "-o", "run.json"]
-    done = with_small_disk(tmp_path, "32k", "sh", "-c", script, tmp_path, *bench)
+    done = run(*small_disk(tmp_path, "32k"), "sh", "-c", script, tmp_path, *bench)
     assert done.returncode == 2 and "No space left" in done.stderr
     assert "mpi-barrier" in done.stdout and ".draft" not in done.stdout
     assert done.stdout.endswith("earlier\n")

@@ -124,6 +124,7 @@ def test_csv_has_the_same_figures_and_keeps_labels_as_text(bench, tmp_path):
     for row, case in zip(rows, result.cases):
         assert (row["name"], row["label"], row["handover_ns"]) == (case["name"], "'" + label, "")
         assert [float(row["ci_ns_low"]), float(row["ci_ns_high"])] == case["ci_ns"]
+        assert "one-rank" in row["warnings"].split()
 
 
 @pytest.mark.skipif(not COMPARE_PY.exists(), reason="needs libbenchmark-tools")
@@ -178,11 +179,17 @@ def test_a_launchers_binding_is_kept_even_where_it_doubles_up(tmp_path):
     cpus = [CPUS[1], CPUS[0], CPUS[0]]
     binding = ["-bind-to", "user:" + ",".join(map(str, cpus))]
     options = ["-a", "counter", "--baseline", "counter", "--ranks", "2,3", *QUICK]
-    succeeds(mpiexec(3, *binding, BENCH, *options, "-o", tmp_path / "run.json"))
+    succeeds(
+        mpiexec(
+            3, *binding, BENCH, *options, "-o", tmp_path / "run.json", "-o", tmp_path / "run.csv"
+        )
+    )
     result = Result(tmp_path / "run.json")
     two, three = result.cases
     assert (two["placement"], two["cpus"], three["cpus"]) == ("launcher", cpus[:2], cpus)
     assert result.warnings["oversubscribed"]["cases"] == [three["name"]]
+    rows = csv.DictReader((tmp_path / "run.csv").open())
+    assert ["oversubscribed" in row["warnings"] for row in rows] == [False, True]
 
 
 @mpich_only

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "measure/cpu_quota.hpp"
+#include "measure/timing.hpp"
 #include "measure/warnings.hpp"
 #include "support.hpp"
 
@@ -40,6 +41,15 @@ TEST_F(ControlGroups, OfVersionOneAreFoundInsideAContainer) {
   EXPECT_FALSE(cpu_quota(root()));
   write("sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n");
   EXPECT_EQ(cpu_quota(root()), 0.5);
+}
+
+TEST(HandOver, KeepsItsPaceWhenAnotherProcessTakesTheCpuOnce) {
+  int calls = 0;
+  const auto time_part = [&](std::int64_t count) {
+    return 60.0 * static_cast<double>(count) + (++calls == 2 ? 4e6 : 0);
+  };
+  EXPECT_DOUBLE_EQ(undisturbed_ns(33'333, time_part), 60 * 33'333);
+  EXPECT_DOUBLE_EQ(undisturbed_ns(2, time_part), 120);
 }
 
 std::string codes_when(void (*spoil)(Environment&)) {
