@@ -141,6 +141,7 @@ void duplicated() {
 
 void threads() {
   std::array<MPI_Comm, 2> communicators{duplicate(), duplicate()};
+  for (MPI_Comm communicator : communicators) barriers(communicator, 7);  // The next sets up.
   {
     // Opposite orders on the two ranks: one lock round the set-up would deadlock.
     const std::jthread first(require_a_real_barrier, communicators[rank_in()]);
