@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <ctime>
+#include <numeric>
 #include <random>
 #include <thread>
 
@@ -163,7 +164,10 @@ double undisturbed_ns(std::int64_t count, const std::function<double(std::int64_
   std::vector<double> times_ns(parts);
   for (double& time_ns : times_ns) time_ns = time_part(per_part);
   std::ranges::sort(times_ns);
-  return times_ns[(parts - 1) / 2] * static_cast<double>(count) / static_cast<double>(per_part);
+  const double limit_ns = 3 * times_ns[(parts - 1) / 2];
+  std::erase_if(times_ns, [&](double time_ns) { return time_ns > limit_ns; });
+  return std::accumulate(times_ns.begin(), times_ns.end(), 0.0) * static_cast<double>(count) /
+         static_cast<double>(per_part * std::ssize(times_ns));
 }
 
 Reply time_hand_over(MPI_Comm world, int partner, std::byte* line, std::int64_t round_trips) {

@@ -43,8 +43,8 @@ void delay(std::int64_t nanoseconds, bool yield);
 Reply time_barrier(Barrier& barrier, const Pattern& pattern, const Order& order, const Seat& seat,
                    Work& work);
 
-/// The time of `count` iterations at the pace of the median of several parts. Another process that
-/// takes the CPU lengthens only one part, and so does not pass for a slower machine.
+/// The time of `count` iterations, taken in parts. Parts of over three times the median are left
+/// out: another process took the CPU there, which must not pass for a slower machine.
 double undisturbed_ns(std::int64_t count, const std::function<double(std::int64_t)>& time_part);
 
 /// Rank 0 and one other rank pass the cache line at `line` back and forth `round_trips` times.

@@ -50,6 +50,9 @@ TEST(HandOver, KeepsItsPaceWhenAnotherProcessTakesTheCpuOnce) {
   };
   EXPECT_DOUBLE_EQ(undisturbed_ns(33'333, time_part), 60 * 33'333);
   EXPECT_DOUBLE_EQ(undisturbed_ns(2, time_part), 120);
+  // Small interruptions count, as they do in the samples of barriers.
+  EXPECT_DOUBLE_EQ(undisturbed_ns(1500, [&](std::int64_t) { return ++calls % 3 == 0 ? 20 : 10; }),
+                   40);
 }
 
 std::string codes_when(void (*spoil)(Environment&)) {
