@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 from barrier_tools import environment
-from barrier_tools.cli import UserError, counted, number, print_table, print_wrapped
+from barrier_tools.cli import UserError, counted, note, number, print_table, print_wrapped
 from barrier_tools.comparison import Change, change_between
 from barrier_tools.results import read_launches
 from barrier_tools.summary import ResultSet, series_label
@@ -120,6 +120,9 @@ def main(arguments: list[str], _programs: Path) -> int:
     _print_changes(old, new, changes)
     _print_left_out(old, "the old", changes)
     _print_left_out(new, "the new", changes)
+    for which, side in (("old", old), ("new", new)):
+        for warning in side.warnings():
+            note(f"warning: on the {which} side, {warning}")
 
     print()
     if min(len(old.launches), len(new.launches)) == 1:

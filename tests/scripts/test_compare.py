@@ -43,6 +43,15 @@ def test_one_launch_a_side_shows_nothing(tmp_path):
     assert "One launch on a side shows little" in text and "1 cannot tell" in text
 
 
+def test_the_warnings_of_each_side_are_passed_on(tmp_path):
+    old = sweep(tmp_path / "old", {"tree": [100]})
+    throttled = [{"code": "throttled", "message": "raise the quota"}]
+    new = sweep(tmp_path / "new", {"tree": [200]}, warnings=throttled)
+    errors = succeeds(run(COMPARE, old, new)).stderr
+    assert "new side, throttled (6 of 6 launches): raise the quota" in errors
+    assert "old side" not in errors
+
+
 def test_sides_that_cannot_be_compared_are_refused(tmp_path):
     one = write(tmp_path / "one.json", [case("tree", 100)], label="a")
     other = write(tmp_path / "other.json", [case("mcs", 100)], label="b")
