@@ -33,7 +33,10 @@ struct Process {
 
 /// Never destroyed: a program may call MPI from its own static destructors.
 Process& process() {
-  static auto* const state = new Process;
+  static auto* const state = [] {
+    require_our_mpi_library();
+    return new Process;
+  }();
   return *state;
 }
 

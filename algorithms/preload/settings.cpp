@@ -40,6 +40,23 @@ const Settings& settings() {
   return *read;
 }
 
+void require_our_mpi_library() {
+#ifdef OPEN_MPI
+  constexpr bool built_for_open_mpi = true;
+#else
+  constexpr bool built_for_open_mpi = false;
+#endif
+  std::string version(1 << 16, '\0');  // The other library's maximum is larger than ours may be.
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  if (built_for_open_mpi ? !version.starts_with("MPICH") : !version.starts_with("Open MPI")) return;
+  say(
+      fmt::format("error: this program uses {}, but the preload was built for another MPI library. "
+                  "Build barrier-bench with the program's, or unset LD_PRELOAD",
+                  built_for_open_mpi ? "MPICH" : "Open MPI"));
+  std::_Exit(2);
+}
+
 void say(const std::string& line) {
   std::fputs(fmt::format("barrier-bench preload: {}\n", line).c_str(), stderr);
 }

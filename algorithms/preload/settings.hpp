@@ -19,6 +19,10 @@ struct Settings {
 /// The first call, which must come after MPI_Init, has world rank 0 warn of a name that is no use.
 const Settings& settings();
 
+/// Ends the process if the program uses the other of the two families of MPI libraries. Their
+/// handles differ in size, so not even the library's own barrier could be called.
+void require_our_mpi_library();
+
 void say(const std::string& line);
 /// Only the first warning of a process is shown.
 void warn(const std::string& reason);

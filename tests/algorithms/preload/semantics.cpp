@@ -19,6 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 std::atomic<int> yields = 0;
+bool pretend_to_be_the_other_library = false;
 
 void require(bool holds, const char* what) {
   if (holds) return;
@@ -243,9 +244,22 @@ extern "C" int sched_yield() noexcept {
   return static_cast<int>(syscall(SYS_sched_yield));
 }
 
+int MPI_Get_library_version(char* version, int* length) {
+  const int result = PMPI_Get_library_version(version, length);
+  if (!pretend_to_be_the_other_library) return result;
+  *length = std::snprintf(version, MPI_MAX_LIBRARY_VERSION_STRING, "%s",
+                          version[0] == 'O' ? "MPICH Version: 4" : "Open MPI v5");
+  return result;
+}
+
 int main(int /*argc*/, char** argv) {
   const std::map<std::string, void (*)()> scenarios{
       {"world", [] { require_a_real_barrier(MPI_COMM_WORLD); }},
+      {"other-library",
+       [] {
+         pretend_to_be_the_other_library = true;
+         barriers();
+       }},
       {"seven", [] { barriers(MPI_COMM_WORLD, 7); }},
       {"eight", [] { barriers(MPI_COMM_WORLD, 8); }},
       {"thousand", [] { many(1000); }},

@@ -89,6 +89,11 @@ def test_a_name_that_is_no_use_gets_one_warning_and_the_librarys_barrier(name):
     assert replacements(report) == [] and report.count("warning") == 1
 
 
+def test_a_program_of_another_mpi_library_gets_an_error_and_not_a_crash():
+    done = run(*program("other-library", ""))
+    assert done.returncode == 2 and "built for another MPI library" in done.stderr
+
+
 @pytest.mark.parametrize("other", ["tree", "nope"])
 def test_ranks_that_disagree_fall_back_together(other):
     command = [*program("world", "counter"), ":", "-n", "1", *program("world", other)]
