@@ -1,5 +1,4 @@
-// Hensgen, Finkel and Manber, 1988; the static f-way form is from Grunwald and Vajracharya,
-// "Efficient barriers for distributed shared memory computers", 1994.
+// Hensgen, Finkel and Manber, "Two algorithms for barrier synchronization", 1988, for any radix.
 //
 // In each round `radix` ranks meet and the lowest wins, which makes a k-nomial tree. The champion
 // releases along the same tree. 2(n - 1) signals, in chains of at most 2 ceil(log_radix n).
