@@ -5,7 +5,7 @@ endif
 
 # What the tests in Python launch. `ninja programs` builds just enough for them.
 launched = [barrier_bench, preload, barrier_loop]
-foreach name : ['faulty', 'nothing', 'taken']
+foreach name : ['faulty', 'nothing', 'profiler', 'taken']
   launched += shared_module(name, 'bench/plugins' / name + '.cpp', dependencies: runtime,
                             name_prefix: '')
 endforeach
@@ -28,6 +28,7 @@ unit_tests = executable(
   'bench/measure/statistics_test.cpp',
   dependencies: [bench, gtest],
   cpp_pch: 'pch/unit_tests.hpp',
+  override_options: ['optimization=0'],
 )
 test('unit', unit_tests, protocol: 'gtest', timeout: 600)
 

@@ -1,5 +1,6 @@
 #include "measure/environment.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
@@ -37,6 +38,11 @@ std::map<std::string, std::string> mpi_variables() {
   return variables;
 }
 
+std::string file_with(const char* function) {
+  Dl_info info{};
+  return dladdr(dlsym(RTLD_DEFAULT, function), &info) == 0 ? "" : info.dli_fname;
+}
+
 std::string cpu_model(const Topology& topology) {
   hwloc_obj_t object = hwloc_get_obj_by_type(topology.get(), HWLOC_OBJ_PU, 0);
   for (; object != nullptr; object = object->parent) {
@@ -70,6 +76,9 @@ Environment describe_environment(const Options& options, const Job& job, const P
   environment.min_time_ns = plan.min_time_ns;
 
   environment.mpi = mpi;
+  if (file_with("MPI_Barrier") != file_with("PMPI_Barrier")) {
+    environment.interceptor = file_with("MPI_Barrier");
+  }
   environment.launcher = build_info::launcher;
   environment.launched_ranks = job.size();
   environment.nodes = job.machine().nodes;

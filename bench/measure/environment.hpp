@@ -24,6 +24,8 @@ struct Environment {
   std::int64_t min_time_ns = 0;
 
   Identity mpi;
+  /// The file that provides MPI_Barrier, if that is not the MPI library.
+  std::string interceptor;
   std::string launcher;
   int launched_ranks = 0;
   int nodes = 0;

@@ -121,6 +121,13 @@ Warnings environment_warnings(const Environment& environment) {
              "with shared memory",
              environment.nodes, environment.hosts)});
   }
+  if (!environment.interceptor.empty()) {
+    warnings.push_back(
+        {"intercepted",
+         fmt::format("MPI_Barrier passes through {}, probably a profiler, whose cost "
+                     "counts as the library's. Take it out of LD_PRELOAD, or unload its module",
+                     environment.interceptor)});
+  }
   if (environment.cpu_quota) {
     warnings.push_back(
         {"cpu-quota",

@@ -213,6 +213,14 @@ def test_on_several_nodes_only_messages_are_timed(bench, variable, ranks):
     assert "no-shared-memory" in result.warnings
 
 
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
+def test_a_profiler_in_front_of_mpi_barrier_is_named(bench):
+    options = ["-a", "mpi-barrier", *QUICK]
+    assert "intercepted" not in bench(1, *options).warnings
+    profiled = bench(1, *options, env={"LD_PRELOAD": str(BUILD / "tests/profiler.so")})
+    assert "profiler.so" in profiled.warnings["intercepted"]["message"]
+
+
 def test_help_list_and_version_are_printed_once():
     for option, mark in (
         ("--help", "Examples:"),
