@@ -39,7 +39,7 @@ class Launch {
 
 /// Ends all ranks with status 1, for when they can no longer end together.
 [[noreturn]] void abort_launch();
-/// The same for another thread. Only MPI_Abort makes every launcher end with our status, and only
+/// The same for another thread. Only MPI_Abort makes both mpiexecs end with our status, and only
 /// the main thread may call it.
 [[noreturn]] void abort_launch_from(pthread_t main_thread);
 

@@ -38,9 +38,9 @@ std::map<std::string, std::string> mpi_variables() {
   return variables;
 }
 
-std::string file_with(const char* function) {
-  Dl_info info{};
-  return dladdr(dlsym(RTLD_DEFAULT, function), &info) == 0 ? "" : info.dli_fname;
+std::string find_interceptor() {
+  const auto provider = library_at(dlsym(RTLD_DEFAULT, "MPI_Barrier"));
+  return provider == library_at(dlsym(RTLD_DEFAULT, "PMPI_Barrier")) ? "" : provider.string();
 }
 
 std::string cpu_model(const Topology& topology) {
@@ -76,9 +76,7 @@ Environment describe_environment(const Options& options, const Job& job, const P
   environment.min_time_ns = plan.min_time_ns;
 
   environment.mpi = mpi;
-  if (file_with("MPI_Barrier") != file_with("PMPI_Barrier")) {
-    environment.interceptor = file_with("MPI_Barrier");
-  }
+  environment.interceptor = find_interceptor();
   environment.launcher = build_info::launcher;
   environment.launched_ranks = job.size();
   environment.nodes = job.machine().nodes;

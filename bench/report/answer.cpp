@@ -1,11 +1,11 @@
 #include "report/answer.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
+#include "library/identity.hpp"
 #include "report/terminal.hpp"
 #include "runtime/text.hpp"
 
@@ -16,12 +16,6 @@ namespace fs = std::filesystem;
 
 std::string qualified_name(const CaseResult& result) {
   return fmt::format("{}/{}", result.spec->choice.name(), to_string(result.spec->transport));
-}
-
-/// The shared library that holds `address`.
-fs::path library_at(const void* address) {
-  Dl_info info{};
-  return dladdr(address, &info) == 0 ? fs::path() : fs::weakly_canonical(info.dli_fname);
 }
 
 /// LD_PRELOAD cannot hold a path with a space, so such a library goes by its name alone.
