@@ -46,6 +46,7 @@ system_sources = word_source + files(
   'runtime/choice/tuning.cpp',
   'runtime/machine/job_end.cpp',
   'runtime/machine/mpi.cpp',
+  'runtime/machine/progress.cpp',
   'runtime/machine/rank_locations.cpp',
   'runtime/machine/topology.cpp',
   'runtime/schedule/model.cpp',

@@ -55,8 +55,8 @@ std::unique_ptr<Barrier> Assembler::build(const TeamCommunicators& communicators
                                           const std::optional<Segment>& memory, std::size_t offset,
                                           const std::function<void()>& meanwhile) {
   MPI_Comm all = communicators.all.get();
-  const auto progress = [all, meanwhile] {
-    make_progress(all);
+  const auto progress = [this, meanwhile] {
+    engine_.turn();
     meanwhile();
   };
   BuildContext context{

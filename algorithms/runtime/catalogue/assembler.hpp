@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/catalogue/catalogue.hpp"
-#include "runtime/machine/mpi.hpp"
+#include "runtime/machine/progress.hpp"
 #include "runtime/machine/rank_locations.hpp"
 #include "runtime/shm/segment.hpp"
 
@@ -57,6 +57,7 @@ class Assembler {
   std::unique_ptr<PreparedBarrier> prepared_;
   /// Over `mpi`, so that one barrier's stray messages harm no other.
   Communicator own_;
+  ProgressEngine engine_;
 };
 
 }  // namespace barrier_bench::internal

@@ -37,12 +37,16 @@ bool is_inter(MPI_Comm communicator) {
   return inter != 0;
 }
 
+bool is_finalized() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  return finalized != 0;
+}
+
 bool has_world() {
   int initialized = 0;
-  int finalized = 0;
   MPI_Initialized(&initialized);
-  MPI_Finalized(&finalized);
-  return initialized != 0 && finalized == 0;
+  return initialized != 0 && !is_finalized();
 }
 
 std::vector<int> members_of(MPI_Comm communicator, MPI_Comm whole) {
@@ -78,9 +82,7 @@ Communicator& Communicator::operator=(Communicator&& other) noexcept {
 }
 
 Communicator::~Communicator() {
-  int finalized = 0;
-  if (handle_ != MPI_COMM_NULL) MPI_Finalized(&finalized);
-  if (handle_ != MPI_COMM_NULL && finalized == 0) MPI_Comm_free(&handle_);
+  if (handle_ != MPI_COMM_NULL && !is_finalized()) MPI_Comm_free(&handle_);
 }
 
 Communicator Communicator::duplicate(MPI_Comm parent) {
@@ -103,13 +105,6 @@ Communicator Communicator::split(MPI_Comm parent, int colour) {
 
 void synchronize(MPI_Comm communicator, const std::function<void()>& rest) {
   run_nonblocking([&](MPI_Request* request) { return MPI_Ibarrier(communicator, request); }, rest);
-}
-
-void make_progress(MPI_Comm communicator) {
-  constexpr int unused_tag = 32767;
-  int found = 0;
-  // Past any profiler, to which a waiting rank would look like millions of probes.
-  check_mpi(PMPI_Iprobe(MPI_ANY_SOURCE, unused_tag, communicator, &found, MPI_STATUS_IGNORE));
 }
 
 void maximize(MPI_Comm communicator, std::span<double> values) {

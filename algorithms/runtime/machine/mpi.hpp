@@ -35,6 +35,7 @@ void run_nonblocking(Start start, const Rest& rest = std::this_thread::yield) {
 int rank_in(MPI_Comm communicator);
 int size_of(MPI_Comm communicator);
 bool is_inter(MPI_Comm communicator);
+bool is_finalized();
 /// A program of sessions may have no MPI_COMM_WORLD.
 bool has_world();
 /// The ranks that they have in `whole`, or MPI_UNDEFINED. An intercommunicator's remote group
@@ -69,10 +70,6 @@ class Communicator {
 
 void synchronize(MPI_Comm communicator,
                  const std::function<void()>& rest = std::this_thread::yield);
-
-/// Lets the library work on pending operations. `communicator` must be private, with other ranks
-/// in it: MPICH makes no progress on MPI_COMM_SELF, nor in a probe that matches.
-void make_progress(MPI_Comm communicator);
 
 /// Replaces each value by its maximum over the ranks.
 void maximize(MPI_Comm communicator, std::span<double> values);

@@ -13,13 +13,34 @@ namespace {
 
 // Often enough to keep a large MPI transfer near its usual speed.
 constexpr std::uint32_t spins_between_progress = 1000;
-// Longer than a barrier takes when nobody is late, and shorter than a message does.
-constexpr std::uint32_t spins_before_first_progress = 24;
+// About the least that a message takes, so one that is sent as the wait begins is not kept waiting.
+constexpr std::uint32_t spins_before_first_progress = 6;
 // A library may need several turns of progress to act on what came during a nap.
 constexpr std::uint32_t rests_between_naps = 8;
 // A few pauses' worth. An answer that takes longer comes from so far that a pause is fine enough.
 constexpr std::uint32_t quick_ticks = 128;
 constexpr std::int64_t longest_sleep_ns = 1'000'000;
+
+/// A neighbour that never gives way in turn keeps the CPU for a whole time slice, which the
+/// library's barrier would not have lost. So a rank that a yield kept away spins for about an
+/// eighth of that time before its next.
+class Patience {
+ public:
+  [[nodiscard]] std::uint32_t rests() const { return rests_; }
+
+  void yield() {
+    constexpr std::int64_t typical_rest_ns = 32;
+    constexpr std::int64_t longest_slice_ns = 8'000'000;
+    const std::int64_t start = now_ns();
+    yield_processor();
+    const std::int64_t absent_ns = std::min(now_ns() - start, longest_slice_ns);
+    const auto earned = static_cast<std::uint32_t>(absent_ns / 8 / typical_rest_ns);
+    rests_ = std::max({rests_ / 2, earned, rests_between_yields});
+  }
+
+ private:
+  std::uint32_t rests_ = rests_between_yields;
+};
 
 }  // namespace
 
@@ -38,8 +59,10 @@ void internal::give_way(Wait wait, bool crowded, Waited& waited) {
       return;
     }
   }
+  thread_local Patience patience;
+  if (waited.rests < patience.rests() && !crowded) return;
   waited.rests = 0;
-  yield_processor();
+  crowded ? yield_processor() : patience.yield();
 }
 
 const std::vector<Poll>& internal::all_polls() {
@@ -73,12 +96,14 @@ Waiter::Waiter(const Waiting& waiting)
       progress_(waiting.progress) {
   switch (waiting.wait) {
     case Wait::spin:
-      spins_between_rests_ = spins_between_progress;
+      spins_between_rests_ = spins_between_progress / std::max(pauses_, 1U);
       break;
     case Wait::adaptive:
     case Wait::nap:
       rest_ = waiting.wait == Wait::nap ? Rest::nap : Rest::adaptive;
-      if (!waiting.crowded) spins_between_rests_ = spins_before_first_progress;
+      if (waiting.crowded) break;
+      spins_between_rests_ =
+          std::max({spins_before_first_progress / std::max(pauses_, 1U), quick_polls_, 1U});
       break;
     case Wait::yield:
       rest_ = Rest::yield;
@@ -87,19 +112,22 @@ Waiter::Waiter(const Waiting& waiting)
       rest_ = Rest::sleep;
       break;
   }
-  spins_between_rests_ /= std::max(pauses_, 1U);
 }
 
 std::uint32_t Waiter::rest(Word& word, std::uint32_t seen, Waited& waited) const {
+  if (rest_ == Rest::adaptive || rest_ == Rest::nap) {
+    const bool crowded = spins_between_rests_ == 0;
+    // A turn takes about as long as a pause, and stands in for one.
+    for (std::uint32_t left = crowded ? 1 : std::max(pauses_, 1U); left > 0; --left) {
+      if (progress_) progress_();
+      give_way(rest_ == Rest::nap ? Wait::nap : Wait::adaptive, crowded, waited);
+    }
+    return spins_between_rests_;
+  }
   if (rest_ == Rest::sleep && word.sleep_while(seen, longest_sleep_ns)) return 0;
   if (progress_) progress_();
-  if (rest_ == Rest::none || rest_ == Rest::sleep) return 0;
-  if (rest_ == Rest::yield) {
-    yield_processor();
-  } else {
-    give_way(rest_ == Rest::nap ? Wait::nap : Wait::adaptive, spins_between_rests_ == 0, waited);
-  }
-  return spins_between_rests_;
+  if (rest_ == Rest::yield) yield_processor();
+  return 0;
 }
 
 std::uint32_t Waiter::rest(Word& word, std::uint32_t seen) const {

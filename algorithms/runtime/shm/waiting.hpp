@@ -24,7 +24,7 @@ enum class Wait {
 inline bool is_for_applications(Wait wait) { return wait == Wait::adaptive || wait == Wait::nap; }
 
 /// Some ten microseconds, so that few waits end while their rank is in the kernel.
-inline constexpr std::uint32_t rests_between_yields = 128;
+inline constexpr std::uint32_t rests_between_yields = 512;
 
 /// What `adaptive` and `nap` do between two turns of MPI's progress.
 void give_way(Wait wait, bool crowded, Waited& waited);

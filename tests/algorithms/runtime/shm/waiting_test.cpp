@@ -1,7 +1,24 @@
 #include "runtime/shm/waiting.hpp"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <thread>
+
 #include "runtime/shm/keep_progressing.hpp"
 #include "support.hpp"
+
+namespace {
+thread_local int yields = 0;
+/// How long another process keeps the CPU.
+thread_local std::chrono::milliseconds slice{0};
+}  // namespace
+
+extern "C" int sched_yield() noexcept {
+  ++yields;
+  std::this_thread::sleep_for(slice);
+  return static_cast<int>(syscall(SYS_sched_yield));
+}
 
 namespace barrier_bench::internal {
 namespace {
@@ -12,15 +29,51 @@ TEST(Naps, AreASmallShareOfTheTimeWaitedAndAMillisecondAtMost) {
   EXPECT_EQ(nap_ns(60'000'000'000), 1'000'000);
 }
 
-TEST(Waiter, ForApplicationsMakesProgressAfterAFewPollsAndThenAtEach) {
+/// The looks at the word after which MPI progressed, in a wait of so many.
+std::vector<int> progress_in_a_wait(Waiting waiting, int looks) {
+  int looked = 0;
+  std::vector<int> progressed_after;
+  waiting.progress = [&] { progressed_after.push_back(looked); };
+  Word word(0);
+  Waiter(waiting).await_until(word, [&](std::uint32_t) { return ++looked == looks; });
+  return progressed_after;
+}
+
+TEST(Waiter, ForApplicationsMakesProgressAfterSixPausesAndThenInPlaceOfEach) {
   for (const Wait wait : {Wait::adaptive, Wait::nap}) {
-    int polls = 0;
-    std::vector<int> progressed_after;
-    const Waiter waiter({.wait = wait, .progress = [&] { progressed_after.push_back(polls); }});
-    Word word(0);
-    waiter.await_until(word, [&](std::uint32_t) { return ++polls == 28; });
-    EXPECT_EQ(progressed_after, (std::vector{25, 26, 27}));
+    EXPECT_EQ(progress_in_a_wait({.wait = wait}, 10), (std::vector{7, 8, 9}));
+    EXPECT_EQ(progress_in_a_wait({.wait = wait, .poll = poll_named("load-2")}, 6),
+              (std::vector{4, 4, 5, 5}));
+    EXPECT_EQ(progress_in_a_wait({.wait = wait, .poll = poll_named("load-8")}, 3),
+              std::vector(8, 2));
+    EXPECT_EQ(progress_in_a_wait({.wait = wait, .poll = poll_named("load-16t")}, 10),
+              std::vector{9});
+    EXPECT_EQ(progress_in_a_wait({.wait = wait, .crowded = true, .poll = poll_named("load-8")}, 3),
+              (std::vector{1, 2}));
   }
+}
+
+std::uint32_t rests_until_a_yield(bool crowded = false) {
+  std::uint32_t rests = 0;
+  Waited waited;
+  for (yields = 0; yields == 0; ++rests) give_way(Wait::adaptive, crowded, waited);
+  return rests;
+}
+
+TEST(Yields, BecomeRareBesideANeighbourThatKeepsTheCpuAndRecoverWithoutIt) {
+  std::jthread([] {
+    slice = std::chrono::milliseconds(10);
+    EXPECT_EQ(rests_until_a_yield(), rests_between_yields);
+    EXPECT_EQ(rests_until_a_yield(), 31'250);
+    EXPECT_EQ(rests_until_a_yield(/*crowded=*/true), 1);
+    slice = {};
+    EXPECT_EQ(rests_until_a_yield(), 31'250);
+    EXPECT_GE(rests_until_a_yield(), 31'250 / 2);
+    // A real neighbour may take some of these.
+    int tries = 1000;
+    while (tries > 0 && rests_until_a_yield() != rests_between_yields) --tries;
+    EXPECT_GT(tries, 0);
+  }).join();
 }
 
 std::int64_t now = 1'000'000'000;
@@ -79,15 +132,15 @@ TEST_F(LastArriver, InATightLoopSeldomReadsTheClockAndNoticesLongerStepsWithin16
 }
 
 TEST_F(LastArriver, AddsNothingToABarrierInWhichItHasWaited) {
-  wait_in_every_barrier(127, 0);
-  EXPECT_EQ(progress_in(100, 1'000'000), 100 * 127);
+  wait_in_every_barrier(511, 0);
+  EXPECT_EQ(progress_in(100, 1'000'000), 100 * 511);
 }
 
 TEST_F(LastArriver, CatchesUpIfItYieldedAndWasKeptOffItsCpu) {
-  wait_in_every_barrier(128, 0);
-  EXPECT_EQ(progress_in(100, 0), 100 * 128);
-  wait_in_every_barrier(128, 1'000'000);
-  EXPECT_EQ(progress_in(100, 0), 100 * (128 + 8));
+  wait_in_every_barrier(512, 0);
+  EXPECT_EQ(progress_in(100, 0), 100 * 512);
+  wait_in_every_barrier(512, 1'000'000);
+  EXPECT_EQ(progress_in(100, 0), 100 * (512 + 8));
 }
 
 TEST(RanksInATightLoop, MakeProgressInTheSameEpisodesWhateverTheirPast) {

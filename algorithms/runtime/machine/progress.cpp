@@ -1,0 +1,19 @@
+// All calls go past any profiler, which would see millions of them, and a request that leaks.
+#include "runtime/machine/progress.hpp"
+
+namespace barrier_bench::internal {
+
+ProgressEngine::ProgressEngine() {
+  const auto query = [](void* /*state*/, MPI_Status* /*status*/) { return MPI_SUCCESS; };
+  const auto free = [](void* /*state*/) { return MPI_SUCCESS; };
+  const auto cancel = [](void* /*state*/, int /*complete*/) { return MPI_SUCCESS; };
+  check_mpi(PMPI_Grequest_start(query, free, cancel, nullptr, &request_));
+}
+
+ProgressEngine::~ProgressEngine() {
+  if (is_finalized()) return;
+  PMPI_Grequest_complete(request_);
+  PMPI_Request_free(&request_);
+}
+
+}  // namespace barrier_bench::internal
