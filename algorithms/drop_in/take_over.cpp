@@ -15,8 +15,9 @@ constexpr std::uint64_t first_chance_of_world = 8;
 constexpr std::uint64_t first_chance = 64;
 /// Even at 100 ns saved each, so many barriers pay for a set-up.
 constexpr std::uint64_t barriers_per_setup = 1 << 13;
-/// At the 250 ns saved on the fastest library that we know, these pay ten times for a tuning.
-constexpr std::uint64_t barriers_before_quick_tuning = 5 * barriers_per_setup;
+/// At the 200 ns saved on the fastest library that we know, these pay about ten times for a tuning:
+/// some 3 ms for a quick one, and 50 for a full one.
+constexpr std::uint64_t barriers_before_quick_tuning = 16 * barriers_per_setup;
 constexpr std::uint64_t barriers_before_full_tuning = 256 * barriers_per_setup;
 /// Each keeps up to four of MPICH's 2,048 communicator contexts from the program.
 constexpr int most_replacements = 64;

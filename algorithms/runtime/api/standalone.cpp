@@ -39,7 +39,7 @@ StandaloneBarrier::StandaloneBarrier(MPI_Comm communicator,
                    team_)
           .all.get();
 
-  const AlgorithmSpec spec = wanted ? wanted->spec : first_guess(stays_on_cpu(wait));
+  const AlgorithmSpec spec = wanted ? wanted->spec : first_guess(team_.size(), stays_on_cpu(wait));
   const Transport transport = wanted ? wanted->transport_or_default() : Transport::shm;
   together(all, [&] { assembler_.emplace(spec, transport, team_, rank, form); });
   if (transport == Transport::shm) {

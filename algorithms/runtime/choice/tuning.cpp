@@ -68,7 +68,8 @@ std::vector<AlgorithmSpec> all_polls_of_best(const std::vector<Placing>& shapes)
 std::vector<Placing> prompt_among(const std::vector<AlgorithmSpec>& candidates, const Rules& rules,
                                   Races& races) {
   constexpr double tolerance = 1.1;
-  std::vector<AlgorithmSpec> field{polling(first_guess(/*spins=*/true), Poll().name)};
+  std::vector<AlgorithmSpec> field{
+      polling(Catalogue().parse_one("dissemination").spec, Poll().name)};
   for (const AlgorithmSpec& spec : candidates) add_once(field, spec);
   std::vector<Placing> placings = races.run(field, rules);
   const double plain = score_of(field.front(), placings);
@@ -100,9 +101,12 @@ Winner best_all_round(std::span<const Placing> ranking, int ranks, Races& races)
 
 }  // namespace
 
-AlgorithmSpec first_guess(bool spins) {
+AlgorithmSpec first_guess(int ranks, bool spins) {
+  const Catalogue catalogue;
   // Where ranks leave their CPUs, each step of a schedule would wait for one to come back.
-  return Catalogue().parse(spins ? "dissemination" : "counter").front();
+  if (!spins) return catalogue.parse_one("counter").spec;
+  // A lone waiter contends with nobody, so it may keep the line that it will add to next.
+  return catalogue.parse_one(ranks == 2 ? "counter:poll=rmw" : "dissemination").spec;
 }
 
 std::vector<AlgorithmSpec> quick_list(int ranks) {
@@ -110,7 +114,7 @@ std::vector<AlgorithmSpec> quick_list(int ranks) {
   if (ranks > 2) names += ",dissemination:radix=4,tournament:flags=pull:radix=4";
   // One cache line is best while few contend for it, if they hold back as suits the machine.
   if (ranks > 16) return Catalogue().parse(names + ",combining-tree");
-  for (const char* const poll : {"prefetch-32t", "prefetch-4", "prefetch-8", "rmw-32t"})
+  for (const char* const poll : {"rmw", "rmw-32t", "prefetch-32t", "prefetch-4", "prefetch-8"})
     names += fmt::format(",counter:poll={}", poll);
   return Catalogue().parse(names + ",all-to-all:flags=pull:padding=4:poll=prefetch-32t");
 }
@@ -160,7 +164,7 @@ std::vector<AlgorithmSpec> short_list(const Locality& locality, Form form,
 
 Winner tune(const std::vector<AlgorithmSpec>& list, int ranks, bool spins, Races& races) {
   if (!spins || ranks == 1) {
-    std::vector<AlgorithmSpec> shapes{first_guess(spins)};
+    std::vector<AlgorithmSpec> shapes{first_guess(ranks, spins)};
     for (const AlgorithmSpec& shape : list) add_once(shapes, shape);
     return races.declare(races.run(shapes, scaled(of_shapes, ranks)).front().spec);
   }

@@ -7,14 +7,14 @@
 namespace barrier_bench::internal {
 
 /// A good barrier for a node's ranks that takes neither timing nor the topology.
-AlgorithmSpec first_guess(bool spins);
+AlgorithmSpec first_guess(int ranks, bool spins);
 
 /// A few barriers that ignore the topology, and the fastest of them, found in a millisecond or two.
 std::vector<AlgorithmSpec> quick_list(int ranks);
 Winner tune_quickly(const std::vector<AlgorithmSpec>& list, int ranks, Races& races);
 inline constexpr std::string_view quickly_tuned = "tuned:effort=quick";
 
-/// Collective. The first guess, a few that the model may underrate, and the model's best for ranks
+/// Collective. `dissemination`, a few that the model may underrate, and the model's best for ranks
 /// that sit so.
 std::vector<AlgorithmSpec> short_list(const Locality& locality, Form form,
                                       const Searchers& searchers = {});

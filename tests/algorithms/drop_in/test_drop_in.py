@@ -81,6 +81,12 @@ def test_the_world_is_taken_over_after_eight_barriers():
     assert "the library ran 8 barriers" in report
 
 
+@needs_two_cpus
+@pytest.mark.parametrize("options, name", [("", "counter:poll=rmw"), ("--wait nap", "counter")])
+def test_a_pair_starts_on_one_cache_line(options, name):
+    assert replacements(play("barriers 9", options)) == [(f"{name}/shm", 1, 1, 2)]
+
+
 @pytest.mark.parametrize(
     "scenario, expected",
     [
@@ -102,7 +108,7 @@ def test_only_so_many_communicators_are_held_and_freed_ones_make_room():
 
 
 @needs_two_cpus
-@pytest.mark.parametrize("stages, barriers", [(1, 40_960), (2, 1 << 21)])
+@pytest.mark.parametrize("stages, barriers", [(1, 1 << 17), (2, 1 << 21)])
 def test_tuning_comes_in_two_stages_as_a_communicator_proves_busy(stages, barriers):
     for count, tunings in [(barriers - 1, stages - 1), (barriers + 70, stages)]:
         report = play(f"tuning {8 + count - 71}")

@@ -136,6 +136,16 @@ TEST_F(Tuning, QuicklyItGivesEachThreeShortTrialsAndTheBestThreeLateArrivals) {
   }
 }
 
+TEST(FirstGuess, SpreadsSeveralSpinningWaitersAndIsInTheQuickRace) {
+  EXPECT_EQ(first_guess(3, /*spins=*/true).name(), "dissemination");
+  EXPECT_EQ(first_guess(256, /*spins=*/false).name(), "counter");
+  for (const int ranks : {2, 3, 256}) {
+    EXPECT_EQ(std::ranges::count(quick_list(ranks), first_guess(ranks, /*spins=*/true).name(),
+                                 &AlgorithmSpec::name),
+              1);
+  }
+}
+
 TEST(ShortList, FollowsTheMachineAndTheUse) {
   const auto has = [](const Locality& locality, Form form, const std::string& part) {
     return std::ranges::any_of(short_list(locality, form),
