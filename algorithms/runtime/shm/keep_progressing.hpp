@@ -61,7 +61,8 @@ class KeepProgressing final : public SplittableBarrier {
 
  private:
   static constexpr std::int64_t interval_ns = 10'000;
-  static constexpr std::uint64_t longest_stride = 16;
+  static constexpr std::uint64_t tight_stride = 16;
+  static constexpr std::uint64_t longest_stride = 64;
   static_assert(barriers_per_review % longest_stride == 0);
 
   SplittableBarrier& halves() { return static_cast<SplittableBarrier&>(*barrier_); }
@@ -81,11 +82,17 @@ class KeepProgressing final : public SplittableBarrier {
   /// In a tight loop all ranks go by the intervals of their common clock, and so lose their time in
   /// the same episodes. Elsewhere that would often add a turn to a late arrival.
   [[nodiscard]] bool is_due(std::int64_t now) const {
-    return stride_ == longest_stride ? now / interval_ns != progressed_ns_ / interval_ns
-                                     : now - progressed_ns_ > interval_ns;
+    return stride_ >= tight_stride ? now / interval_ns != progressed_ns_ / interval_ns
+                                   : now - progressed_ns_ > interval_ns;
   }
 
-  /// That costs half a barrier, so it is done less often while barriers follow each other closely,
+  /// As many barriers as fit in an interval, going by the time since the last look.
+  void fit_stride(std::int64_t elapsed_ns) {
+    if (2 * elapsed_ns <= interval_ns) stride_ = std::min(2 * stride_, longest_stride);
+    for (; elapsed_ns > interval_ns && stride_ > 1; elapsed_ns /= 2) stride_ /= 2;
+  }
+
+  /// That costs about a barrier, so it is done less often while barriers follow each other closely,
   /// and by all ranks after the same ones.
   void look_at_clock() {
     const bool has_waited = waited_in_ == episode_ - 1;
@@ -93,9 +100,8 @@ class KeepProgressing final : public SplittableBarrier {
     if (has_waited && !has_yielded()) return;
 
     const std::int64_t now = clock_();
-    stride_ = now - looked_ns_ > interval_ns ? 1 : std::min(2 * stride_, longest_stride);
+    fit_stride(now - std::exchange(looked_ns_, now));
     look_after_ |= stride_ - 1;
-    looked_ns_ = now;
     if (!is_due(now)) return;
     const std::int64_t absent_ns = now - std::exchange(progressed_ns_, now);
     // One turn takes in only some of a backlog. But the last rank's time is everybody's.

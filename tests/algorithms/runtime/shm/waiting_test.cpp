@@ -124,11 +124,19 @@ TEST_F(LastArriver, LetsTenMicrosecondsPassWhereStepsAreShorter) {
   EXPECT_EQ(progress_in(100, 9'000), 50);
 }
 
-TEST_F(LastArriver, InATightLoopSeldomReadsTheClockAndNoticesLongerStepsWithin16) {
-  progress_in(32, 50);
-  EXPECT_EQ(progress_in(2000, 50), 10);
-  EXPECT_EQ(clock_reads, 2000 / 16);
-  EXPECT_EQ(progress_in(100, 1'000'000), 8 + (100 - 16));
+TEST_F(LastArriver, InATightLoopSeldomReadsTheClockAndNoticesLongerStepsWithin64) {
+  progress_in(128, 50);
+  EXPECT_EQ(progress_in(6400, 50), 32);
+  EXPECT_EQ(clock_reads, 6400 / 64);
+  EXPECT_EQ(progress_in(100, 1'000'000), 8 + (100 - 64));
+}
+
+TEST_F(LastArriver, ReadsTheClockOnceOrTwiceInTenMicrosecondsAsALoopSlowsDown) {
+  for (const auto& [step_ns, stride] : {std::pair(150, 64), {300, 32}, {600, 16}, {4000, 2}}) {
+    progress_in(128, step_ns);
+    progress_in(640, step_ns);
+    EXPECT_EQ(clock_reads, 640 / stride);
+  }
 }
 
 TEST_F(LastArriver, AddsNothingToABarrierInWhichItHasWaited) {
@@ -162,7 +170,7 @@ TEST(RanksInATightLoop, MakeProgressInTheSameEpisodesWhateverTheirPast) {
     return episodes;
   };
   for (const int waits_in : {3, 47, 101})
-    EXPECT_EQ(episodes_with_progress(waits_in), (std::vector{207, 415, 607, 815}));
+    EXPECT_EQ(episodes_with_progress(waits_in), (std::vector{255, 447, 639, 831}));
 }
 
 TEST(Reviews, ComeAtFixedCountsAndMayReplaceTheBarrier) {
