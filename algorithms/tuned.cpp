@@ -25,10 +25,12 @@ class Tuned final : public PreparedBarrier {
   [[nodiscard]] Choice choice() const override { return winners_.most_used(); }
 
   std::unique_ptr<Barrier> build(const BuildContext& context) override {
-    if (quick_ || size_ == 1 || !context.waiting.spins() || context.form == Form::split) {
+    const bool spins_whole = size_ > 1 && context.waiting.spins() && context.form == Form::whole;
+    if (quick_ || !spins_whole) {
       const Winner& winner =
           winners_.present([] { return 1; }, [&] { return pick(context); }, false);
-      return trials_.build(winner.spec, context, /*address=*/0);
+      return trials_.build(winner.spec, context,
+                           spins_whole ? trials_.best_address(winner.spec, context) : 0);
     }
     context_ = context;
     yardstick_ = trials_.build(plain_, context, Trials::yardstick_address);

@@ -120,12 +120,20 @@ std::vector<AlgorithmSpec> quick_list(int ranks) {
 }
 
 Winner tune_quickly(const std::vector<AlgorithmSpec>& list, int ranks, Races& races) {
-  const std::vector<AlgorithmSpec> best = leaders(races.run(list, scaled(quick, ranks)), 2);
+  // So short a race is noisy, and its loop is not quite the program's.
+  constexpr double margin = 1.15;
+  const AlgorithmSpec guess = first_guess(ranks, /*spins=*/true);
+  std::vector<Placing> placings = races.run(list, scaled(quick, ranks));
+  const double to_beat = score_of(guess, placings) / margin;
+  std::erase_if(placings, [&](const Placing& each) { return each.score >= to_beat; });
+  if (placings.empty()) return races.declare(guess);
+
+  const std::vector<AlgorithmSpec> best = leaders(placings, 2);
   const std::vector<Placing> prompt = prompt_among(best, scaled(quick_and_late, ranks), races);
   for (const AlgorithmSpec& spec : best) {
     if (score_of(spec, prompt) < HUGE_VAL) return races.declare(spec);
   }
-  return races.declare(prompt.front().spec);
+  return races.declare(guess);
 }
 
 std::vector<AlgorithmSpec> short_list(const Locality& locality, Form form,

@@ -9,7 +9,8 @@ namespace barrier_bench::internal {
 /// A good barrier for a node's ranks that takes neither timing nor the topology.
 AlgorithmSpec first_guess(int ranks, bool spins);
 
-/// A few barriers that ignore the topology, and the fastest of them, found in a millisecond or two.
+/// A few barriers that ignore the topology, and one that clearly beats the first guess, or else
+/// that, found in a millisecond or two.
 std::vector<AlgorithmSpec> quick_list(int ranks);
 Winner tune_quickly(const std::vector<AlgorithmSpec>& list, int ranks, Races& races);
 inline constexpr std::string_view quickly_tuned = "tuned:effort=quick";

@@ -121,18 +121,23 @@ TEST_F(Tuning, OnASlowMachineItSaysWhatItLeftOut) {
   EXPECT_EQ(pick(true).tried.size(), 2);
 }
 
-TEST_F(Tuning, QuicklyItGivesEachThreeShortTrialsAndTheBestThreeLateArrivals) {
+TEST_F(Tuning, QuicklyItKeepsTheFirstGuessUnlessAnotherIsFarAheadAndPrompt) {
   for (const int ranks : {2, 16, 256}) {
     const std::vector<AlgorithmSpec> list = quick_list(ranks);
-    loop_ns = {{list.back().name(), 99}};
-    trials.clear();
-    Races races(run_trial);
-    EXPECT_EQ(tune_quickly(list, ranks, races).spec.name(), list.back().name());
+    const std::string guess = first_guess(ranks, /*spins=*/true).name();
+    const std::string rival = list.back().name();
+    const auto winner = [&](double rivals_loop_ns, double rivals_late_ns) {
+      loop_ns = {{rival, rivals_loop_ns}};
+      late_ns = {{rival, rivals_late_ns}};
+      trials.clear();
+      Races races(run_trial);
+      return tune_quickly(list, ranks, races).spec.name();
+    };
+    EXPECT_EQ(winner(88, 100), guess);
     EXPECT_EQ(std::pair(trials.size(), trials[list.size()].second.barriers),
-              std::pair(3 * (list.size() + 3), 151));
-    late_ns = {{list.back().name(), 111}};
-    EXPECT_EQ(tune_quickly(list, ranks, races).spec.name(), "dissemination");
-    late_ns.clear();
+              std::pair(3 * list.size(), 170));
+    EXPECT_EQ(winner(86, 100), rival);
+    EXPECT_EQ(winner(86, 111), guess);
   }
 }
 
