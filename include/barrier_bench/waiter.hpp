@@ -14,6 +14,7 @@ namespace internal {
 /// How long one wait has lasted.
 struct Waited {
   std::uint32_t rests = 0;
+  bool has_turned = false;
   std::int64_t since_ns = 0;
 };
 }  // namespace internal

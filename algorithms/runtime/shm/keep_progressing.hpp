@@ -17,9 +17,7 @@ namespace barrier_bench::internal {
 class KeepProgressing final : public SplittableBarrier {
  public:
   KeepProgressing(std::function<void()> progress, bool crowded, Clock clock = now_ns)
-      : turns_on_cpu_(crowded ? 1 : rests_between_yields),
-        progress_(std::move(progress)),
-        clock_(clock) {}
+      : crowded_(crowded), progress_(std::move(progress)), clock_(clock) {}
 
   /// A review takes about as long as 250 barriers. Halves may not block, so they have none.
   static constexpr std::uint32_t barriers_per_review = 1 << 16;
@@ -61,6 +59,9 @@ class KeepProgressing final : public SplittableBarrier {
 
  private:
   static constexpr std::int64_t interval_ns = 10'000;
+  /// On a shared CPU a turn may yield, as Open MPI's does, and then costs all ranks a whole
+  /// barrier.
+  static constexpr std::int64_t crowded_interval_ns = 1'000'000;
   static constexpr std::uint64_t tight_stride = 16;
   static constexpr std::uint64_t longest_stride = 64;
   static_assert(barriers_per_review % longest_stride == 0);
@@ -77,11 +78,14 @@ class KeepProgressing final : public SplittableBarrier {
     if (std::unique_ptr<Barrier> better = review_()) barrier_ = std::move(better);
   }
 
-  [[nodiscard]] bool has_yielded() const { return turns_ - turns_at_entry_ >= turns_on_cpu_; }
+  [[nodiscard]] bool has_yielded() const {
+    return crowded_ || turns_ - turns_at_entry_ >= rests_between_yields;
+  }
 
-  /// In a tight loop all ranks go by the intervals of their common clock, and so lose their time in
-  /// the same episodes. Elsewhere that would often add a turn to a late arrival.
+  /// In a tight loop or a crowd, all ranks go by the intervals of their common clock, and so lose
+  /// their time in the same episodes. Elsewhere that would often add a turn to a late arrival.
   [[nodiscard]] bool is_due(std::int64_t now) const {
+    if (crowded_) return now / crowded_interval_ns != progressed_ns_ / crowded_interval_ns;
     return stride_ >= tight_stride ? now / interval_ns != progressed_ns_ / interval_ns
                                    : now - progressed_ns_ > interval_ns;
   }
@@ -105,7 +109,8 @@ class KeepProgressing final : public SplittableBarrier {
     if (!is_due(now)) return;
     const std::int64_t absent_ns = now - std::exchange(progressed_ns_, now);
     // One turn takes in only some of a backlog. But the last rank's time is everybody's.
-    const std::int64_t turns = absent_ns / (has_waited ? interval_ns : 100 * interval_ns);
+    const std::int64_t turns =
+        absent_ns / (has_waited && !crowded_ ? interval_ns : 100 * interval_ns);
     for (auto left = std::clamp<std::int64_t>(turns, 1, 8); left > 0; --left) progress_();
   }
 
@@ -116,7 +121,7 @@ class KeepProgressing final : public SplittableBarrier {
   std::uint64_t waited_in_ = ~std::uint64_t{0};
   std::uint32_t turns_ = 0;
   std::uint32_t turns_at_entry_ = 0;
-  std::uint32_t turns_on_cpu_;
+  bool crowded_;
   std::int64_t looked_ns_ = 0;
   std::int64_t progressed_ns_ = 0;
   std::function<void()> progress_;

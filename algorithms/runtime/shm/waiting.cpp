@@ -22,20 +22,22 @@ constexpr std::uint32_t quick_ticks = 128;
 constexpr std::int64_t longest_sleep_ns = 1'000'000;
 
 /// A neighbour that never gives way in turn keeps the CPU for a whole time slice, which the
-/// library's barrier would not have lost. So a rank that a yield kept away spins for about an
-/// eighth of that time before its next.
+/// library's barrier would not have lost. So a rank that a yield kept away that long spins for
+/// about an eighth of the time before its next.
 class Patience {
  public:
   [[nodiscard]] std::uint32_t rests() const { return rests_; }
 
   void yield() {
     constexpr std::int64_t typical_rest_ns = 32;
+    constexpr std::int64_t shortest_slice_ns = 1'000'000;
     constexpr std::int64_t longest_slice_ns = 8'000'000;
     const std::int64_t start = now_ns();
     yield_processor();
     const std::int64_t absent_ns = std::min(now_ns() - start, longest_slice_ns);
-    const auto earned = static_cast<std::uint32_t>(absent_ns / 8 / typical_rest_ns);
-    rests_ = std::max({rests_ / 2, earned, rests_between_yields});
+    rests_ = std::max(rests_ / 2, rests_between_yields);
+    if (absent_ns < shortest_slice_ns) return;
+    rests_ = std::max(rests_, static_cast<std::uint32_t>(absent_ns / 8 / typical_rest_ns));
   }
 
  private:
@@ -116,11 +118,18 @@ Waiter::Waiter(const Waiting& waiting)
 
 std::uint32_t Waiter::rest(Word& word, std::uint32_t seen, Waited& waited) const {
   if (rest_ == Rest::adaptive || rest_ == Rest::nap) {
-    const bool crowded = spins_between_rests_ == 0;
+    const Wait wait = rest_ == Rest::nap ? Wait::nap : Wait::adaptive;
+    if (spins_between_rests_ == 0) {
+      // On a shared CPU a turn may yield too, as Open MPI's does. So a look follows each.
+      waited.has_turned = !waited.has_turned;
+      if (!waited.has_turned) give_way(wait, /*crowded=*/true, waited);
+      if (waited.has_turned && progress_) progress_();
+      return 0;
+    }
     // A turn takes about as long as a pause, and stands in for one.
-    for (std::uint32_t left = crowded ? 1 : std::max(pauses_, 1U); left > 0; --left) {
+    for (std::uint32_t left = std::max(pauses_, 1U); left > 0; --left) {
       if (progress_) progress_();
-      give_way(rest_ == Rest::nap ? Wait::nap : Wait::adaptive, crowded, waited);
+      give_way(wait, /*crowded=*/false, waited);
     }
     return spins_between_rests_;
   }

@@ -48,9 +48,14 @@ TEST(Waiter, ForApplicationsMakesProgressAfterSixPausesAndThenInPlaceOfEach) {
               std::vector(8, 2));
     EXPECT_EQ(progress_in_a_wait({.wait = wait, .poll = poll_named("load-16t")}, 10),
               std::vector{9});
-    EXPECT_EQ(progress_in_a_wait({.wait = wait, .crowded = true, .poll = poll_named("load-8")}, 3),
-              (std::vector{1, 2}));
   }
+}
+
+TEST(Waiter, InACrowdLooksAfterEachTurnAndEachYield) {
+  yields = 0;
+  EXPECT_EQ(progress_in_a_wait({.wait = Wait::adaptive, .crowded = true}, 6),
+            (std::vector{1, 3, 5}));
+  EXPECT_EQ(yields, 2);
 }
 
 std::uint32_t rests_until_a_yield(bool crowded = false) {
@@ -151,10 +156,28 @@ TEST_F(LastArriver, CatchesUpIfItYieldedAndWasKeptOffItsCpu) {
   EXPECT_EQ(progress_in(100, 0), 100 * (512 + 8));
 }
 
-TEST(RanksInATightLoop, MakeProgressInTheSameEpisodesWhateverTheirPast) {
-  struct Idle final : Barrier {
-    void wait() override {}
+struct Idle final : Barrier {
+  void wait() override {}
+};
+
+TEST(RanksInACrowd, LeaveWithATurnOnceAMillisecondAndMoreAfterALongAbsence) {
+  const auto turns_on_leaving = [](int barriers, std::int64_t absent_ns) {
+    now = 0;
+    int turns = 0;
+    KeepProgressing barrier([&] { ++turns; }, /*crowded=*/true, [] { return now; });
+    barrier.wrap(std::make_unique<Idle>());
+    for (int left = barriers; left > 0; --left) {
+      barrier.progress_while_waiting();
+      now += absent_ns;
+      barrier.wait();
+    }
+    return turns - barriers;
   };
+  EXPECT_EQ(turns_on_leaving(100, 100'000), 10);
+  EXPECT_EQ(turns_on_leaving(100, 3'000'000), 100 * 3);
+}
+
+TEST(RanksInATightLoop, MakeProgressInTheSameEpisodesWhateverTheirPast) {
   const auto episodes_with_progress = [](int waits_in) {
     now = 0;
     int episode = 0;
