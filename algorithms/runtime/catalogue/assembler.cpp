@@ -6,6 +6,12 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// Those of the wrappers round an algorithm. They lie before its own, in the node's first zone.
+struct WrapperWords {
+  Word released;
+  Word alarm;
+};
+
 Locality locality_among(const Locality& locality, const std::vector<int>& members) {
   Locality among;
   for (const Level& level : locality) {
@@ -46,10 +52,7 @@ Assembler::Assembler(const AlgorithmSpec& spec, Transport transport, const Seati
   prepared_ = spec.prepare(transport, static_cast<int>(in_node), locality_);
 }
 
-/// With two levels, the word that releases a node comes first.
-std::size_t Assembler::bytes() const {
-  return prepared_->bytes() + (team_.nodes > 1 ? default_padding : 0);
-}
+std::size_t Assembler::bytes() const { return prepared_->bytes() + default_padding; }
 
 std::unique_ptr<Barrier> Assembler::build(const TeamCommunicators& communicators, Wait wait,
                                           const std::optional<Segment>& memory, std::size_t offset,
@@ -68,35 +71,38 @@ std::unique_ptr<Barrier> Assembler::build(const TeamCommunicators& communicators
     context.synchronize = [all] { synchronize(all); };
     return prepared_->build(context);
   }
-  if (!is_for_applications(wait))
-    return build_in_memory(context, communicators, memory.value(), offset);
+  context.communicator = communicators.in_node();
+  context.synchronize = [node = context.communicator] { synchronize(node); };
+  for (const int zone : zones_) context.zones.push_back(memory.value().zone(zone) + offset);
+  if (team_.nodes == 1 && !is_for_applications(wait)) return prepared_->build(context);
 
-  auto barrier = std::make_unique<KeepProgressing>(progress, team_.oversubscribed);
+  auto& words = *reinterpret_cast<WrapperWords*>(context.zones.front());
+  for (std::byte*& zone : context.zones) zone += default_padding;
+  if (!is_for_applications(wait)) return build_levels(context, communicators, words.released);
+
+  const auto wrapper = [progress, &words, crowded = team_.oversubscribed] {
+    return std::make_unique<KeepProgressing>(progress, words.alarm, crowded);
+  };
+  auto barrier = wrapper();
   context.waiting.progress = [outer = barrier.get()] { outer->progress_while_waiting(); };
-  context.like_in_use = [progress, crowded = team_.oversubscribed](std::unique_ptr<Barrier> inner) {
-    auto twin = std::make_unique<KeepProgressing>(progress, crowded);
+  context.like_in_use = [wrapper](std::unique_ptr<Barrier> inner) {
+    auto twin = wrapper();
     twin->wrap(std::move(inner));
     return twin;
   };
   // Beside the library's barrier among nodes, a better one inside them would gain little.
-  barrier->wrap(build_in_memory(context, communicators, memory.value(), offset),
+  barrier->wrap(build_levels(context, communicators, words.released),
                 [this] { return team_.nodes == 1 ? prepared_->review() : nullptr; });
   return barrier;
 }
 
-std::unique_ptr<Barrier> Assembler::build_in_memory(BuildContext context,
-                                                    const TeamCommunicators& communicators,
-                                                    const Segment& memory, std::size_t offset) {
-  context.communicator = communicators.in_node();
-  context.synchronize = [node = context.communicator] { synchronize(node); };
-  for (const int zone : zones_) context.zones.push_back(memory.zone(zone) + offset);
+std::unique_ptr<Barrier> Assembler::build_levels(const BuildContext& context,
+                                                 const TeamCommunicators& communicators,
+                                                 Word& released) {
   if (team_.nodes == 1) return prepared_->build(context);
-
-  auto* const released = reinterpret_cast<Word*>(context.zones.front());
-  for (std::byte*& zone : context.zones) zone += default_padding;
   context.synchronize();  // Everybody has left whatever was in this memory.
-  if (communicators.leaders) new (released) Word(0);
-  return std::make_unique<TwoLevels>(prepared_->build(context), *released,
+  if (communicators.leaders) new (&released) Word(0);
+  return std::make_unique<TwoLevels>(prepared_->build(context), released,
                                      communicators.leaders.get(), context.waiting);
 }
 

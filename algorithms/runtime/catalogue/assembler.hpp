@@ -44,9 +44,8 @@ class Assembler {
       std::size_t offset = 0, const std::function<void()>& meanwhile = [] {});
 
  private:
-  std::unique_ptr<Barrier> build_in_memory(BuildContext context,
-                                           const TeamCommunicators& communicators,
-                                           const Segment& memory, std::size_t offset);
+  std::unique_ptr<Barrier> build_levels(const BuildContext& context,
+                                        const TeamCommunicators& communicators, Word& released);
 
   Transport transport_;
   Form form_;

@@ -16,8 +16,9 @@ namespace barrier_bench::internal {
 /// It has a split form if the barrier inside does.
 class KeepProgressing final : public SplittableBarrier {
  public:
-  KeepProgressing(std::function<void()> progress, bool crowded, Clock clock = now_ns)
-      : crowded_(crowded), progress_(std::move(progress)), clock_(clock) {}
+  /// A node's ranks share `alarm`, which may hold anything at first.
+  KeepProgressing(std::function<void()> progress, Word& alarm, bool crowded, Clock clock = now_ns)
+      : alarm_(alarm), crowded_(crowded), progress_(std::move(progress)), clock_(clock) {}
 
   /// A review takes about as long as 250 barriers. Halves may not block, so they have none.
   static constexpr std::uint32_t barriers_per_review = 1 << 16;
@@ -35,12 +36,13 @@ class KeepProgressing final : public SplittableBarrier {
     if (turns_++ % 16 == 0) progressed_ns_ = clock_();
     progress_();
     if (has_yielded()) look_after_ = episode_;
+    if (turns_ - turns_at_entry_ == rests_between_yields) note_long_wait();
   }
 
   /// In a tight loop, each instruction here delays the next barrier.
   void wait() override {
     barrier_->wait();
-    if (episode_++ == look_after_) [[unlikely]]
+    if (leaves_with_a_look()) [[unlikely]]
       look_and_review();
   }
 
@@ -68,8 +70,23 @@ class KeepProgressing final : public SplittableBarrier {
 
   SplittableBarrier& halves() { return static_cast<SplittableBarrier&>(*barrier_); }
 
+  /// After a tight loop, the late rank would not look at its clock for many more of its long steps.
+  void note_long_wait() {
+    if (episode_ - std::exchange(waited_long_in_, episode_) >= tight_stride)
+      alarm_.store(static_cast<std::uint32_t>(episode_), std::memory_order_relaxed);
+  }
+
+  [[nodiscard]] bool is_alarmed(std::uint64_t episode) const {
+    return alarm_.load(std::memory_order_relaxed) == static_cast<std::uint32_t>(episode);
+  }
+
+  bool leaves_with_a_look() {
+    const std::uint64_t left = episode_++;
+    return left == look_after_ || is_alarmed(left);
+  }
+
   void leave_halves() {
-    if (episode_++ == look_after_) look_at_clock();
+    if (leaves_with_a_look()) look_at_clock();
   }
 
   [[gnu::noinline]] void look_and_review() {
@@ -105,6 +122,7 @@ class KeepProgressing final : public SplittableBarrier {
 
     const std::int64_t now = clock_();
     fit_stride(now - std::exchange(looked_ns_, now));
+    if (is_alarmed(episode_ - 1)) stride_ = 1;
     look_after_ |= stride_ - 1;
     if (!is_due(now)) return;
     const std::int64_t absent_ns = now - std::exchange(progressed_ns_, now);
@@ -117,8 +135,11 @@ class KeepProgressing final : public SplittableBarrier {
   std::unique_ptr<Barrier> barrier_;
   std::uint64_t episode_ = 0;
   std::uint64_t look_after_ = 0;
+  /// The latest episode in which a rank waited long, after many in which it did not.
+  Word& alarm_;
   std::uint64_t stride_ = 1;
   std::uint64_t waited_in_ = ~std::uint64_t{0};
+  std::uint64_t waited_long_in_ = 0;
   std::uint32_t turns_ = 0;
   std::uint32_t turns_at_entry_ = 0;
   bool crowded_;

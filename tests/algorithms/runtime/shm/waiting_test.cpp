@@ -83,6 +83,11 @@ TEST(Yields, BecomeRareBesideANeighbourThatKeepsTheCpuAndRecoverWithoutIt) {
 
 std::int64_t now = 1'000'000'000;
 int clock_reads = 0;
+Word alarm_word(0);
+
+struct Idle final : Barrier {
+  void wait() override {}
+};
 
 class LastArriver : public testing::Test {
  protected:
@@ -92,6 +97,7 @@ class LastArriver : public testing::Test {
   };
 
   LastArriver() { barrier_.wrap(std::unique_ptr<Barrier>(inner_)); }
+  ~LastArriver() override { alarm_word.store(0, std::memory_order_relaxed); }
 
   /// How often MPI progressed in so many barriers, each after a step of that length.
   int progress_in(int barriers, std::int64_t step_ns) {
@@ -112,7 +118,7 @@ class LastArriver : public testing::Test {
  private:
   int progressed_ = 0;
   Inner* inner_ = new Inner;
-  KeepProgressing barrier_{[this] { ++progressed_; }, /*crowded=*/false,
+  KeepProgressing barrier_{[this] { ++progressed_; }, alarm_word, /*crowded=*/false,
                            [] { return ++clock_reads, now; }};
 };
 
@@ -129,11 +135,22 @@ TEST_F(LastArriver, LetsTenMicrosecondsPassWhereStepsAreShorter) {
   EXPECT_EQ(progress_in(100, 9'000), 50);
 }
 
-TEST_F(LastArriver, InATightLoopSeldomReadsTheClockAndNoticesLongerStepsWithin64) {
+TEST_F(LastArriver, InATightLoopSeldomReadsTheClockAndAloneNoticesLongerStepsWithin64) {
   progress_in(128, 50);
   EXPECT_EQ(progress_in(6400, 50), 32);
   EXPECT_EQ(clock_reads, 6400 / 64);
   EXPECT_EQ(progress_in(100, 1'000'000), 8 + (100 - 64));
+}
+
+TEST_F(LastArriver, HearsAtOnceFromAWaiterThatATightLoopIsOver) {
+  KeepProgressing waiter([] {}, alarm_word, /*crowded=*/false, [] { return now; });
+  waiter.wrap(std::make_unique<Idle>());
+  for (int left = 128; left > 0; --left) {
+    progress_in(1, 50);
+    waiter.wait();
+  }
+  for (auto left = rests_between_yields; left > 0; --left) waiter.progress_while_waiting();
+  EXPECT_EQ(progress_in(100, 1'000'000), 100);
 }
 
 TEST_F(LastArriver, ReadsTheClockOnceOrTwiceInTenMicrosecondsAsALoopSlowsDown) {
@@ -156,15 +173,11 @@ TEST_F(LastArriver, CatchesUpIfItYieldedAndWasKeptOffItsCpu) {
   EXPECT_EQ(progress_in(100, 0), 100 * (512 + 8));
 }
 
-struct Idle final : Barrier {
-  void wait() override {}
-};
-
 TEST(RanksInACrowd, LeaveWithATurnOnceAMillisecondAndMoreAfterALongAbsence) {
   const auto turns_on_leaving = [](int barriers, std::int64_t absent_ns) {
     now = 0;
     int turns = 0;
-    KeepProgressing barrier([&] { ++turns; }, /*crowded=*/true, [] { return now; });
+    KeepProgressing barrier([&] { ++turns; }, alarm_word, /*crowded=*/true, [] { return now; });
     barrier.wrap(std::make_unique<Idle>());
     for (int left = barriers; left > 0; --left) {
       barrier.progress_while_waiting();
@@ -182,7 +195,7 @@ TEST(RanksInATightLoop, MakeProgressInTheSameEpisodesWhateverTheirPast) {
     now = 0;
     int episode = 0;
     std::vector<int> episodes;
-    KeepProgressing barrier([&] { episodes.push_back(episode); }, /*crowded=*/false,
+    KeepProgressing barrier([&] { episodes.push_back(episode); }, alarm_word, /*crowded=*/false,
                             [] { return now; });
     barrier.wrap(std::make_unique<Idle>());
     for (; episode < 1000; ++episode, now += 50) {
@@ -206,7 +219,7 @@ TEST(Reviews, ComeAtFixedCountsAndMayReplaceTheBarrier) {
   std::uint32_t first = 0;
   std::uint32_t second = 0;
   int reviews = 0;
-  KeepProgressing barrier([] {}, /*crowded=*/false);
+  KeepProgressing barrier([] {}, alarm_word, /*crowded=*/false);
   barrier.wrap(std::make_unique<Counting>(first),
                [&] { return ++reviews == 2 ? std::make_unique<Counting>(second) : nullptr; });
   for (std::uint32_t left = 3 * period; left > 0; --left) barrier.wait();
