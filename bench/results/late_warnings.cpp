@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/text.hpp"
+
 namespace barrier_bench::internal {
 namespace {
 
@@ -109,9 +111,9 @@ void warn_of_clock_cost(Warnings& warnings, const Results& results) {
   }
   if (warning.cases.empty()) return;
   warning.message = fmt::format(
-      "reading the clock takes {:.0f} ns, which is over a tenth of the figure of {} cases and is "
+      "reading the clock takes {:.0f} ns, which is over a tenth of the figure of {} and is "
       "not subtracted. Under back-to-back or work, with the default --min-time, it is negligible",
-      cost_ns, warning.cases.size());
+      cost_ns, counted(std::ssize(warning.cases), "case"));
   warnings.push_back(std::move(warning));
 }
 
