@@ -1,6 +1,6 @@
 project(
   'barrier-bench', 'cpp', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   meson_version: '>=1.0.0',
   default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'libdir=lib'],
 )
@@ -22,7 +22,7 @@ if cpp.get_id() == 'clang'
   # Clang blames us for what std::stable_sort calls inside GCC 12's library.
   add_project_arguments('-Wno-deprecated-declarations', language: 'cpp')
 endif
-precompiled = meson.project_source_root() / 'algorithms/runtime/pch/common.hpp'
+precompiled = meson.project_source_root() / 'bench/support/pch/common.hpp'
 
 # MPI: from the compiler if that is a wrapper such as mpicxx, else by pkg-config.
 mpi_probe = '#include <mpi.h>\nint main() { return MPI_Init(nullptr, nullptr); }'
@@ -89,13 +89,13 @@ subdir('scripts')
 
 # Here, so that all programs stand at the top of the build folder.
 barrier_bench = executable(
-  'barrier-bench', 'bench/main.cpp',
+  'barrier-bench', 'bench/benchmark/main.cpp',
   dependencies: bench,
   install: true,
   install_rpath: ':'.join(['$ORIGIN/..' / get_option('libdir')] + dependency_rpath),
 )
 barrier_run = executable(
-  'barrier-run', 'algorithms/drop_in/barrier_run.c',
+  'barrier-run', 'bench/drop_in/barrier_run.c',
   c_args: [
     '-DBIN_TO_LIB="@0@"'.format('..' / get_option('libdir')),
     '-DVERSION="@0@"'.format(meson.project_version()),

@@ -1,108 +1,94 @@
-sanitizers = get_option('b_sanitize')
-compiler_flags = ['-std=' + get_option('cpp_std'), '-O' + get_option('optimization')]
-compiler_flags += get_option('cpp_args') + (sanitizers == 'none' ? [] : ['-fsanitize=' + sanitizers])
-build_info = configure_file(
-  input: 'launch/build_info.hpp.in',
-  output: 'build_info.hpp',
-  configuration: {
-    'VERSION': meson.project_version(),
-    'COMPILER': cpp.get_id() + ' ' + cpp.version(),
-    'FLAGS': ' '.join(compiler_flags),
-    'SANITIZERS': sanitizers == 'none' ? '' : sanitizers,
-    'LAUNCHER': launcher,
-    'MPI_VARIABLE_PREFIXES':
-      ' '.join(fs.read('../scripts/barrier_tools/mpi_variable_prefixes.txt').split()),
-  },
-)
+# The libraries are made here, so that they lie side by side as they do once installed.
+subdir('support')
+subdir('runtime')
+subdir('drop_in')
 
-bench_dependencies = [
-  runtime,
-  dependency('benchmark', include_type: 'system'),
-  dependency('CLI11', include_type: 'system'),
-  json,
-  dl,
-]
-
-# A library, so that the tests can link all but main.
-bench_library = static_library(
-  'bench',
-  # Subcommands, patterns, formats and MPI libraries register themselves, in this order.
-  'commands/run.cpp',
-  'commands/verify.cpp',
-  'commands/explain.cpp',
-  'commands/map.cpp',
-  'commands/library.cpp',
-  'commands/list.cpp',
-  'plan/patterns/back_to_back.cpp',
-  'plan/patterns/overlap.cpp',
-  'plan/patterns/per_call.cpp',
-  'plan/patterns/late.cpp',
-  'plan/patterns/random.cpp',
-  'plan/patterns/work.cpp',
-  'report/json.cpp',
-  'report/csv.cpp',
-  'report/map_files.cpp',
-  'library/mpich.cpp',
-  'library/open_mpi.cpp',
-
-  'cli/command_line.cpp',
-  'cli/latency_source.cpp',
-  'cli/request.cpp',
-  'cli/text_file.cpp',
-  'cli/topology_source.cpp',
-  'cli/values.cpp',
-  'commands/experiment.cpp',
-  'commands/scenes.cpp',
-  'launch/death_watch.cpp',
-  'launch/home.cpp',
-  'launch/launcher_env.cpp',
-  'launch/mpi_session.cpp',
-  'launch/placed_ranks.cpp',
-  'launch/plugins.cpp',
-  'launch/terminal.cpp',
-  'launch/topology_in_use.cpp',
-  'launch/watchdog.cpp',
-  'library/dialect.cpp',
-  'library/identity.cpp',
-  'library/library.cpp',
-  'library/pvars.cpp',
-  'library/tool_interface.cpp',
-  'measure/checks.cpp',
-  'measure/mapping.cpp',
-  'measure/mpi_director.cpp',
-  'measure/rank_checker.cpp',
-  'measure/rounds.cpp',
-  'measure/timing.cpp',
-  'measure/worker.cpp',
-  'plan/core_kinds.cpp',
-  'plan/lineup.cpp',
-  'plan/loops.cpp',
-  'plan/placement.cpp',
-  'plan/plan.cpp',
-  'report/answer.cpp',
-  'report/diagrams.cpp',
-  'report/explanation_json.cpp',
-  'report/explanation_text.cpp',
-  'report/files.cpp',
-  'report/grid.cpp',
-  'report/prediction_text.cpp',
-  'report/table.cpp',
-  'report/text.cpp',
-  'results/cpu_quota.cpp',
-  'results/early_warnings.cpp',
-  'results/environment.cpp',
-  'results/findings.cpp',
-  'results/kernel_settings.cpp',
-  'results/late_warnings.cpp',
-  'results/node_map.cpp',
-  'results/results.cpp',
-  'results/sample_log.cpp',
-  'results/statistics.cpp',
-  dependencies: bench_dependencies,
+# As in PluginInterface.
+interface_version = 2
+runtime_headers = [public_headers, include_directories('.')]
+barrier_library = shared_library(
+  'barrier_bench', barrier_sources, baseline_sources, runtime_sources,
+  include_directories: runtime_headers,
+  dependencies: [mpi, hwloc, fmt, ck_shim, threads, dl],
   cpp_pch: precompiled,
+  cpp_args: '-fvisibility-inlines-hidden',
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'runtime/api/exports.map',
+  link_depends: 'runtime/api/exports.map',
+  soversion: interface_version,
+  install: true,
+  install_rpath: ':'.join(dependency_rpath),
 )
-bench = declare_dependency(
-  link_whole: bench_library,
-  include_directories: include_directories('.'),
-  dependencies: bench_dependencies,
+runtime = declare_dependency(
+  link_with: barrier_library,
+  include_directories: runtime_headers,
+  dependencies: [mpi, hwloc, fmt, threads],
+)
+
+subdir('benchmark')
+
+drop_in_core = shared_library(
+  'barrier_bench_drop_in', core_sources,
+  dependencies: runtime,
+  cpp_pch: precompiled,
+  install: true,
+  install_rpath: ':'.join(['$ORIGIN'] + dependency_rpath),
+)
+
+# A library of its own, so that a program that is not profiled does not load libdw.
+dw = dependency('libdw', required: get_option('dw'), include_type: 'system')
+dw_folder = dw.found() ? dw.get_variable('libdir') : '/usr/lib'
+profile = shared_library(
+  'barrier_bench_profile',
+  profile_sources,
+  dependencies: [runtime, dl, dw, json],
+  link_with: drop_in_core,
+  cpp_args: dw.found() ? '-DHAVE_LIBDW' : [],
+  cpp_pch: precompiled,
+  install: true,
+  install_rpath: ':'.join(['$ORIGIN'] + dependency_rpath + (dw_folder.startswith('/usr/lib') ? [] : [dw_folder])),
+)
+
+# What every library with the same handles has, under whatever name and version.
+family_symbol = 'PMPI_Barrier'
+foreach symbol : ['MPIR_Dup_fn', 'ompi_mpi_comm_world']
+  if cpp.links('extern "C" char @0@(); int main() { return @0@(); }'.format(symbol), dependencies: mpi)
+    family_symbol = symbol
+  endif
+endforeach
+preload = shared_library(
+  'barrier_bench_preload', 'drop_in/shim.c',
+  c_args: [
+    '-DFAMILY_SYMBOL="@0@"'.format(family_symbol),
+    '-DHANDLE_BYTES=@0@'.format(cpp.sizeof('MPI_Comm', prefix: '#include <mpi.h>', dependencies: mpi)),
+  ],
+  dependencies: [dl, threads],
+  override_options: ['b_sanitize=none'],
+  install: true,
+)
+
+lib_to_prefix = '.'
+foreach folder : get_option('libdir').split('/')
+  lib_to_prefix = lib_to_prefix / '..'
+endforeach
+foreach name : ['barrier-bench-config', 'barrier-bench-config-version']
+  configure_file(
+    input: 'runtime/api' / name + '.cmake.in',
+    output: name + '.cmake',
+    configuration: {
+      'VERSION': meson.project_version(),
+      'LIBRARY': 'libbarrier_bench.so.@0@'.format(interface_version),
+      'LAUNCHER': launcher,
+      'MPI_SUFFIX': fs.name(launcher).endswith(mpi_suffix) ? mpi_suffix : '',
+      'LIB_TO_INCLUDE': lib_to_prefix / get_option('includedir'),
+    },
+    install_dir: get_option('libdir') / 'cmake/barrier-bench',
+  )
+endforeach
+
+import('pkgconfig').generate(
+  name: 'barrier-bench',
+  description: 'Barriers for MPI programs on one node, and plug-ins for barrier-bench',
+  libraries: [barrier_library, '-Wl,-rpath,${libdir}'] + (mpi_package == 'compiler' ? [mpi] : []),
+  requires: mpi_package == 'compiler' ? [] : [mpi_package],
+  extra_cflags: ['-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'],
 )

@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = (ROOT / os.environ.get("BARRIER_BENCH_BUILD", "build")).resolve()
 BENCH = BUILD / "barrier-bench"
 RUN = BUILD / "barrier-run"
-PRELOAD = BUILD / "algorithms/libbarrier_bench_preload.so"
+PRELOAD = BUILD / "bench/libbarrier_bench_preload.so"
 FAULTY = BUILD / "tests/faulty.so"
 QUICK = ["--rounds", "6", "--min-time", "100us"]
 TIMEOUT_S = 150
@@ -119,7 +119,7 @@ def build(source, folder, *flags, include=ROOT / "include"):
     targets = json.loads((BUILD / "meson-info/intro-targets.json").read_text())
     compiler = targets[0]["target_sources"][0]["compiler"]
     output = folder / (source.stem + (".so" if "-shared" in flags else ""))
-    ours = [f"-I{include}", f"-Wl,-rpath,{BUILD}/algorithms"]
+    ours = [f"-I{include}", f"-Wl,-rpath,{BUILD}/bench"]
     language = ["-x", "c", "-std=c99"] if source.suffix == ".c" else ["-std=c++20"]
     succeeds(run(*compiler, *language, source, "-x", "none", *flags, *ours, *outside, "-o", output))
     return output
@@ -176,18 +176,5 @@ def bench(tmp_path):
         done = run(*prefix, LAUNCHER, "-n", ranks, BENCH, *options, "-o", path, env=env)
         assert done.returncode == status, done.stdout + done.stderr
         return Result(path, done)
-
-    return launch
-
-
-@pytest.fixture
-def bench_with_winner(bench):
-    """On a busy virtual machine a launch may be stalled, and then rightly names no winner."""
-
-    def launch(*arguments):
-        for _ in range(5):
-            if "stalled" not in (result := bench(*arguments)).warnings:
-                return result
-        pytest.skip("needs a machine that does not stall")
 
     return launch

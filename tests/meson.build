@@ -6,53 +6,59 @@ endif
 # What the tests in Python launch. `ninja programs` builds just enough for them.
 launched = [barrier_bench, barrier_run, preload, drop_in_core, profile, barrier_loop, stencil]
 foreach name : ['faulty', 'nothing', 'profiler', 'taken']
-  launched += shared_module(name, 'bench/launch/plugins' / name + '.cpp', dependencies: runtime,
+  launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.cpp', dependencies: runtime,
                             name_prefix: '')
 endforeach
-launched += shared_module('wake_counter', 'bench/launch/plugins/wake_counter.c', dependencies: dl,
-                          name_prefix: '')
-launched += executable('split_calls', 'algorithms/runtime/api/split_calls.c', dependencies: runtime,
+foreach name : ['no_stalls', 'wake_counter']
+  launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.c', dependencies: dl,
+                            name_prefix: '')
+endforeach
+launched += executable('split_calls', 'bench/runtime/api/split_calls.c', dependencies: runtime,
                        link_language: 'cpp')
-launched += executable('semantics', 'algorithms/drop_in/semantics.cpp',
+launched += executable('semantics', 'bench/drop_in/semantics.cpp',
                        dependencies: [mpi, threads], export_dynamic: true)
-launched += executable('uneven', 'algorithms/drop_in/profile/uneven.c', dependencies: mpi,
+launched += executable('uneven', 'bench/drop_in/profile/uneven.c', dependencies: mpi,
                        link_language: 'cpp', override_options: ['debug=true'])
 launched += shared_module('loaded_late', '../examples/barrier_loop.cpp', dependencies: mpi,
                           name_prefix: '')
-launched += executable('other_mpi_user', 'algorithms/drop_in/other_mpi_user.c',
-                       link_with: shared_library('other_mpi', 'algorithms/drop_in/other_mpi.c'))
+launched += executable('other_mpi_user', 'bench/drop_in/other_mpi_user.c',
+                       link_with: shared_library('other_mpi', 'bench/drop_in/other_mpi.c'))
 alias_target('programs', launched)
 
 unit_tests = executable(
   'unit_tests',
-  'algorithms/drop_in/profile/tally_test.cpp',
-  'algorithms/runtime/catalogue/catalogue_test.cpp',
-  'algorithms/runtime/choice/search_test.cpp',
-  'algorithms/runtime/choice/tuning_test.cpp',
-  'algorithms/runtime/machine/rank_locations_test.cpp',
-  'algorithms/runtime/machine/topology_test.cpp',
-  'algorithms/runtime/scale_test.cpp',
-  'algorithms/runtime/schedule/model_test.cpp',
-  'algorithms/runtime/schedule/proof_test.cpp',
-  'algorithms/runtime/schedule/wiring_test.cpp',
-  'algorithms/runtime/shm/waiting_test.cpp',
-  'algorithms/runtime/shm/word_layout_test.cpp',
+  'algorithms/counters_test.cpp',
   'algorithms/schedules_test.cpp',
-  'bench/cli/values_test.cpp',
-  'bench/launch/home_test.cpp',
-  'bench/library/fake_mpi_t.cpp',
-  'bench/library/library_test.cpp',
-  'bench/measure/checks_test.cpp',
-  'bench/measure/mapping_test.cpp',
-  'bench/measure/rounds_test.cpp',
-  'bench/plan/core_kinds_test.cpp',
-  'bench/plan/patterns_test.cpp',
-  'bench/plan/placement_test.cpp',
-  'bench/plan/plan_test.cpp',
-  'bench/report/formats_test.cpp',
-  'bench/results/conditions_test.cpp',
-  'bench/results/results_test.cpp',
-  'bench/results/statistics_test.cpp',
+  'bench/benchmark/analysis/conditions_test.cpp',
+  'bench/benchmark/analysis/results_test.cpp',
+  'bench/benchmark/cli/values_test.cpp',
+  'bench/benchmark/launch/home_test.cpp',
+  'bench/benchmark/measure/checks_test.cpp',
+  'bench/benchmark/measure/mapping_test.cpp',
+  'bench/benchmark/measure/patterns_test.cpp',
+  'bench/benchmark/measure/rounds_test.cpp',
+  'bench/benchmark/mpi_library/fake_mpi_t.cpp',
+  'bench/benchmark/mpi_library/library_test.cpp',
+  'bench/benchmark/plan/core_kinds_test.cpp',
+  'bench/benchmark/plan/placement_test.cpp',
+  'bench/benchmark/plan/plan_test.cpp',
+  'bench/benchmark/report/formats_test.cpp',
+  'bench/benchmark/twins_test.cpp',
+  'bench/drop_in/profile/tally_test.cpp',
+  'bench/runtime/catalogue/catalogue_test.cpp',
+  'bench/runtime/execute/program_barrier_test.cpp',
+  'bench/runtime/execute/waiting_test.cpp',
+  'bench/runtime/execute/word_layout_test.cpp',
+  'bench/runtime/machine/seating_test.cpp',
+  'bench/runtime/machine/topology_test.cpp',
+  'bench/runtime/model/model_test.cpp',
+  'bench/runtime/model/search_test.cpp',
+  'bench/runtime/schedule/proof_test.cpp',
+  'bench/runtime/schedule/wiring_test.cpp',
+  'bench/runtime/tuning/tuning_test.cpp',
+  'bench/support/scale_test.cpp',
+  'bench/support/statistics_test.cpp',
+  cpp_args: '-DTWINS="@0@"'.format(meson.current_source_dir() / 'twins.json'),
   dependencies: [bench, gtest],
   link_with: profile,
   cpp_pch: 'pch/unit_tests.hpp',

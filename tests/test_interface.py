@@ -1,14 +1,15 @@
-"""What is built outside the checkout: plug-ins and applications, today's and each release's."""
+"""What is built outside the checkout: plug-ins and applications."""
 
+import json
 import re
 import shutil
-import tarfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from conftest import (
     BENCH,
     BUILD,
+    CPUS,
     OPEN_MPI,
     QUICK,
     ROOT,
@@ -23,7 +24,6 @@ from conftest import (
 
 PLUGIN = ["-shared", "-fPIC"]
 CHECK = ["verify", "--episodes", "300", "--wait", "yield,sleep"]
-RELEASES = sorted((ROOT / "tests/releases").glob("*.tar.gz"))
 
 
 def renamed(source, folder):
@@ -34,8 +34,8 @@ def renamed(source, folder):
     return folder / source.name
 
 
-def test_every_barrier_but_tuned_is_a_plugin_with_the_public_headers_alone(bench, tmp_path):
-    sources = [path for path in (ROOT / "algorithms").glob("*.cpp") if path.stem != "tuned"]
+def test_every_schedule_and_counter_is_a_plugin_with_the_public_headers_alone(bench, tmp_path):
+    sources = [*ROOT.glob("algorithms/schedules/*.cpp"), *ROOT.glob("algorithms/counters/*.cpp")]
     with ThreadPoolExecutor(2) as pool:
         plugins = list(
             pool.map(
@@ -89,7 +89,7 @@ def test_an_application_makes_a_barrier_by_name(tmp_path):
 @pytest.mark.parametrize("language", ["c", "f90"])
 def test_c_and_fortran_make_a_barrier_by_name(tmp_path, language):
     source = ROOT / f"examples/application.{language}"
-    library = [f"-L{BUILD}/algorithms", "-lbarrier_bench", f"-Wl,-rpath,{BUILD}/algorithms"]
+    library = [f"-L{BUILD}/bench", "-lbarrier_bench", f"-Wl,-rpath,{BUILD}/bench"]
     application = (
         build(source, tmp_path) if language == "c" else build_fortran(source, tmp_path, *library)
     )
@@ -98,38 +98,45 @@ def test_c_and_fortran_make_a_barrier_by_name(tmp_path, language):
     assert "unknown algorithm 'nope'" in mpiexec(2, application, "nope").stdout
 
 
-@pytest.mark.parametrize("headers", ["its own", "today's"])
-@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
-def test_the_plugins_and_applications_of_a_release_still_work(bench, tmp_path, release, headers):
-    """With its own headers, they are the binaries that the release's users have."""
-    with tarfile.open(release) as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)
-        archive.extractall(tmp_path)
-    include = (tmp_path if headers == "its own" else ROOT) / "include"
-    copies = [renamed(path, tmp_path) for path in sorted((tmp_path / "algorithms").iterdir())]
-    plugins = [
-        f"--plugin={build(source, tmp_path, *PLUGIN, include=include)}"
-        for source in [tmp_path / "examples/ring_plugin.cpp", *copies]
-    ]
-    result = bench(3, *CHECK, *plugins, "-a", "ring,my-counter:poll=rmw-32t,my-sense-reversal")
-    assert [case["status"] for case in result.cases] == ["ok"] * 8
-    assert (
-        bench(2, *plugins, "-a", "my-counter", "--wait", "spin", *QUICK).cases[0]["median_ns"] > 0
-    )
-    if SANITIZED:
-        return
+def test_a_plugin_with_a_prediction_gets_that_of_its_own_accesses(bench, tmp_path):
+    (tmp_path / "map.csv").write_text("".join("100," * row + ",\n" for row in range(max(CPUS) + 2)))
+    source = renamed(ROOT / "algorithms/counters/counter.cpp", tmp_path)
+    original = source.read_text()
 
-    # An application may bring a barrier of its own.
-    application = build(tmp_path / "examples/application.cpp", tmp_path, copies[0], include=include)
-    for name in ("tuned", "my-counter"):
-        assert succeeds(mpiexec(3, application, name)).stdout.count("passed 100 barriers") == 3
-    assert "choose from" in mpiexec(2, application, "nope").stdout
+    def launch(old, new):
+        assert old in original
+        source.write_text(original.replace(old, new))
+        plugin = ["--plugin", build(source, tmp_path, *PLUGIN), "-a", "my-counter"]
+        return [*plugin, "--latencies", tmp_path / "map.csv"]
+
+    def explained(options):
+        done = run(BENCH, "explain", *options, "--ranks", "2", "--topology", "2", "--json")
+        return done.returncode, json.loads(done.stdout)[0]["predicted_ns"]["shm"]
+
+    awaits = "WordAccess::await(0, 0, self.size)"
+    assert explained(launch(awaits, awaits)) == (0, 200)
+    assert explained(launch(".accesses = add_and_await,", "")) == (0, None)
+    never = launch(awaits, "WordAccess::await(0, 0, self.size + 1)")
+    assert explained(never) == (1, None)
+    if len(CPUS) > 1:
+        assert "waits for ever for word 0" in bench(2, *never, *QUICK, status=1).cases[0]["reason"]
+
+
+def test_a_plugin_of_an_earlier_library_is_refused_though_that_is_still_there(tmp_path):
+    (tmp_path / "earlier.cpp").write_text("int starts = (__builtin_trap(), 0);")
+    earlier = build(
+        tmp_path / "earlier.cpp", tmp_path, *PLUGIN, "-Wl,-soname,libbarrier_bench.so.0"
+    )
+    earlier = earlier.rename(tmp_path / "libbarrier_bench.so.0")
+    linked = ["-Wl,--no-as-needed", earlier, f"-Wl,-rpath,{tmp_path}"]
+    plugin = build(ROOT / "examples/ring_plugin.cpp", tmp_path, *PLUGIN, *linked)
+    assert re.search("so.0, .*rebuild it", refusal(run(BENCH, "--list", "--plugin", plugin)))
 
 
 def test_a_plugin_of_another_interface_is_refused_unread(tmp_path):
     include = shutil.copytree(ROOT / "include", tmp_path / "include")
     for name, old, new in (
-        ("participant", "int version = 1", "int version = 99"),
+        ("participant", "int version = 2", "int version = 99"),
         ("schedule", "struct ScheduleAlgorithm {", "struct ScheduleAlgorithm { long added = -1;"),
     ):
         header = include / f"barrier_bench/{name}.hpp"
@@ -140,7 +147,10 @@ def test_a_plugin_of_another_interface_is_refused_unread(tmp_path):
 
 def test_a_plugin_in_the_cpp_librarys_debug_mode_is_refused(tmp_path):
     plugin = build(
-        renamed(ROOT / "algorithms/counter.cpp", tmp_path), tmp_path, *PLUGIN, "-D_GLIBCXX_DEBUG"
+        renamed(ROOT / "algorithms/counters/counter.cpp", tmp_path),
+        tmp_path,
+        *PLUGIN,
+        "-D_GLIBCXX_DEBUG",
     )
     assert re.search(r"another C\+\+ library.*rebuild it", refusal(run(BENCH, "--plugin", plugin)))
 
@@ -159,7 +169,7 @@ def test_a_plugin_that_was_linked_with_other_libraries_is_refused(tmp_path, code
 
 
 def test_the_library_exports_its_public_interface_and_one_internal_namespace():
-    library = BUILD / "algorithms/libbarrier_bench.so"
+    library = BUILD / "bench/libbarrier_bench.so"
     symbols = succeeds(run("nm", "-D", "--defined-only", library)).stdout.split()[2::3]
     outside = [
         name for name in symbols if not re.match(r"_Z(T.)?NK?13barrier_bench8internal", name)
@@ -168,7 +178,8 @@ def test_the_library_exports_its_public_interface_and_one_internal_namespace():
     found = {re.sub(r"^.* for |[(\[].*", "", name) for name in readable}
     public = """Error make_barrier make_split_barrier Participant::integer Participant::text
         RegisterBarrier::RegisterBarrier RegisterSchedule::RegisterSchedule Waiter::Waiter
-        Waiter::rest Word::sleep_while Word::wake_sleepers yield_processor"""
+        Waiter::rest Waiter::sleep Waiter::wake_sleepers Error::from_mpi
+        Word::sleep_while Word::wake_sleepers yield_processor"""
     expected = {f"barrier_bench::{name}" for name in public.split()}
     in_c = "create create_fortran wait free".split()
     in_c += ["error", *(f"split_{name}" for name in [*in_c, "arrive", "test"])]

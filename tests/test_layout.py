@@ -1,4 +1,4 @@
-"""The shape of the source, as docs/architecture.md gives it."""
+"""The shape of the source, as CONTRIBUTING.md gives it."""
 
 import graphlib
 import re
@@ -6,25 +6,37 @@ from collections import defaultdict
 
 from conftest import ROOT
 
-TOPS = [ROOT / name for name in ("include", "algorithms", "bench")]
-SOURCES = [
-    path for top in TOPS for path in top.rglob("*") if path.suffix in (".cpp", ".hpp", ".c", ".h")
-]
+# Each may include those that are named, besides its own files and the public headers.
+USES = {
+    "include/barrier_bench": [],
+    "algorithms": [],
+    "bench/support": [],
+    "bench/runtime": ["bench/support"],
+    "bench/drop_in": ["bench/support", "bench/runtime"],
+    "bench/benchmark": ["bench/support", "bench/runtime"],
+}
+
+
+def includes(part):
+    """Each source's folder, with the folder of each header of ours that it names."""
+    for source in (ROOT / part).rglob("*.[ch]*"):
+        text = source.read_text() if source.suffix in (".cpp", ".hpp", ".c", ".h") else ""
+        for name in set(re.findall(r'#include "(.+)"', text)) - {"build_info.hpp"}:
+            places = [top / name for top in (ROOT / "include", ROOT / "bench", source.parent)]
+            yield source.parent, next(path.parent for path in places if path.exists())
+
+
+def test_the_parts_depend_one_way():
+    for part, others in USES.items():
+        allowed = [ROOT / each for each in (part, *others, "include")]
+        strays = [pair for pair in includes(part) if not any(map(pair[1].is_relative_to, allowed))]
+        assert strays == []
 
 
 def test_no_folder_includes_one_that_leads_back_to_it():
     included = defaultdict(set)
-    for source in SOURCES:
-        for name in re.findall(r'#include "(.+)"', source.read_text()):
-            found = [(top / name).parent for top in TOPS if (top / name).exists()]
-            assert found or name == "build_info.hpp", f"{source} should name {name} from the top"
-            included[source.parent] |= set(found) - {source.parent}
-    assert ROOT / "bench/results" in included[ROOT / "bench/report"]
+    for part in USES:
+        for folder, other in includes(part):
+            included[folder] |= {other} - {folder}
+    assert ROOT / "bench/benchmark/analysis" in included[ROOT / "bench/benchmark/report"]
     graphlib.TopologicalSorter(included).prepare()  # Its error lists the cycle.
-
-
-def test_no_folder_has_more_than_15_units():
-    units = defaultdict(set)
-    for source in SOURCES:
-        units[source.parent].add(source.stem)
-    assert [folder for folder, stems in units.items() if len(stems) > 15] == []

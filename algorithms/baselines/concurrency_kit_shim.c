@@ -1,4 +1,4 @@
-#include "baselines/concurrency_kit_shim.h"
+#include "concurrency_kit_shim.h"
 
 #include <ck_barrier.h>
 #include <stdlib.h>

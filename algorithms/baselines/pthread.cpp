@@ -3,17 +3,15 @@
 
 #include <system_error>
 
-#include "runtime/catalogue/catalogue.hpp"
-#include "runtime/shm/word_layout.hpp"
+#include "barrier_bench/team.hpp"
 
-namespace barrier_bench::internal {
+namespace barrier_bench {
 namespace {
 
 class Pthread final : public Barrier {
  public:
   // It is never destroyed: it holds nothing but its bytes, and no rank knows that it is the last.
-  explicit Pthread(const Team& team)
-      : barrier_(static_cast<pthread_barrier_t*>(raw_memory(team, 0))) {
+  explicit Pthread(const Team& team) : barrier_(static_cast<pthread_barrier_t*>(team.memory(0))) {
     if (team.rank != 0) return;
     pthread_barrierattr_t attributes;
     pthread_barrierattr_init(&attributes);
@@ -29,15 +27,13 @@ class Pthread final : public Barrier {
   pthread_barrier_t* barrier_;
 };
 
-const RegisterBaseline pthread_registration({
+const RegisterBarrier pthread_registration({
     .name = "pthread",
     .summary = "A process-shared pthread_barrier_wait",
-    .words =
-        [](const Participant& self) {
-          return self.rank == 0 ? words_spanning(sizeof(pthread_barrier_t)) : 0;
-        },
+    .bytes = [](const Participant& self) { return self.rank == 0 ? sizeof(pthread_barrier_t) : 0; },
     .make = construct<Pthread>,
+    .baseline = true,
 });
 
 }  // namespace
-}  // namespace barrier_bench::internal
+}  // namespace barrier_bench

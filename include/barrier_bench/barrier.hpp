@@ -10,6 +10,8 @@
 
 namespace barrier_bench {
 
+class SplittableBarrier;
+
 class Barrier {
  public:
   Barrier() = default;
@@ -19,6 +21,8 @@ class Barrier {
 
   /// Returns once every rank has called it. One thread per rank may be inside at a time.
   virtual void wait() = 0;
+  /// This barrier's halves, or null if it has none. They are declared in team.hpp.
+  virtual SplittableBarrier* split_form() { return nullptr; }
 };
 
 /// Makes the barrier `name`, such as "tuned", "tree:radix=4" or "dissemination/mpi".

@@ -8,6 +8,9 @@ namespace barrier_bench {
 class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
+
+  /// With the library's text for what an MPI call has returned.
+  static Error from_mpi(int code);
 };
 
 }  // namespace barrier_bench

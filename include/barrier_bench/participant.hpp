@@ -24,8 +24,8 @@ struct Parameter {
 
 /// What a plug-in was compiled against. One that does not match the library is refused.
 struct PluginInterface {
-  /// Rises when the layout or the inline code of these headers stops fitting older plug-ins.
-  int version = 1;
+  /// The number in the library's soname. Both rise when these headers stop fitting older binaries.
+  int version = 2;
   /// Differs with the C++ library, and with its debug mode.
   int parameter_bytes = sizeof(Parameter);
 };

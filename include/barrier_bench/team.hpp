@@ -11,6 +11,7 @@
 #include "barrier_bench/barrier.hpp"
 #include "barrier_bench/participant.hpp"
 #include "barrier_bench/waiter.hpp"
+#include "barrier_bench/word_access.hpp"
 
 namespace barrier_bench {
 
@@ -26,6 +27,9 @@ struct Team : Participant {
   std::function<Word&(int owner, int index)> word;
   /// What every word holds at first: zero, except where tests exercise the wrap-around.
   std::uint32_t initial_value;
+
+  /// The zeroed `bytes` that rank `owner` asked for in place of words.
+  [[nodiscard]] void* memory(int owner) const { return &word(owner, 0); }
 };
 
 struct BarrierAlgorithm {
@@ -35,8 +39,16 @@ struct BarrierAlgorithm {
   Transport transport = Transport::shm;
   /// How many shared words a rank owns; none if left out. Every process calls it for every rank.
   std::function<int(const Participant&)> words{};
+  /// In place of `words`, for a barrier that brings its own structures.
+  std::function<std::size_t(const Participant&)> bytes{};
+  /// What a rank does to the words. Without it, the barrier gets no prediction.
+  std::function<WordAccesses(const Participant&)> accesses{};
   /// Called on all ranks together. Nobody waits on the barrier until all have returned.
   std::function<std::unique_ptr<Barrier>(const Team&)> make{};
+  /// Somebody else's barrier, which waits in its own way and not through the Waiter.
+  bool baseline = false;
+  /// Why this build cannot run it, if so. It is then listed and skipped, and needs no `make`.
+  std::string unavailable{};
 };
 
 /// A barrier that can also be passed in halves: arrive(), and then either test() until it is true,
@@ -44,6 +56,8 @@ struct BarrierAlgorithm {
 /// same episodes in halves.
 class SplittableBarrier : public Barrier {
  public:
+  SplittableBarrier* split_form() override { return this; }
+
   /// These two never block.
   virtual void arrive() = 0;
   virtual bool test() = 0;

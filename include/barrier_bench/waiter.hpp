@@ -1,6 +1,7 @@
 // Waiting on a word and announcing a change to it, in the way that the user chose.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 
@@ -8,9 +9,10 @@
 
 namespace barrier_bench {
 
-struct Waiting;
-
 namespace internal {
+struct Waiting;
+enum class Wait : std::uint8_t;
+
 /// How long one wait has lasted.
 struct Waited {
   std::uint32_t rests = 0;
@@ -26,7 +28,7 @@ constexpr bool reached(std::uint32_t value, std::uint32_t target) {
 
 class Waiter {
  public:
-  explicit Waiter(const Waiting& waiting);
+  explicit Waiter(const internal::Waiting& waiting);
 
   /// Returns once `done(value of word)` holds, with acquire ordering. Keeps MPI progressing.
   template <class Predicate>
@@ -49,12 +51,10 @@ class Waiter {
 
   /// Call it after ending somebody's wait by other means than publish().
   void wake(Word& word) const {
-    if (rest_ == Rest::sleep) word.wake_sleepers();
+    if (sleepers_offset_ != 0) wake_sleepers(word);
   }
 
  private:
-  enum class Rest : std::uint8_t { none, yield, sleep, adaptive, nap };
-
   /// Out of line, so that a rank which need not wait saves no registers: an atomic add has to
   /// wait for those stores.
   template <class Predicate>
@@ -87,8 +87,9 @@ class Waiter {
 
   /// Returns the number of polls to go on from.
   std::uint32_t rest(Word& word, std::uint32_t seen, internal::Waited& waited) const;
-  /// What binaries of 0.1.0 call.
-  std::uint32_t rest(Word& word, std::uint32_t seen) const;
+  /// Returns false if the time ran out.
+  bool sleep(Word& word, std::uint32_t seen) const;
+  void wake_sleepers(Word& word) const;
 
   std::uint32_t spins_between_rests_ = 0;
   std::uint32_t pauses_;
@@ -96,7 +97,9 @@ class Waiter {
   std::uint32_t quick_polls_;
   bool adds_;
   bool prefetches_;
-  Rest rest_ = Rest::none;
+  bool crowded_;
+  internal::Wait wait_;
+  std::ptrdiff_t sleepers_offset_;
   std::function<void()> progress_;
 };
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 LINE_WIDTH = 100
+ERROR_PREFIX = "barrier-bench: error: "
 
 
 class UserError(Exception):

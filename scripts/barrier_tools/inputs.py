@@ -6,13 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from barrier_tools.cli import UserError, note
-from barrier_tools.model_files import (
-    NodeMap,
-    Prediction,
-    map_from_csv,
-    map_from_json,
-    predictions_from,
-)
+from barrier_tools.model_files import NodeMap, Prediction, map_from_json, predictions_from
 from barrier_tools.profiles import Profile, profile_from
 from barrier_tools.results import Launch, launch_from, read_json, reading
 from barrier_tools.sweep_folder import read_turns, set_folders
@@ -24,6 +18,8 @@ class Inputs:
     # A launch of `barrier-bench library` for each folder that has one.
     libraries: list[Launch] = field(default_factory=list)
     maps: list[NodeMap] = field(default_factory=list)
+    # Not yet read.
+    csv_maps: list[Path] = field(default_factory=list)
     # By the name of their file.
     predictions: dict[str, list[Prediction]] = field(default_factory=dict)
     profiles: list[Profile] = field(default_factory=list)
@@ -31,7 +27,7 @@ class Inputs:
 
     def add(self, path: Path, name: str) -> None:
         if path.suffix.lower() == ".csv":
-            self.maps.append(map_from_csv(path))
+            self.csv_maps.append(path)
             return
         match document := read_json(path):
             case {"barrier_map": record}:

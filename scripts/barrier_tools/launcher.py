@@ -5,9 +5,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from barrier_tools.cli import UserError
+from barrier_tools.cli import ERROR_PREFIX, UserError
 
-_ERROR_PREFIX = "barrier-bench: error: "
 _SECONDS_TO_END = 10
 
 
@@ -57,7 +56,7 @@ def run_launch(
         _end(process)
 
     lines = log.read_text(errors="replace").splitlines()
-    errors = [line.partition(_ERROR_PREFIX)[2] for line in lines if _ERROR_PREFIX in line]
+    errors = [line.partition(ERROR_PREFIX)[2] for line in lines if ERROR_PREFIX in line]
     if errors:
         return Outcome(errors[-1], refused=status == 2)
     return Outcome(f"the launcher ended with status {status} and left no finished result")

@@ -1,11 +1,12 @@
 """Reads maps of latencies, and the predictions of `explain --json`. docs/model.md has both."""
 
-import csv
+import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from barrier_tools.results import MOST_BYTES, Series, field, figure_in, require_format
+from barrier_tools.cli import ERROR_PREFIX, UserError
+from barrier_tools.results import Series, field, figure_in, reading, require_format
 
 
 class Level(NamedTuple):
@@ -83,24 +84,16 @@ def map_from_json(record: Any) -> NodeMap:
     )
 
 
-def map_from_csv(path: Path) -> NodeMap:
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"it is over the limit of {MOST_BYTES >> 20} MiB")
-    text = path.read_text(encoding="utf-8-sig")
-    separator = next((each for each in ";\t" if each in text), ",")
-    try:
-        rows = [
-            [float(cell.replace(",", ".")) if cell.strip() else None for cell in cells]
-            for cells in csv.reader(text.splitlines(), delimiter=separator)
-        ]
-    except (ValueError, csv.Error) as error:
-        raise ValueError(f"a CSV must be a map of latencies, with no header ({error})") from error
-    first_is_missing = rows and rows[0] and rows[0][0] and not any(rows[0][1:])
-    if first_is_missing or any(
-        any(cells) and not any(cells[:row]) for row, cells in enumerate(rows) if row
-    ):
-        raise ValueError("expected is the lower triangle or the full matrix, with a row for CPU 0")
-    return NodeMap(path.name, "", {"hand-over of a cache line": _table(rows)}, [])
+def map_from_csv(path: Path, programs: Path) -> NodeMap:
+    """barrier-bench knows all the forms of such a file, and gives one of them back."""
+    command = [str(programs / "barrier-bench"), "matrix", f"--latencies={path}"]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if done.returncode != 0:
+        raise UserError(done.stderr.strip().removeprefix(ERROR_PREFIX))
+    with reading(path):
+        lines = done.stdout.splitlines()
+        rows = [[float(cell) if cell else None for cell in line.split(",")] for line in lines]
+        return NodeMap(path.name, "", {"hand-over of a cache line": _table(rows)}, [])
 
 
 def _transfers(records: Any, ranks: int) -> list[Transfer]:

@@ -2,4 +2,4 @@
 
 #include <nlohmann/json.hpp>
 
-#include "runtime/pch/common.hpp"
+#include "support/pch/common.hpp"

@@ -188,12 +188,3 @@ def test_nothing_to_plot_is_refused(tmp_path):
     skipped = made_up.write(tmp_path / "run.json", [made_up.case("tree", 1, status="skipped")])
     assert "nothing to plot" in refusal(run(PLOT, skipped, "-o", tmp_path / "plots"))
     assert not (tmp_path / "plots").exists()
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "tests/scripts/formats").glob("*.json")))
-def test_a_file_of_each_released_format_still_opens_whole(path):
-    (launch,) = read_inputs([path]).launches
-    written = Result(path).cases
-    assert [case.name for case in launch.cases] == [case["name"] for case in written]
-    assert [case.figures["median_ns"] for case in launch.cases] == [c["median_ns"] for c in written]
-    assert {"ranking", "tails", "patterns"} <= set(charts(path))

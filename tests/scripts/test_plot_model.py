@@ -7,6 +7,8 @@ import pytest
 from conftest import BENCH, BUILD, refusal, run, succeeds
 from made_up import charts
 
+from barrier_tools.model_files import map_from_csv
+
 PLOT = BUILD / "barrier-plot"
 # The even CPUs make one package, and the odd ones another.
 ROWS = [[], [200], [30, 200], [200, 30, 200]]
@@ -51,6 +53,16 @@ def test_a_page_needs_no_timed_run_but_needs_predictions(explained, tmp_path):
     assert "--latencies" in refusal(run(PLOT, explained("-a", "tree"), "-o", tmp_path / "plots"))
     succeeds(run(PLOT, tmp_path / "map.csv", "-o", tmp_path / "plots"))
     assert '<h2 id="map">' in (tmp_path / "plots/index.html").read_text()
+
+
+def test_barrier_plot_reads_a_csv_just_as_explain_does(tmp_path):
+    path = tmp_path / "map.csv"
+    path.write_text("sep=;\r\n200\r\n\r\n30,5;200\r\n", encoding="utf-16")
+    (table,) = map_from_csv(path, BUILD).tables.values()
+    assert table == {(1, 0): 200, (2, 0): 30.5, (2, 1): 200}
+    path.write_text(",\nfast,\n")
+    ours, explains = refusal(run(PLOT, path)), refusal(run(BENCH, "explain", "--latencies", path))
+    assert ours.replace("barrier-plot", "barrier-bench") == explains
 
 
 def test_predictions_are_drawn_against_measurements(tmp_path):

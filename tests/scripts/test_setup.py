@@ -55,6 +55,16 @@ def test_nothing_is_installed_inside_our_conda_environment_but_is_in_another(
     assert (succeeds(system(CONDA_PREFIX=str(tmp_path / "conda"))).stdout == "") == has_meson
 
 
+def test_among_several_builds_a_test_that_none_ran_has_failed(tmp_path):
+    for name, ran in (("one", "a"), ("other", "b")):
+        cases = [f'<testcase name="{x}">{"<skipped/>" * (x != ran)}</testcase>' for x in "abc"]
+        (tmp_path / f"{name}.xml").write_text(f"<testsuite>{''.join(cases)}</testsuite>")
+    count = [ROOT / "scripts/dev/count-tests", *tmp_path.glob("*.xml")]
+    assert succeeds(run(*count)).stdout.endswith("2 passed, 0 failed, 4 skipped\n")
+    done = run(*count, "--no-skips")
+    assert done.returncode == 1 and done.stdout.endswith(".c\n2 passed, 1 failed, 0 skipped\n")
+
+
 def test_a_build_folder_finds_a_package_that_arrives_later(tmp_path):
     # Stands before the real header, if there is one.
     header = tmp_path / "include/relacy/relacy.hpp"

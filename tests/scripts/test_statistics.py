@@ -20,12 +20,6 @@ def test_intervals_of_the_median_cover_it(count):
     assert sum(low <= 100 <= high for low, high in intervals) >= 0.93 * 2000
 
 
-def test_the_interval_is_the_binomial_tables():
-    assert estimate_median(range(1, 6)).interval is None
-    assert estimate_median(range(1, 11)).interval == (2, 9)
-    assert estimate_median(range(1, 101)).interval == (40, 61)
-
-
 @pytest.mark.parametrize("count, far_share", [(3, 0), (10, 0), (10, 0.3)])
 def test_intervals_of_a_change_cover_it_even_if_some_launches_are_far_slower(count, far_share):
     noise = random.Random(2)

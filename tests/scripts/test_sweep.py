@@ -81,19 +81,22 @@ def test_bad_options_stop_it_at_once_and_do_not_claim_the_folder(tmp_path):
     succeeds(run(*command(tmp_path, "--launches", "1")))
 
 
-def test_a_folder_that_the_release_began_resumes(tmp_path):
+def test_a_folder_of_the_first_format_resumes_unless_another_version_began_it(tmp_path):
     shutil.copy(ROOT / "tests/scripts/formats/format-1.json", tmp_path / "launch-001.json")
-    compiler = run(BENCH, "--version").stdout.splitlines()[1]
+    version = run(BENCH, "--version").stdout
     settings = {
         "launcher": [LAUNCHER, "-n", "2"],
         "options": ["-a", "counter", *QUICK],
-        "build": f"barrier-bench 0.1.0\n{compiler}\nlauncher: {LAUNCHER}\n",
+        "build": version,
         "host": socket.gethostname(),
         "variables": {
             n: v for n, v in os.environ.items() if re.match("UCX_|OMPI_MCA_|PRTE_MCA_", n)
         },
         "plug-ins": [],
     }
+    earlier = {"build": re.sub(r"[\d.]+", "0.1.0", version, count=1)}
+    (tmp_path / "sweep.settings").write_text(json.dumps(settings | earlier))
+    assert "0.1.0" in refusal(run(*command(tmp_path, "--launches", "2")))
     (tmp_path / "sweep.settings").write_text(json.dumps(settings))
     assert "1 of 2 are there" in succeeds(run(*command(tmp_path, "--launches", "2"))).stderr
     assert "without sets" in refusal(run(*command(tmp_path, "--set", "a=")))

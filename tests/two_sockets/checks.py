@@ -1,4 +1,4 @@
-"""For scripts/check-two-sockets, whose machine has CPUs 0-3 on one NUMA node and 4-7 on another."""
+"""For scripts/dev/check-two-sockets: CPUs 0-3 are on one NUMA node, and 4-7 on another."""
 
 import json
 import os

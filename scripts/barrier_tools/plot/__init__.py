@@ -12,6 +12,7 @@ from barrier_tools import export
 from barrier_tools.cli import UserError, note, printable
 from barrier_tools.hosts import Hosts
 from barrier_tools.inputs import Inputs, read_inputs
+from barrier_tools.model_files import map_from_csv
 from barrier_tools.plot import charts, style
 from barrier_tools.plot.charts import Chart
 from barrier_tools.plot.page import Picture, render_page
@@ -55,11 +56,12 @@ def _save(chart: Chart, folder: Path) -> Picture:
     return Picture(chart.section, chart.caption, svg, chart.figure.get_figwidth())
 
 
-def main(arguments: list[str], _programs: Path) -> int:
+def main(arguments: list[str], programs: Path) -> int:
     options = _parse(arguments)
     matplotlib.rcParams.update(style.SETTINGS)
     warnings.filterwarnings("ignore", "Glyph .* missing")
     inputs = read_inputs(options.inputs)
+    inputs.maps += [map_from_csv(path, programs) for path in inputs.csv_maps]
     sets = gather_sets(inputs.launches)
     fleets = gather_hosts(sets)
     if len(inputs.profiles) > MOST_SETS:

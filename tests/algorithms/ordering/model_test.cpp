@@ -85,7 +85,7 @@ TEST(Model, LosesAWakeUpWithoutEitherOrderingOfTheCountOfSleepers) {
   const model::Outcome intact = check(spec, 2, Wait::sleep);
   int weakened = 0;
   for (const model::Ordering& ordering : std::span(intact.orderings).first(intact.ordering_count)) {
-    if (!std::string_view(ordering.file).ends_with("sleepers.hpp")) continue;
+    if (!std::string_view(ordering.file).ends_with("waiting.cpp")) continue;
     EXPECT_EQ(check(spec, 2, Wait::sleep, {.weaken = &ordering}).verdict, Verdict::stuck);
     ++weakened;
   }
@@ -93,16 +93,14 @@ TEST(Model, LosesAWakeUpWithoutEitherOrderingOfTheCountOfSleepers) {
 }
 
 template <class SomeBarrier>
-AlgorithmSpec on_words(const std::vector<int>& words) {
-  Algorithm algorithm;
-  algorithm.prepare = [words](const Participant& self, Transport /*transport*/) {
-    return prepare_on_words(self, {words}, construct<SomeBarrier>);
-  };
-  return {std::make_shared<Algorithm>(algorithm), {}};
+AlgorithmSpec on_words_of_rank_0(int words) {
+  return {std::make_shared<Algorithm>(
+      Algorithm{{.words = [words](const Participant& self) { return self.rank == 0 ? words : 0; },
+                 .make = construct<SomeBarrier>}})};
 }
 
 TEST(Model, KnowsExchangeCompareExchangeAndFetchOr) {
-  const AlgorithmSpec spec = on_words<Bits>({2, 0, 0});
+  const AlgorithmSpec spec = on_words_of_rank_0<Bits>(2);
   const model::Outcome intact = check(spec, 3, Wait::spin, {}, 0);
   ASSERT_EQ(intact.verdict, Verdict::correct);
   ASSERT_EQ(intact.ordering_count, 5);
@@ -129,7 +127,7 @@ class Unwrapped final : public Barrier {
 };
 
 TEST(Model, CatchesAComparisonThatIgnoresTheWrapAround) {
-  const AlgorithmSpec spec = on_words<Unwrapped>({1, 0});
+  const AlgorithmSpec spec = on_words_of_rank_0<Unwrapped>(1);
   EXPECT_EQ(check(spec, 2, Wait::spin, {}, 0).verdict, Verdict::correct);
   EXPECT_NE(check(spec, 2, Wait::spin).verdict, Verdict::correct);
 }

@@ -1,5 +1,5 @@
 // These tests link no MPI library: UCX hooks madvise, which crashes ThreadSanitizer.
-#include "runtime/catalogue/executors.hpp"
+#include "runtime/execute/executors.hpp"
 
 namespace barrier_bench::internal {
 

@@ -3,7 +3,7 @@
 #include <cstring>
 #include <ostream>
 
-#include "runtime/shm/sleepers.hpp"
+#include "barrier_bench/word.hpp"
 
 namespace {
 
@@ -31,11 +31,11 @@ namespace {
 
 constexpr int episodes = 3;
 constexpr int most_threads = 4;
-constexpr int most_words = 16;
+/// With their counts of sleepers.
+constexpr int most_words = 32;
 
 struct World {
-  /// And then the count of each one's sleepers.
-  std::array<rl::atomic<std::uint32_t>, std::size_t{2} * most_words> words;
+  std::array<rl::atomic<std::uint32_t>, most_words> words;
   std::uint32_t word_count = 0;
   /// The kernel's side of each futex.
   std::array<rl::mutex, most_words> locks;
@@ -115,14 +115,7 @@ Outcome check(Subject& subject, int threads, const Sabotage& sabotage) {
 using model::run;
 
 Word::Word(std::uint32_t value) : index_(run.world->word_count++) {
-  run.world->words.at(count_of_sleepers().index_).store(0, rl::mo_relaxed, $);
-  run.world->words[index_].store(value, rl::mo_relaxed, $);
-}
-
-Word Word::count_of_sleepers() const {
-  Word count = *this;
-  count.index_ += model::most_words;
-  return count;
+  run.world->words.at(index_).store(value, rl::mo_relaxed, $);
 }
 
 std::uint32_t Word::load(std::memory_order order, Line line) const {
@@ -152,22 +145,18 @@ bool Word::compare_exchange(std::uint32_t& expected, std::uint32_t value, std::m
 }
 
 bool Word::sleep_while(std::uint32_t value, std::int64_t /*timeout_ns*/) const {
-  Word count = count_of_sleepers();
-  return internal::sleep_counted(count, [&] {
-    rl::mutex& lock = run.world->locks[index_];
-    lock.lock($);
-    if (run.sabotage.sleep_without_looking ||
-        run.world->words[index_].load(rl::mo_relaxed, $) == value) {
-      run.world->sleepers[index_].wait(lock, $);
-    }
-    lock.unlock($);
-    return true;
-  });
+  rl::mutex& lock = run.world->locks[index_];
+  lock.lock($);
+  if (run.sabotage.sleep_without_looking ||
+      run.world->words[index_].load(rl::mo_relaxed, $) == value) {
+    run.world->sleepers[index_].wait(lock, $);
+  }
+  lock.unlock($);
+  return true;
 }
 
 void Word::wake_sleepers() const {
-  Word count = count_of_sleepers();
-  if (run.sabotage.drop_wake_ups || !internal::somebody_sleeps(count)) return;
+  if (run.sabotage.drop_wake_ups) return;
   run.world->locks[index_].lock($);
   run.world->sleepers[index_].notify_all($);
   run.world->locks[index_].unlock($);

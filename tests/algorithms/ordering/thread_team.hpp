@@ -33,10 +33,12 @@ class ThreadTeam {
       auto level = locality_.begin();
       for (const int width : {2, 6, 24, threads}) level++->leader.push_back(rank - rank % width);
     }
-    for (int rank = 0; rank < threads; ++rank) {
-      prepared_.push_back(spec.prepare(Transport::shm, rank, locality_));
-      context_.zones.push_back(memory_.emplace_back(prepared_.back()->bytes()).data());
-    }
+    std::size_t bytes = 0;
+    for (int rank = 0; rank < threads; ++rank)
+      bytes = std::max(bytes, prepared_.emplace_back(spec.prepare(rank, locality_))->bytes());
+    for (int rank = 0; rank < threads; ++rank)
+      context_.zones.push_back(memory_.emplace_back(2 * bytes).data());
+    if (wait == Wait::sleep) context_.waiting.sleepers_offset = static_cast<std::ptrdiff_t>(bytes);
   }
 
   /// One after the other, so that all words exist before any thread starts.
@@ -47,11 +49,11 @@ class ThreadTeam {
   }
   /// In halves, even threads test until they pass, and odd ones test once.
   void pass(int thread, Form form) {
-    if (form == Form::whole) return barriers_.at(thread)->wait();
-    auto& halves = static_cast<SplittableBarrier&>(*barriers_.at(thread));
-    halves.arrive();
-    while (!halves.test()) {
-      if (thread % 2 != 0) return halves.complete();
+    SplittableBarrier* const halves = barriers_.at(thread)->split_form();
+    if (form == Form::whole || halves == nullptr) return barriers_.at(thread)->wait();
+    halves->arrive();
+    while (!halves->test()) {
+      if (thread % 2 != 0) return halves->complete();
       yield_processor();
     }
   }

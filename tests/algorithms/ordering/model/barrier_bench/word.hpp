@@ -35,8 +35,6 @@ class Word {
   void wake_sleepers() const;
 
  private:
-  [[nodiscard]] Word count_of_sleepers() const;
-
   /// Into the model's own table, which keeps a Word as small as the real one.
   std::uint32_t index_;
 };

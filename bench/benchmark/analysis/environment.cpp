@@ -1,0 +1,101 @@
+#include "benchmark/analysis/environment.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+
+#include "build_info.hpp"
+#include "runtime/machine/clock.hpp"
+#include "support/text.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+bool starts_with_any(std::string_view name, const std::vector<std::string>& prefixes) {
+  return std::ranges::any_of(prefixes, [&](auto& prefix) { return name.starts_with(prefix); });
+}
+
+/// Result files get shared, so a launcher's keys and addresses stay out.
+std::map<std::string, std::string> mpi_variables() {
+  std::map<std::string, std::string> variables = process_variables();
+  std::erase_if(variables, [](const auto& variable) {
+    const std::string& name = variable.first;
+    const bool tunes_mpi = starts_with_any(name, split(build_info::mpi_variable_prefixes, ' '));
+    const bool internal =
+        starts_with_any(name, {"OMPI_MCA_orte_", "OMPI_MCA_ess", "OMPI_MCA_initial_wdir",
+                               "MPIR_CVAR_CH3_INTERFACE_HOSTNAME"}) ||
+        normalized(name).find("key") != std::string::npos;
+    return !tunes_mpi || internal;
+  });
+  return variables;
+}
+
+std::string find_interceptor() {
+  const auto provider = library_at(dlsym(RTLD_DEFAULT, "MPI_Barrier"));
+  return provider == library_at(dlsym(RTLD_DEFAULT, "PMPI_Barrier")) ? "" : provider.string();
+}
+
+std::string cpu_model(const Topology& topology) {
+  hwloc_obj_t object = hwloc_get_obj_by_type(topology.get(), HWLOC_OBJ_PU, 0);
+  for (; object != nullptr; object = object->parent) {
+    const char* const model = hwloc_obj_get_info_by_name(object, "CPUModel");
+    if (model != nullptr) return std::string(trim(model));
+  }
+  return "unknown processor";
+}
+
+double timer_cost_ns() {
+  constexpr int reads = 200;
+  double least = INFINITY;
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    const std::int64_t start = now_ns();
+    for (int read = 1; read < reads; ++read) now_ns();
+    least = std::min(least, ns_since(start) / reads);
+  }
+  return least;
+}
+
+}  // namespace
+
+Environment describe_environment(const std::vector<std::string>& arguments, const Machine& machine,
+                                 const Identity& mpi) {
+  Environment environment;
+  environment.version = build_info::version;
+  environment.command = arguments;
+  environment.command.front() = "barrier-bench";  // Not where it happens to be installed.
+
+  environment.mpi = mpi;
+  environment.interceptor = find_interceptor();
+  environment.launcher = build_info::launcher;
+  environment.launched_ranks = machine.size();
+  environment.nodes = machine.nodes_by_mpi;
+  environment.hosts = machine.hosts;
+  environment.variables = mpi_variables();
+
+  environment.compiler = build_info::compiler;
+  environment.flags = build_info::flags;
+  environment.sanitizers = build_info::sanitizers;
+#ifndef __OPTIMIZE__
+  environment.optimized = false;
+#endif
+
+  utsname system{};
+  uname(&system);
+  environment.cpu = cpu_model(machine.topology);
+  environment.topology = machine.topology.summary();
+  environment.imagined_topology = machine.imagined;
+  environment.given_cpus = format_cpus(machine.given_cpus);
+  environment.kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);
+  environment.kernel_settings = read_kernel_settings(machine.given_cpus);
+  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >>
+      environment.clock_source;
+  environment.timer_cost_ns = timer_cost_ns();
+  environment.cpu_quota = cpu_quota();
+  return environment;
+}
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,45 @@
+// All that somebody needs in order to trust a result or to repeat it.
+#pragma once
+
+#include "benchmark/analysis/cpu_quota.hpp"
+#include "benchmark/analysis/kernel_settings.hpp"
+#include "benchmark/mpi_library/identity.hpp"
+#include "benchmark/plan/plan.hpp"
+
+namespace barrier_bench::internal {
+
+struct Environment {
+  std::string version;
+  std::vector<std::string> command;
+
+  Identity mpi;
+  /// The file that provides MPI_Barrier, if that is not the MPI library.
+  std::string interceptor;
+  std::string launcher;
+  int launched_ranks = 0;
+  int nodes = 0;
+  int hosts = 0;
+  std::map<std::string, std::string> variables;
+
+  std::string compiler;
+  std::string flags;
+  std::string sanitizers;
+  bool optimized = true;
+
+  std::string cpu;
+  std::string topology;
+  /// Under `verify --topology`.
+  std::string imagined_topology;
+  std::string given_cpus;
+  std::string kernel;
+  KernelSettings kernel_settings;
+  std::string clock_source;
+  double timer_cost_ns = 0;
+  std::optional<double> cpu_quota;
+  std::int64_t throttled_periods = 0;
+};
+
+Environment describe_environment(const std::vector<std::string>& arguments, const Machine& machine,
+                                 const Identity& mpi);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,33 @@
+// What `library` found out: what is known of the library, put together with what was measured.
+#pragma once
+
+#include "benchmark/mpi_library/library.hpp"
+
+namespace barrier_bench::internal {
+
+struct Results;
+
+/// Who signalled whom in one case.
+struct ObservedMessages {
+  std::string case_name;
+  /// Messages per barrier, by sender and then receiver.
+  std::vector<std::vector<double>> matrix;
+  std::vector<std::string> matching_schedules;
+};
+
+struct Findings {
+  /// Names and current values.
+  std::vector<std::pair<std::string, std::string>> controls;
+  std::vector<Statement> statements;
+  std::vector<ObservedMessages> observed;
+  /// Environment variables; none if the default is best.
+  std::map<std::string, std::string> advice;
+  std::string verdict;
+  /// What could not be timed inside this launch, for a team of `suggested_for` ranks.
+  std::vector<Suggestion> suggestions;
+  int suggested_for = 0;
+};
+
+Findings conclude(const Results& results, const Library& library, const Catalogue& catalogue);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,77 @@
+#include "benchmark/analysis/node_map.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+constexpr double misfit_ratio = 1.5;
+
+double median(const std::vector<double>& values) { return estimate_median(values).value().median; }
+
+Spread spread_of(const std::vector<double>& values) {
+  return {std::ranges::min(values), median(values), std::ranges::max(values)};
+}
+
+std::vector<CpuSet> groups_of(const Level& level, const std::vector<int>& cpus) {
+  std::map<int, std::set<int>> by_leader;
+  for (std::size_t rank = 0; rank < cpus.size(); ++rank)
+    by_leader[level.leader[rank]].insert(cpus[rank]);
+  std::vector<CpuSet> groups;
+  groups.reserve(by_leader.size());
+  for (const auto& [leader, members] : by_leader)
+    groups.emplace_back(members.begin(), members.end());
+  return groups;
+}
+
+/// Of pairs of CPUs, of which `map` has those that were measured.
+void add_level(NodeMap& map, const Level& level, const std::vector<int>& cpus,
+               const std::vector<std::pair<int, int>>& pairs) {
+  auto& [hand_over, message] = map.latencies;
+  PairLog all;
+  for (const auto& [one, other] : pairs) {
+    if (!hand_over.has(one, other)) continue;
+    all.hand_over_ns.push_back(hand_over.at(one, other));
+    all.message_ns.push_back(message.at(one, other));
+  }
+  if (all.hand_over_ns.empty()) return;
+  const MapLevel& added = map.levels.emplace_back(
+      MapLevel{level.name, groups_of(level, cpus), pairs.size(), all.hand_over_ns.size(),
+               spread_of(all.hand_over_ns), spread_of(all.message_ns)});
+  for (const auto& [one, other] : pairs) {
+    if (!hand_over.has(one, other)) {
+      hand_over.set(one, other, added.hand_over_ns.median);
+      message.set(one, other, added.message_ns.median);
+    }
+    const double ratio = hand_over.at(one, other) / added.hand_over_ns.median;
+    if (std::max(ratio, 1 / ratio) > misfit_ratio)
+      map.misfits.push_back({one, other, map.levels.size() - 1, ratio});
+  }
+}
+
+}  // namespace
+
+NodeMap summarize_map(const SampleLog& log, const Topology& topology) {
+  const Lineup& lineup = log.plan.lineups.front();
+  const std::vector<int>& cpus = lineup.cpus;
+  const PairTable empty(std::ranges::max(cpus) + 1);
+  NodeMap map{topology.to_xml(), cpus, {empty, empty}};
+  std::ranges::sort(map.cpus);
+  for (const auto& [ranks, times] : log.pairs) {
+    map.latencies.hand_over.set(cpus[ranks.first], cpus[ranks.second], median(times.hand_over_ns));
+    map.latencies.message.set(cpus[ranks.first], cpus[ranks.second], median(times.message_ns));
+  }
+  map.measured = map.latencies.hand_over;
+
+  std::vector<std::vector<std::pair<int, int>>> by_level(lineup.locality.size());
+  for (int second = 1; second < lineup.size(); ++second) {
+    for (int first = 0; first < second; ++first)
+      by_level[common_level(lineup.locality, first, second)].emplace_back(
+          std::minmax(cpus[first], cpus[second]));
+  }
+  for (std::size_t level = 0; level < by_level.size(); ++level)
+    add_level(map, lineup.locality[level], cpus, by_level[level]);
+  std::ranges::stable_sort(map.misfits, {},
+                           [](const Misfit& each) { return std::min(each.ratio, 1 / each.ratio); });
+  return map;
+}
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,48 @@
+// What `map` found, with estimates for the pairs that it had no time for.
+#pragma once
+
+#include "benchmark/measure/sample_log.hpp"
+#include "runtime/model/latency_map.hpp"
+
+namespace barrier_bench::internal {
+
+struct Spread {
+  double least;
+  double median;
+  double most;
+};
+
+/// The pairs of CPUs that share one object of this level, and nothing smaller.
+struct MapLevel {
+  std::string name;
+  /// The CPUs of each object.
+  std::vector<CpuSet> groups;
+  std::size_t pairs;
+  std::size_t measured;
+  Spread hand_over_ns;
+  Spread message_ns;
+};
+
+/// A pair whose hand-over is far from its level's median.
+struct Misfit {
+  int one;
+  int other;
+  std::size_t level;
+  double ratio;
+};
+
+struct NodeMap {
+  std::string topology_xml;
+  CpuSet cpus{};
+  LatencyMap latencies{};
+  /// The hand-overs without the estimates.
+  PairTable measured{};
+  /// From the innermost, of those that have a measured pair.
+  std::vector<MapLevel> levels{};
+  /// The worst first.
+  std::vector<Misfit> misfits{};
+};
+
+NodeMap summarize_map(const SampleLog& log, const Topology& topology);
+
+}  // namespace barrier_bench::internal

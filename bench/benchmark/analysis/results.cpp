@@ -1,0 +1,152 @@
+#include "benchmark/analysis/results.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace barrier_bench::internal {
+namespace {
+
+using OfSample = std::function<std::optional<double>(const Sample&)>;
+
+std::optional<Estimate> estimate(const std::vector<Sample>& samples, const OfSample& figure) {
+  std::vector<double> values;
+  for (const Sample& sample : samples) {
+    if (const auto value = figure(sample)) values.push_back(*value);
+  }
+  return estimate_median(std::move(values));
+}
+
+std::optional<double> median_of(const std::optional<Estimate>& estimate) {
+  return estimate ? std::optional(estimate->median) : std::nullopt;
+}
+
+/// Pairs each sample with the baseline's of the same round, which cancels the drift they share.
+OfSample speedup_over(const std::vector<Sample>& baseline) {
+  return [&baseline](const Sample& sample) -> std::optional<double> {
+    if (sample.round >= std::ssize(baseline) || sample.ns <= 0) return std::nullopt;
+    return baseline[sample.round].ns / sample.ns;
+  };
+}
+
+std::vector<AtLevel> at_levels(const std::vector<Sample>& samples, const LineupLog& machine,
+                               const OfSample& speedup) {
+  const std::vector<double>& hand_over_ns = machine.hand_over_ns;
+  // Another process's load says nothing of the machine's speed.
+  const auto counts = [&](int round) {
+    return round < std::ssize(hand_over_ns) && !machine.preempted_hand_overs.contains(round);
+  };
+  std::vector<double> undisturbed_ns;
+  for (int round = 0; round < std::ssize(hand_over_ns); ++round) {
+    if (counts(round)) undisturbed_ns.push_back(hand_over_ns[round]);
+  }
+  const auto split = split_between_levels(undisturbed_ns);
+  if (!split) return {};
+  std::vector<AtLevel> levels;
+  for (const bool slow : {false, true}) {
+    std::vector<Sample> part;
+    std::ranges::copy_if(samples, std::back_inserter(part), [&](const Sample& sample) {
+      return counts(sample.round) && (hand_over_ns[sample.round] > *split) == slow;
+    });
+    const auto time = estimate(part, &Sample::ns);
+    const auto level = estimate(part, [&](const Sample& each) { return hand_over_ns[each.round]; });
+    if (!time || !level) return {};
+    levels.push_back({level->median, static_cast<int>(part.size()), time->median,
+                      median_of(estimate(part, speedup))});
+  }
+  return levels;
+}
+
+CaseResult summarize_case(const SampleLog& all, std::size_t index) {
+  const Case& planned = all.plan.cases[index];
+  const CaseLog& log = all.cases[index];
+  const LineupLog& machine = all.lineups[planned.lineup];
+  CaseResult result{&planned, &all.plan.lineup_of(planned), &log};
+  result.hand_over_ns = median_of(estimate_median(machine.hand_over_ns));
+  if (log.status != Status::ok || log.samples.empty()) return result;
+
+  const OfSample speedup = speedup_over(all.cases[planned.baseline.value_or(index)].samples);
+  result.time_ns = estimate(log.samples, &Sample::ns);
+  result.speedup = estimate(log.samples, speedup);
+  result.cpu_share = median_of(estimate(log.samples, &Sample::cpu_share));
+  result.levels = at_levels(log.samples, machine, speedup);
+  for (const Percentile& each : percentiles) {
+    if (!log.durations.empty())
+      result.percentiles_ns.push_back(log.durations.quantile(each.fraction));
+  }
+  const auto slowest_team =
+      std::ranges::max_element(log.tallies, {}, &std::pair<double, Tally>::first);
+  const Seating& team = result.lineup->teams[slowest_team - log.tallies.begin()];
+  for (const Figure& figure : planned.pattern.kind->figures) {
+    auto& value = result.figures.emplace_back(estimate_median(figure.values(slowest_team->second)));
+    if (value && figure.style == Figure::Style::member)
+      value->median = team.ranks[static_cast<std::size_t>(value->median)];
+  }
+  return result;
+}
+
+}  // namespace
+
+bool Warning::touches(const std::string& case_name) const {
+  return cases.empty() || std::ranges::find(cases, case_name) != cases.end();
+}
+
+std::string CaseResult::short_name() const {
+  const std::size_t repeat = planned->name.find('#');
+  return planned->spec.name() + (repeat == std::string::npos ? "" : planned->name.substr(repeat));
+}
+
+Results summarize(const SampleLog& log, const Environment& environment) {
+  Results results{&log, environment};
+  for (std::size_t index = 0; index < log.cases.size(); ++index) {
+    results.cases.push_back(summarize_case(log, index));
+  }
+  return results;
+}
+
+std::optional<double> stalled_share(const LineupLog& log) {
+  // Any machine has a hiccup now and then.
+  constexpr std::size_t forgiven = 2;
+  std::vector<LineupLog::Probe> probes = log.probes;
+  std::ranges::sort(probes, std::greater(), &LineupLog::Probe::stalled_ns);
+  LineupLog::Probe sum{};
+  for (std::size_t index = forgiven; index < probes.size(); ++index) {
+    sum.elapsed_ns += probes[index].elapsed_ns;
+    sum.stalled_ns += probes[index].stalled_ns;
+  }
+  if (sum.stalled_ns <= sum.elapsed_ns / 10) return std::nullopt;
+  return sum.stalled_ns / sum.elapsed_ns;
+}
+
+bool is_stalled(const Results& results) {
+  return std::ranges::any_of(results.log->lineups,
+                             [](auto& log) { return stalled_share(log).has_value(); });
+}
+
+std::vector<Group> groups_of(const Results& results) {
+  std::vector<Group> groups;
+  for (const CaseResult& result : results.cases) {
+    if (!result.planned->baseline) continue;
+    const CaseResult* const baseline = &results.cases[*result.planned->baseline];
+    if (groups.empty() || groups.back().baseline != baseline) groups.push_back({baseline, {}});
+    groups.back().ranked.push_back(&result);
+  }
+  for (Group& group : groups) {
+    std::ranges::sort(group.ranked, {}, [](const CaseResult* result) {
+      return std::pair(result->time_ns ? result->time_ns->median : HUGE_VAL, result);
+    });
+  }
+  return groups;
+}
+
+std::optional<Group> telling_group(const Results& results) {
+  if (is_stalled(results)) return std::nullopt;
+  std::optional<Group> best;
+  for (const Group& group : groups_of(results)) {
+    const Lineup& lineup = *group.baseline->lineup;
+    if (lineup.oversubscribed || !group.ranked.front()->time_ns) continue;
+    if (!best || lineup.team_size() > best->baseline->lineup->team_size()) best = group;
+  }
+  return best;
+}
+
+}  // namespace barrier_bench::internal

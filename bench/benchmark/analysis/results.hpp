@@ -1,0 +1,90 @@
+// The figures that reports show, worked out from the samples.
+#pragma once
+
+#include "benchmark/analysis/environment.hpp"
+#include "benchmark/analysis/findings.hpp"
+#include "benchmark/analysis/node_map.hpp"
+#include "benchmark/measure/sample_log.hpp"
+
+namespace barrier_bench::internal {
+
+struct Warning {
+  std::string code;
+  std::string message;
+  /// The cases that it touches, if not all.
+  std::vector<std::string> cases{};
+
+  [[nodiscard]] bool touches(const std::string& case_name) const;
+};
+
+/// A case in only those rounds in which the machine ran at one of two speeds.
+struct AtLevel {
+  double hand_over_ns;
+  int rounds;
+  double median_ns;
+  std::optional<double> speedup;
+};
+
+struct Percentile {
+  double fraction;
+  const char* key;
+  const char* heading;
+};
+
+inline constexpr std::array<Percentile, 5> percentiles{{{0.5, "p50_ns", "p50 ns"},
+                                                        {0.9, "p90_ns", "p90"},
+                                                        {0.99, "p99_ns", "p99"},
+                                                        {0.999, "p999_ns", "p99.9"},
+                                                        {1, "max_ns", "max"}}};
+
+struct CaseResult {
+  const Case* planned;
+  const Lineup* lineup;
+  const CaseLog* log;
+  std::optional<Estimate> time_ns{};
+  std::optional<Estimate> speedup{};
+  std::optional<double> cpu_share{};
+  std::optional<double> hand_over_ns{};
+  /// Only with a time: those of `percentiles` if the pattern times single episodes, and one for
+  /// each of the pattern's figures, which are the slowest team's.
+  std::vector<double> percentiles_ns{};
+  std::vector<std::optional<Estimate>> figures{};
+  /// Fast, then slow; or empty if the machine kept its speed.
+  std::vector<AtLevel> levels{};
+
+  /// "tree:radix=4", with the "#2" of a repeat.
+  [[nodiscard]] std::string short_name() const;
+};
+
+/// Points into the log, and holds until that changes.
+struct Results {
+  const SampleLog* log;
+  Environment environment;
+  std::vector<CaseResult> cases{};
+  bool complete = false;
+  std::string label{};
+  std::vector<Warning> warnings{};
+  std::optional<Findings> findings{};
+  std::optional<NodeMap> map{};
+};
+
+Results summarize(const SampleLog& log, const Environment& environment);
+
+/// The share of its time that a lineup's worst rank was stalled, if that is too much to trust.
+std::optional<double> stalled_share(const LineupLog& log);
+bool is_stalled(const Results& results);
+
+/// Cases with the same teams, ranks, placement and pattern.
+struct Group {
+  const CaseResult* baseline;
+  /// Fastest first, then those without a time.
+  std::vector<const CaseResult*> ranked;
+};
+
+std::vector<Group> groups_of(const Results& results);
+
+/// The group that a conclusion should speak of: the first with the most ranks among those that
+/// have times and are not oversubscribed. A run that was stalled has none.
+std::optional<Group> telling_group(const Results& results);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,21 @@
+// Reasons to doubt a number. Each gives the symptom, its likely cause, and what to try.
+#pragma once
+
+#include "benchmark/analysis/results.hpp"
+
+namespace barrier_bench::internal {
+
+using Warnings = std::vector<Warning>;
+
+/// Adds one warning, worded for the first lineup that is affected, about the cases of all.
+void warn_of_lineups(Warnings& warnings, const Plan& plan, const std::string& code,
+                     const std::function<bool(const Lineup&)>& affected,
+                     const std::function<std::string(const Lineup&)>& message);
+
+/// About the build, the clock, the launch, and where the ranks are.
+Warnings warnings_before(const Environment& environment, const Machine& machine, const Plan& plan);
+
+/// What only the samples show.
+Warnings warnings_after(const Results& results);
+
+}  // namespace barrier_bench::internal

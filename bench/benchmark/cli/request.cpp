@@ -1,0 +1,130 @@
+#include "benchmark/cli/request.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+
+#include "benchmark/cli/topology_source.hpp"
+#include "benchmark/cli/values.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+using enum OptionGroup;
+using enum Option::Form;
+
+template <class Enum>
+Enum one_of(std::string_view what, std::string_view name, const auto& names) {
+  return static_cast<Enum>(index_of_name(what, name, {names.begin(), names.end()}));
+}
+
+template <class Item>
+void read_list(std::vector<Item>& items, std::string_view text, auto read) {
+  for (const std::string& item : split(text, ',')) items.push_back(read(item));
+}
+
+std::int64_t read_count(std::string_view what, std::string_view text, std::int64_t minimum,
+                        std::int64_t maximum) {
+  return Scale{Scale::Of::count, minimum, maximum}.read(what, text);
+}
+
+std::optional<Wait> parse_wait(std::string_view name) {
+  if (same_name(name, "auto")) return std::nullopt;
+  return one_of<Wait>("wait", name, wait_names);
+}
+
+Placement parse_placement(std::string_view name) {
+  return one_of<Placement>("placement", name, placement_names);
+}
+
+std::string patterns_with_defaults() {
+  std::string text;
+  for (const PatternKind& kind : registered<PatternKind>()) {
+    text += (text.empty() ? "" : ",\n") + kind.name;
+    for (const auto& [name, amount, scale] : kind.parameters)
+      text += fmt::format(":{}={}", name, scale.format(amount));
+  }
+  return text;
+}
+
+}  // namespace
+
+const std::vector<Option>& all_options() {
+  // clang-format off
+  static const std::vector<Option> options{
+    {selection, "-a,--algorithm", list, "LIST",
+     "NAME[:key=values...][/TRANSPORT], as in tree:radix=2,4,8/shm; see --list [all]",
+     [](Request& to, auto& text, auto& all) { to.axes.algorithms = all.parse(text); }},
+    {selection, "--ranks", list, "LIST", "2,4,8 or 2..16 or pow2,all [all, shared among the teams]",
+     [](Request& to, auto& text) { read_list(to.axes.ranks, text, parse_rank_counts); }},
+    {placing, "--placement", list, "LIST", "compact, spread, smt, launcher [auto]",
+     [](Request& to, auto& text) { read_list(to.axes.placements, text, parse_placement); },
+     "auto"},
+    {placing, "--cpus", value, "LIST", "Use only these CPUs, by the system's numbers: 0-3,8",
+     [](Request& to, auto& text) { to.cpu_filter.cpus = parse_cpus(text); }},
+    {placing, "--core-kind", value, "KIND", "Use only performance or efficiency cores",
+     [](Request& to, auto& text) {
+       to.cpu_filter.kind = one_of<CoreKind>("core kind", text, core_kind_names); }},
+    {execution, "--teams", list, "LIST", "So many teams of --ranks ranks run each case at once [1]",
+     [](Request& to, auto& text) { to.axes.teams = parse_team_counts(text); }, "1"},
+    {selection, "-t,--transport", list, "LIST", "shm, mpi [both]",
+     [](Request& to, auto& text) { read_list(to.axes.transports, text, parse_transport); },
+     "shm,mpi"},
+    {execution, "--wait", list, "LIST",
+     "spin, yield, sleep, adaptive, nap\n[auto: spin, or yield when oversubscribed]",
+     [](Request& to, auto& text) { read_list(to.axes.waits, text, parse_wait); }, "auto"},
+    {launching, "--timeout", value, "TIME", "A sample that takes longer has hung [30s]",
+     [](Request& to, auto& text) {
+       to.sampling.timeout_ns = durations.read("--timeout", text); }, "30s"},
+    {launching, "--seed", value, "N", "For the order of samples and for random delays [random]",
+     [](Request& to, auto& text) {
+       to.sampling.seed = static_cast<std::uint32_t>(read_count("--seed", text, 0, ~0U)); },
+     std::to_string(std::random_device()())},
+    {launching, "-o,--out", repeatable, "FILE", "Write a .json or .csv; repeatable",
+     [](Request& to, auto& text) { to.outputs.push_back(text); }},
+    {launching, "--label", value, "TEXT", "Names this run in result files and plots",
+     [](Request& to, auto& text) { to.label = text; }},
+    {launching, "--skip-shm-check", flag, "", "Start MPI even if /dev/shm looks too small for it",
+     [](Request& to, auto&) { to.checks_dev_shm = false; }},
+    {launching, "--quiet", flag, "", "Show no progress",
+     [](Request& to, auto&) { to.quiet = true; }},
+    {timing, "--pattern", list, "LIST", patterns_with_defaults() + " [back-to-back]",
+     [](Request& to, auto& text) { to.axes.patterns = parse_patterns(text); },
+     "back-to-back"},
+    {timing, "--rounds", value, "N", "Samples of each case [100, or 10 when oversubscribed]",
+     [](Request& to, auto& text) {
+       to.sampling.rounds = static_cast<int>(read_count("--rounds", text, 1, 10'000)); }},
+    {timing, "--min-time", value, "TIME", "Length of a sample, with a unit: ns, us, ms, s, min [2ms]",
+     [](Request& to, auto& text) {
+       to.sampling.min_time_ns = durations.read("--min-time", text); }, "2ms"},
+    {timing, "--pvar", repeatable, "NAME", "Record an MPI_T performance variable; repeatable",
+     [](Request& to, auto& text) { to.pvars.push_back(text); }},
+    {comparing, "--baseline", value, "NAME/TRANSPORT",
+     "What speed-ups refer to [mpi-barrier/mpi].\nUnder overlap, mpi-ibarrier stands in for one without a split form",
+     [](Request& to, auto& text, auto& all) {
+       to.axes.baseline = parse_baseline(text, all);
+       to.axes.split_baseline = parse_baseline("mpi-ibarrier", all); },
+     "mpi-barrier/mpi"},
+    {predicting, "--latencies", value, "FILE", "The .csv or .json of `map`, to predict times from",
+     [](Request& to, auto& text) { to.latencies = load_latencies(text); }},
+    {mapping, "--budget", value, "TIME", "After this long, the other pairs are estimated [30s]",
+     [](Request& to, auto& text) { to.map_budget_ns = durations.read("--budget", text); }, "30s"},
+    {checking, "--episodes", value, "N",
+     "Barriers with random delays, per case [as many as fit in 0.5s]",
+     [](Request& to, auto& text) {
+       to.episodes = read_count("--episodes", text, 1, 1'000'000'000'000); }},
+    {imagining, "--topology", value, "MACHINE",
+     "An hwloc XML file, or a description such as \"pack:2 core:8 pu:2\" [this machine]",
+     [](Request& to, auto& text) { to.topology = load_topology(text); }},
+    {explaining, "--best", value, "K",
+     "Search algorithms and parameters for the K fastest; needs --latencies and one -t",
+     [](Request& to, auto& text) {
+       to.best = static_cast<std::size_t>(read_count("--best", text, 1, 100)); }},
+    {explaining, "--json", flag, "", "Print JSON",
+     [](Request& to, auto&) { to.json = true; }},
+  };
+  // clang-format on
+  return options;
+}
+
+}  // namespace barrier_bench::internal

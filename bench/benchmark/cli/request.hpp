@@ -1,0 +1,63 @@
+// What the user asks for, as typed values, and the options that fill them in.
+#pragma once
+
+#include "benchmark/cli/latency_source.hpp"
+#include "benchmark/plan/plan.hpp"
+
+namespace barrier_bench::internal {
+
+struct Request {
+  /// For the record only.
+  std::vector<std::string> arguments;
+  Axes axes;
+  Sampling sampling;
+  CpuFilter cpu_filter;
+  std::optional<std::int64_t> episodes;
+  /// Of another machine.
+  std::optional<Topology> topology;
+  std::optional<LatencyFile> latencies;
+  std::optional<std::size_t> best;
+  std::int64_t map_budget_ns = 0;
+  std::vector<std::string> outputs;
+  std::vector<std::string> pvars;
+  std::string label;
+  bool checks_dev_shm = true;
+  bool quiet = false;
+  bool json = false;
+};
+
+/// A subcommand takes the options of some of these.
+enum class OptionGroup {
+  selection,
+  placing,
+  execution,
+  launching,
+  timing,
+  comparing,
+  predicting,
+  checking,
+  imagining,
+  explaining,
+  mapping
+};
+
+struct Option {
+  enum class Form { flag, value, repeatable, list };
+  using Read = void (*)(Request&, const std::string& text);
+  /// For names of algorithms, which are known only once the plug-ins and MPI have started.
+  using ReadNames = void (*)(Request&, const std::string& text, const Catalogue&);
+
+  OptionGroup group;
+  std::string names;
+  Form form;
+  std::string value_name;
+  std::string help;
+  /// Called for each value of a repeatable option, and once for the others. Throws Error.
+  std::variant<Read, ReadNames> read;
+  /// What it is called with if the option is not given, under any subcommand.
+  std::optional<std::string> otherwise{};
+};
+
+const std::vector<Option>& all_options();
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,108 @@
+// library: what MPI_Barrier does here, and how the library's other barriers compare.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "benchmark/commands/experiment.hpp"
+#include "benchmark/measure/rounds.hpp"
+#include "benchmark/report/diagrams.hpp"
+#include "benchmark/report/table.hpp"
+#include "benchmark/report/text.hpp"
+#include "support/text.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+bool has_message_counter(const Library& library) {
+  return std::ranges::count(library.tools().pvars(), library.dialect().message_counter(),
+                            &PerformanceVariable::name) > 0;
+}
+
+std::string pvar_list(const Library& library) {
+  std::string lines;
+  for (const PerformanceVariable& variable : library.tools().pvars()) {
+    if (!variable.readable()) continue;
+    const std::string description = split(variable.description, '\n').front();
+    lines += fmt::format("  {:<38} {:<10} {:.45}{}\n", variable.name, variable.class_name(),
+                         description, description.size() > 45 ? "..." : "");
+  }
+  const std::string hint = library.dialect().how_to_get_pvars();
+  if (lines.empty()) return paragraph("", "Performance variables: none; " + hint + ".");
+  const bool lacks_counter =
+      !library.dialect().message_counter().empty() && !has_message_counter(library);
+  return "Performance variables, for --pvar\n" + lines +
+         (lacks_counter ? paragraph("  ", hint) : "");
+}
+
+std::string observed_matrices(const Results& results, const Findings& findings) {
+  std::string text;
+  for (const Group& group : groups_of(results)) {
+    for (const ObservedMessages& observed : findings.observed) {
+      if (observed.case_name != group.baseline->planned->name) continue;
+      text += "\nMessages of one MPI_Barrier, from row to column [observed]\n" +
+              signal_matrix(observed.matrix);
+    }
+  }
+  return text;
+}
+
+std::string sweeps_to_try(const Findings& findings) {
+  std::string text;
+  for (const auto& [name, what_it_is, setting] : findings.suggestions) {
+    std::string set = name;
+    std::ranges::replace(set, '/', '-');
+    text += paragraph("", fmt::format("Try {} too: {}. This sweep measures it:", name, what_it_is));
+    text += fmt::format(
+        "  {0} -n {1} -o sweeps/{2} --set default= --set {2}={3}={4} -- -a mpi-barrier\n\n",
+        our_program("barrier-sweep"), findings.suggested_for, set, setting.environment_name,
+        setting.environment_value);
+  }
+  return text;
+}
+
+std::string library_report(const Results& results, const Library& library) {
+  const Findings findings = results.findings.value_or(Findings{});
+  std::string text = heading(results) + "\nControl variables [observed]\n";
+  for (const auto& [name, value] : findings.controls) {
+    text += paragraph(fmt::format("  {:<44} ", name), value.empty() ? "(empty)" : value);
+  }
+  text += "\n" + pvar_list(library) + "\nWhat MPI_Barrier does here\n";
+  for (const auto& [observed, sentence] : findings.statements) {
+    text += paragraph(observed ? "  [observed] " : "  [source]   ", sentence);
+  }
+  text += observed_matrices(results, findings) + ranking(results) + "\n" + sweeps_to_try(findings) +
+          paragraph("", findings.verdict);
+  if (findings.advice.empty()) return text;
+  text += " ";
+  for (const auto& [name, value] : findings.advice) text += fmt::format(" {}={}", name, value);
+  return text + "\n";
+}
+
+int examine(Request& request, const Launch& launch) {
+  const Catalogue& catalogue = launch.catalogue;
+  const Library& library = launch.library;
+  std::string names = "mpi-barrier";
+  for (const Variant& variant : library.variants()) names += ",mpi-barrier:variant=" + variant.name;
+  const std::vector<AlgorithmSpec> own = catalogue.parse(names);
+  request.axes.algorithms.insert(request.axes.algorithms.begin(), own.begin(), own.end());
+  if (has_message_counter(library)) request.pvars.push_back(library.dialect().message_counter());
+
+  return run_experiment(
+      request, launch,
+      {.measure = check_and_time,
+       .annotate =
+           [&](Results& results) { results.findings = conclude(results, library, catalogue); },
+       .report = [&](const Results& results) { return library_report(results, library); }});
+}
+
+using enum OptionGroup;
+
+const Register<Command> library_command({
+    .syntax = {"library",
+               "What MPI_Barrier does, and its alternatives",
+               {selection, placing, execution, launching, timing}},
+    .on_all_ranks = examine,
+});
+
+}  // namespace
+}  // namespace barrier_bench::internal

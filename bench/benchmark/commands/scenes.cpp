@@ -1,0 +1,97 @@
+#include "benchmark/commands/scenes.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+#include "runtime/limits.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+Placement resolve(Placement placement) {
+  if (placement == Placement::launcher) {
+    throw Error("explain has no launcher to place ranks; choose from: compact, spread, smt");
+  }
+  return placement == Placement::automatic ? Placement::compact : placement;
+}
+
+/// The machine that is explained.
+struct Stage {
+  Topology topology;
+  CpuSet cpus;
+  /// The CPUs make one level, and `topology` stands for nothing. hwloc is slow to build a wide one.
+  bool flat = false;
+
+  [[nodiscard]] Seating place(const CpuSet& usable, Placement placement, int ranks) const {
+    if (!flat) return pinned_to(&topology, cpus_for(topology, usable, placement, ranks));
+    std::vector<int> in_turn = first_ranks(ranks);
+    for (int& cpu : in_turn) cpu = usable[cpu % usable.size()];
+    return pinned_to(nullptr, in_turn);
+  }
+
+  [[nodiscard]] std::string summary() const {
+    if (!flat) return topology.summary();
+    return fmt::format("{} of another machine; --topology would give their levels",
+                       counted(std::ssize(cpus), "CPU"));
+  }
+};
+
+Stage stage_for(const Request& request) {
+  if (request.topology) return {*request.topology, request.topology->cpus()};
+  const Topology here = Topology::of_this_machine();
+  const std::optional<LatencyFile>& map = request.latencies;
+  const int size = to_cpus(hwloc_topology_get_complete_cpuset(here.get())).back() + 1;
+  if (!map || (!map->topology && map->hand_over.size() == size)) return {here, here.binding()};
+  const int highest = map->hand_over.size() - 1;
+  CpuSet mapped = first_ranks(highest + 1);
+  std::erase_if(mapped, [&, all = mapped](int cpu) {
+    return std::ranges::none_of(all, [&](int other) { return map->hand_over.has(cpu, other); });
+  });
+  if (map->topology) return {*map->topology, mapped};
+  return {Topology::from_synthetic("pu:1"), mapped, /*flat=*/true};
+}
+
+std::string describe_scene(const LatencyMap& map) {
+  if (map.message.size() > 0) return "Measured hand-overs and messages.";
+  return fmt::format("Hand-overs only, so a message is taken as {:g} ns + {:g} hand-overs.",
+                     usual_message_ns(0), usual_message_ns(1) - usual_message_ns(0));
+}
+
+}  // namespace
+
+std::vector<Scene> set_scenes(const Request& request, std::size_t algorithms) {
+  constexpr std::size_t most_ranks_in_all = 1'000'000;
+  const Stage stage = stage_for(request);
+  const Topology& topology = stage.topology;
+  const CpuSet usable = usable_cpus(topology, stage.cpus, request.cpu_filter);
+  const std::vector<Placement>& placements = request.axes.placements;
+  const std::vector<int> counts = request.axes.rank_counts(
+      1, static_cast<int>(usable.size()), most_ranks, fmt::format("the limit is {}", most_ranks));
+  if (std::accumulate(counts.begin(), counts.end(), std::size_t{0}) * algorithms *
+          placements.size() >
+      most_ranks_in_all) {
+    throw Error(fmt::format("that is more than the limit of {} ranks over all explanations",
+                            most_ranks_in_all));
+  }
+
+  const std::optional<LatencyFile>& map = request.latencies;
+  std::map<Placement, Seating> placed;
+  for (const Placement placement : placements) {
+    placed.emplace(placement, stage.place(usable, resolve(placement), std::ranges::max(counts)));
+    if (map) require_in_map(*map, placed.at(placement).cpus);
+  }
+  std::vector<Scene> scenes;
+  for (const int ranks : counts) {
+    for (const Placement placement : placements) {
+      Scene& scene = scenes.emplace_back(Scene{
+          line_up(topology, placed.at(placement), resolve(placement), ranks), stage.summary()});
+      if (map)
+        scene.latencies =
+            describe_scene(*map) + (stage.flat ? " The CPUs are taken as one flat level." : "");
+    }
+  }
+  return scenes;
+}
+
+}  // namespace barrier_bench::internal

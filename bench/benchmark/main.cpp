@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "benchmark/commands/command.hpp"
+#include "benchmark/launch/mpi_session.hpp"
+#include "benchmark/launch/terminal.hpp"
+#include "runtime/catalogue/plugin_file.hpp"
+
+using namespace barrier_bench;
+using namespace barrier_bench::internal;
+
+namespace {
+
+/// What a process works out by itself, before MPI starts.
+struct Intent {
+  CommandLine line;
+  /// Null if the line's answer is all that is asked for.
+  const Command* command = nullptr;
+  Request request{};
+  /// Only if the command runs on all ranks.
+  std::optional<Home> home{};
+};
+
+Intent prepare(const std::vector<std::string>& arguments, const MpiSession& session) {
+  std::vector<CommandSyntax> syntaxes;
+  for (const Command& command : registered<Command>()) syntaxes.push_back(command.syntax);
+  Intent intent{parse_command_line(arguments, syntaxes)};
+  auto& [line, command, request, home] = intent;
+  if (!line.answer.empty()) return intent;
+  command = &registered<Command>()[index_of_name("subcommand", line.command, names_of(syntaxes))];
+  const bool on_all_ranks = command->on_all_ranks != nullptr;
+  if (on_all_ranks || session.speaks()) request = read_request(line);
+  if (on_all_ranks) {
+    home = move_home(request.cpu_filter, request.axes.placements.front(),
+                     session.launcher().rank_on_host);
+  }
+  return intent;
+}
+
+/// The algorithms with their default parameters, latest first.
+std::vector<std::string> declarations() {
+  std::vector<std::string> lines;
+  for (const auto& algorithm : registered_algorithms()) {
+    AlgorithmSpec spec{algorithm};
+    spec.given = spec.resolved(Transport::mpi);
+    lines.insert(lines.begin(), spec.name());
+  }
+  return lines;
+}
+
+std::vector<std::string> fingerprints(const std::vector<std::string>& files) {
+  std::vector<std::string> lines;
+  for (const std::string& file : files) {
+    std::ostringstream content;
+    content << std::ifstream(file, std::ios::binary).rdbuf();
+    lines.push_back(fmt::format("{} (hash {:x})", file, std::hash<std::string>()(content.str())));
+  }
+  return lines;
+}
+
+int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
+  Intent intent;
+  const std::string failure = failure_of([&] { intent = prepare(arguments, session); });
+  const CommandLine& line = intent.line;
+  Request& request = intent.request;
+  // Under a launcher MPI starts whatever is asked, since other ranks may be asked otherwise.
+  if (intent.home || session.launcher().may_have_company())
+    session.start_mpi(request.checks_dev_shm);
+  session.require_same("options", {arguments.begin() + 1, arguments.end()});
+  session.together([&] {
+    if (!failure.empty()) throw Error(failure);
+    for (const std::string& file : line.plugins) load_plugin(file);
+  });
+  if (intent.command == nullptr) {
+    if (session.speaks()) print_result(line.answer);
+    return 0;
+  }
+
+  Catalogue catalogue;
+  session.require_same("algorithms from their plug-ins", declarations());
+  session.require_same("builds of their plug-ins", fingerprints(line.plugins));
+  if (!intent.home) {
+    read_algorithms(line, catalogue, request);
+    return session.speaks() ? intent.command->without_mpi(request, catalogue) : 0;
+  }
+  const Library library(catalogue);
+  session.together([&] { read_algorithms(line, catalogue, request); });
+  return intent.command->on_all_ranks(request, {catalogue, library, *intent.home});
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  MpiSession session;
+  try {
+    return dispatch({argv, argv + argc}, session);
+  } catch (const std::exception& error) {
+    // Launchers pass one rank's failure on, and may kill a speaker that another rank outruns.
+    if (!session.speaks()) return 0;
+    print_error(error.what());
+    return 2;
+  }
+}

@@ -1,0 +1,35 @@
+// Rank 0's part in checking barriers.
+#pragma once
+
+#include <cmath>
+
+#include "benchmark/measure/director.hpp"
+
+namespace barrier_bench::internal {
+
+struct CheckBudget {
+  /// It ends after `most_episodes`, or once both its time and `fewest_episodes` have passed.
+  struct Part {
+    double time_ns;
+    std::int64_t fewest_episodes;
+    std::int64_t most_episodes = INT64_MAX;
+  };
+
+  /// Ranks are late in turn; it ends when each has been.
+  Part late;
+  Part random;
+};
+
+inline constexpr CheckBudget before_timing{.late = {500e6, 16}, .random = {10e6, 48, 20'000}};
+
+/// For `verify`: every rank is late once, and `episodes` follow, or half a second's worth.
+inline CheckBudget thorough(std::optional<std::int64_t> episodes) {
+  return {.late = {HUGE_VAL, 0},
+          .random = {500e6, episodes.value_or(before_timing.random.fewest_episodes),
+                     episodes.value_or(INT64_MAX)}};
+}
+
+/// Marks the cases that fail as wrong, and those that pass as ok.
+void check_cases(const MeasureContext& context, const CheckBudget& budget);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,73 @@
+// Rank 0 directs and the others follow, so ranks cannot disagree on counts or order.
+#pragma once
+
+#include <functional>
+
+#include "benchmark/measure/sample_log.hpp"
+
+namespace barrier_bench::internal {
+
+struct Order {
+  enum class Kind : std::int32_t {
+    /// Sleep until the next order.
+    rest,
+    quit,
+    /// `count` episodes, in which members `first`, `first` + 1, ... are late in turn.
+    check_late,
+    check_random,
+    time,
+    count_pvars,
+    /// From here on, `subject` is an index into the plan's lineups.
+    hand_over,
+    find_stalls,
+    /// Between the ranks `first` and `second`, the lower first.
+    map_pair,
+  };
+
+  Kind kind = Kind::rest;
+  /// It decides which cache lines are used.
+  std::int32_t round = 0;
+  /// An index into the plan's cases.
+  std::size_t subject = 0;
+  std::int64_t count = 0;
+  std::int32_t first = 0;
+  std::int32_t second = 0;
+  /// Set by the director.
+  std::uint32_t serial = 0;
+
+  [[nodiscard]] bool runs_a_case() const { return kind < Kind::hand_over; }
+  [[nodiscard]] const Lineup& lineup_in(const Plan& plan) const {
+    return plan.lineups[runs_a_case() ? plan.cases[subject].lineup : subject];
+  }
+};
+
+struct Reply {
+  RankTimes times{};
+  /// What a check found wrong.
+  std::string fault{};
+  std::vector<double> pvar_values{};
+  /// Only in rank 0's: which barrier has served most so far, if the algorithm picks one.
+  Choice choice{};
+};
+
+class Director {
+ public:
+  virtual ~Director() = default;
+
+  /// Has the ranks concerned carry it out, while the others sleep. Returns their replies.
+  virtual std::vector<Reply> give(Order order) = 0;
+  /// Asks whether to stop here because of a signal.
+  virtual bool should_stop() = 0;
+};
+
+/// All that checks and rounds work with, so that a test can run them without MPI.
+struct MeasureContext {
+  Director& director;
+  SampleLog& log;
+  const PvarReader& pvars;
+  Clock clock = now_ns;
+  std::function<void(const std::string&)> progress = [](const std::string&) {};
+  std::function<void()> round_finished = [] {};
+};
+
+}  // namespace barrier_bench::internal

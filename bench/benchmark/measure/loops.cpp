@@ -1,0 +1,91 @@
+#include "benchmark/measure/loops.hpp"
+
+#include <thread>
+
+namespace barrier_bench::internal {
+namespace {
+
+Reduced from_last_arrival(const std::vector<RankTimes>& ranks, std::int64_t episodes,
+                          Tally& tally) {
+  std::vector<std::int64_t> durations;
+  std::int64_t total = 0;
+  std::int64_t spread = 0;
+  for (std::int64_t episode = 0; episode < episodes; ++episode) {
+    const Passage passage = passage_of(ranks, episode);
+    total += durations.emplace_back(passage.last_exit - passage.last_entry);
+    spread += passage.last_exit - passage.first_exit;
+  }
+  const auto count = static_cast<double>(episodes);
+  tally.by_sample.push_back(static_cast<double>(spread) / count);
+  return {static_cast<double>(total) / count, std::move(durations)};
+}
+
+}  // namespace
+
+void delay(Clock clock, std::int64_t nanoseconds, bool yield) {
+  for (const std::int64_t end = clock() + nanoseconds; clock() < end;) {
+    if (yield) std::this_thread::yield();
+  }
+}
+
+double measure_steps_per_ns() {
+  constexpr std::int64_t steps = 50'000;
+  double fastest = 0;
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    const std::int64_t start = now_ns();
+    compute(1, steps);
+    fastest = std::max(fastest, steps / (ns_since(start) + 1));
+  }
+  return fastest;
+}
+
+RankTimes time_each_call(Barrier& barrier, const Turn& turn,
+                         const std::function<std::int64_t(std::int64_t)>& delay_ns) {
+  std::vector<std::int64_t> delays(turn.episodes);
+  for (std::int64_t episode = 0; episode < turn.episodes; ++episode)
+    delays[episode] = delay_ns(episode);
+  RankTimes times{.readings = std::vector<std::int64_t>(2 * turn.episodes)};
+  const Clock clock = turn.clock;
+  std::size_t episode = 0;
+  times.elapsed_ns = time_batch(clock, turn.episodes, [&] {
+    if (delays[episode] > 0) delay(clock, delays[episode], turn.team.oversubscribed);
+    const std::int64_t entry = clock();
+    barrier.wait();
+    times.readings[2 * episode + 1] = clock();
+    times.readings[2 * episode] = entry;
+    // The timed barriers overwrite the readings of the warm-up.
+    if (++episode == delays.size()) episode = 0;
+  });
+  return times;
+}
+
+Passage passage_of(const std::vector<RankTimes>& ranks, std::int64_t episode) {
+  Passage passage;
+  for (std::size_t member = 0; member < ranks.size(); ++member) {
+    const std::int64_t entry = ranks[member].readings[2 * episode];
+    const std::int64_t exit = ranks[member].readings[2 * episode + 1];
+    passage.entry_before_last =
+        std::max(passage.entry_before_last, std::min(entry, passage.last_entry));
+    if (entry > passage.last_entry)
+      std::tie(passage.last_entry, passage.last_member) = std::pair(entry, member);
+    passage.first_exit = std::min(passage.first_exit, exit);
+    passage.last_exit = std::max(passage.last_exit, exit);
+  }
+  return passage;
+}
+
+PatternKind timed_from_last_arrival(std::string name, const PatternParameter& delay,
+                                    RankTimes (*run)(Barrier&, const Turn&)) {
+  return {.name = std::move(name),
+          .parameters = {delay},
+          .stamps_calls = true,
+          .needs_shared_clock = true,
+          .delay_key = delay.key(),
+          .run = run,
+          .reduce = from_last_arrival,
+          .figures = {{.key = "exit_spread_ns",
+                       .heading = "exit spread",
+                       .style = Figure::Style::time_beside_percentiles}}};
+}
+
+}  // namespace barrier_bench::internal

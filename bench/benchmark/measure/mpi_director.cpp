@@ -1,0 +1,153 @@
+#include "benchmark/measure/mpi_director.hpp"
+
+#include <fmt/format.h>
+
+namespace barrier_bench::internal {
+namespace {
+
+constexpr int order_tag = 1;
+constexpr int reply_tag = 2;
+
+/// With it goes whether a signal has asked this rank to stop.
+void send_reply(MPI_Comm world, const Reply& reply) {
+  const std::vector<double> figures{reply.times.elapsed_ns, reply.times.preempted_ns,
+                                    reply.times.cpu_share, reply.times.stalled_ns,
+                                    stop_requested() ? 1.0 : 0.0};
+  for (const std::string& part : {to_bytes(figures), to_bytes(reply.times.readings), reply.fault,
+                                  to_bytes(reply.pvar_values)}) {
+    send(world, 0, reply_tag, part);
+  }
+}
+
+Reply receive_reply(MPI_Comm world, int sender) {
+  const auto next = [&] { return receive(world, sender, reply_tag); };
+  const std::vector<double> figures = from_bytes<double>(next());
+  if (figures.back() != 0) request_stop();
+  return {{figures[0], from_bytes<std::int64_t>(next()), figures[1], figures[2], figures[3]},
+          next(),
+          from_bytes<double>(next())};
+}
+
+void sleep_until_ordered(const Communicators& world, Word& doorbell, std::uint32_t orders_taken) {
+  if (world.is_neighbour(0)) {
+    while (doorbell.load(std::memory_order_acquire) == orders_taken) {
+      doorbell.sleep_while(orders_taken, 1'000'000'000);
+    }
+    return;
+  }
+  // Rank 0 cannot ring the bell on another node, so there a rank must look for itself.
+  while (probe(world.all(), 0, order_tag) == MPI_PROC_NULL) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+}
+
+}  // namespace
+
+MpiDirector::MpiDirector(const Communicators& world, Worker& worker, SampleLog& log,
+                         const DeathWatch& death_watch,
+                         std::function<void(const std::string& why)> stuck)
+    : world_(world),
+      worker_(worker),
+      log_(log),
+      resting_(size_of(world.all()), true),
+      watchdog_(plan_.sampling.timeout_ns, death_watch,
+                [this, stuck = std::move(stuck)](const Watchdog::Alarm& alarm) {
+                  stuck(last_words(alarm));
+                }) {}
+
+std::vector<int> MpiDirector::ranks_for(const Order& order) const {
+  if (order.kind == Order::Kind::map_pair) return {order.first, order.second};
+  const Lineup& lineup = order.lineup_in(plan_);
+  return order.kind == Order::Kind::hand_over ? lineup.farthest : lineup.ranks;
+}
+
+void MpiDirector::tell(int rank, const Order& order) {
+  // The bell first: a send may not end before its receiver is awake.
+  Word& doorbell = worker_.control_block()[rank].doorbell;
+  doorbell.fetch_add(1, std::memory_order_release);
+  if (resting_[rank]) doorbell.wake_sleepers();
+  send(world_.all(), rank, order_tag, to_bytes(std::vector{order}));
+  resting_[rank] = order.kind == Order::Kind::rest;
+}
+
+std::vector<Reply> MpiDirector::give(Order order) {
+  order.serial = current_.serial + 1;
+  current_ = order;
+  const std::vector<int> ranks = ranks_for(order);
+  watchdog_.arm(order.serial);
+  lock_.unlock();
+
+  for (int rank = 1; rank < size_of(world_.all()); ++rank) {
+    if (std::ranges::binary_search(ranks, rank)) {
+      tell(rank, order);
+    } else if (!resting_[rank]) {
+      tell(rank, {.kind = Order::Kind::rest});
+    }
+  }
+  std::vector<Reply> replies;
+  replies.reserve(ranks.size());
+  for (const int rank : ranks) {
+    replies.push_back(rank == 0 ? worker_.perform(order) : receive_reply(world_.all(), rank));
+  }
+
+  lock_.lock();
+  watchdog_.disarm();
+  return replies;
+}
+
+void MpiDirector::dismiss() {
+  lock_.unlock();
+  for (int rank = 1; rank < size_of(world_.all()); ++rank) tell(rank, {.kind = Order::Kind::quit});
+  watchdog_.retire();
+}
+
+std::string MpiDirector::who_is_stuck() const {
+  std::map<std::int64_t, std::vector<int>> by_episode;
+  std::vector<int> unseen;
+  for (const int rank : ranks_for(current_)) {
+    if (!world_.is_neighbour(rank)) {
+      unseen.push_back(rank);
+    } else if (const std::int64_t episode = worker_.control_block()[rank].inside; episode != 0) {
+      by_episode[episode].push_back(rank);
+    }
+  }
+  // Those in later episodes merely wait for those in the earliest.
+  const std::string stuck = by_episode.empty()
+                                ? "no rank of this node is inside the barrier"
+                                : name_ranks(by_episode.begin()->second) + " did not come out";
+  return fmt::format(
+      "after {}, {}{}", format_duration(plan_.sampling.timeout_ns), stuck,
+      unseen.empty() ? ""
+                     : fmt::format(" (other nodes, with {}, cannot be seen)", name_ranks(unseen)));
+}
+
+std::string MpiDirector::last_words(const Watchdog::Alarm& alarm) {
+  using Cause = Watchdog::Alarm::Cause;
+  between_orders_.lock();
+  const std::string doing =
+      current_.runs_a_case() ? plan_.cases[current_.subject].name : "a measurement of the machine";
+  if (alarm.cause == Cause::stop_signal) return "the run was interrupted by a signal";
+  if (alarm.cause == Cause::death) {
+    return fmt::format("rank {} has died during {}: it was killed, ran out of memory or crashed",
+                       alarm.dead_rank, doing);
+  }
+  if (!current_.runs_a_case())
+    return doing + " did not end within --timeout; a rank is stopped or starved";
+  const std::string who = who_is_stuck();
+  log_.cases[current_.subject].rule_out(Status::hung, who);
+  return fmt::format("{} hung: {}. If it is only slow, raise --timeout", doing, who);
+}
+
+void follow(const Communicators& world, Worker& worker) {
+  Order order;
+  for (std::uint32_t orders_taken = 0; order.kind != Order::Kind::quit; ++orders_taken) {
+    if (order.kind == Order::Kind::rest) {
+      sleep_until_ordered(world, worker.control_block()[world.rank()].doorbell, orders_taken);
+    } else {
+      send_reply(world.all(), worker.perform(order));
+    }
+    order = from_bytes<Order>(receive(world.all(), 0, order_tag)).front();
+  }
+}
+
+}  // namespace barrier_bench::internal

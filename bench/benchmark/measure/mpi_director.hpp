@@ -1,0 +1,48 @@
+// Orders and replies over MPI, and the watchdog that ends a launch when a reply does not come.
+#pragma once
+
+#include <mutex>
+
+#include "benchmark/launch/watchdog.hpp"
+#include "benchmark/measure/worker.hpp"
+
+namespace barrier_bench::internal {
+
+class MpiDirector final : public Director {
+ public:
+  /// `stuck` is called from the watchdog's thread when the launch is about to be aborted.
+  MpiDirector(const Communicators& world, Worker& worker, SampleLog& log,
+              const DeathWatch& death_watch, std::function<void(const std::string& why)> stuck);
+
+  std::vector<Reply> give(Order order) override;
+  bool should_stop() override { return interrupted_ = stop_requested(); }
+
+  /// Whether should_stop() has said yes.
+  [[nodiscard]] bool interrupted() const { return interrupted_; }
+  /// Lets the other ranks return from follow().
+  void dismiss();
+
+ private:
+  [[nodiscard]] std::vector<int> ranks_for(const Order& order) const;
+  void tell(int rank, const Order& order);
+  [[nodiscard]] std::string who_is_stuck() const;
+  std::string last_words(const Watchdog::Alarm& alarm);
+
+  const Communicators& world_;
+  Worker& worker_;
+  SampleLog& log_;
+  const Plan& plan_ = log_.plan;
+  Order current_;
+  std::vector<bool> resting_;
+  bool interrupted_ = false;
+  /// The main thread holds it except while an order is under way. The watchdog takes it for good,
+  /// and can then read the log.
+  std::mutex between_orders_;
+  std::unique_lock<std::mutex> lock_{between_orders_};
+  Watchdog watchdog_;
+};
+
+/// What all ranks but rank 0 do.
+void follow(const Communicators& world, Worker& worker);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,14 @@
+// Nothing between the barriers.
+#include "benchmark/measure/loops.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+RankTimes run_back_to_back(Barrier& barrier, const Turn& turn) {
+  return {time_batch(turn.clock, turn.episodes, [&] { barrier.wait(); })};
+}
+
+const Register<PatternKind> back_to_back_pattern({.name = "back-to-back", .run = run_back_to_back});
+
+}  // namespace
+}  // namespace barrier_bench::internal

@@ -1,0 +1,107 @@
+// The clock is read around each call, as osu_barrier does. A sample is the slowest rank's mean.
+#include <numeric>
+
+#include "benchmark/measure/loops.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+RankTimes run_per_call(Barrier& barrier, const Turn& turn) {
+  return time_each_call(barrier, turn, [](std::int64_t) { return 0; });
+}
+
+/// In some barriers one healthy rank nearly always enters last, by about the barrier's own time.
+void tally_lateness(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
+  constexpr int well_above = 5;
+  std::vector<Passage> passages(episodes);
+  for (std::int64_t episode = 0; episode < episodes; ++episode)
+    passages[episode] = passage_of(ranks, episode);
+  const auto own_ns = [](const Passage& each) { return each.last_exit - each.last_entry; };
+  const auto middle = passages.begin() + (episodes - 1) / 2;
+  std::ranges::nth_element(passages, middle, {}, own_ns);
+
+  tally.lateness.resize(ranks.size());
+  for (std::vector<double>& shares : tally.lateness) shares.push_back(0);
+  for (const Passage& passage : passages) {
+    const std::int64_t late_ns = passage.last_entry - passage.entry_before_last;
+    if (late_ns <= well_above * own_ns(*middle)) continue;
+    tally.lateness[passage.last_member].back() += static_cast<double>(late_ns) / slowest(ranks);
+  }
+}
+
+Reduced reduce_per_call(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
+  Reduced reduced{0};
+  tally.by_member.resize(ranks.size());
+  tally.episodes += episodes;
+  for (std::size_t member = 0; member < ranks.size(); ++member) {
+    const std::vector<std::int64_t>& readings = ranks[member].readings;
+    std::int64_t total = 0;
+    for (std::size_t entry = 0; entry < readings.size(); entry += 2) {
+      total += reduced.durations_ns.emplace_back(readings[entry + 1] - readings[entry]);
+    }
+    tally.by_member[member] += static_cast<double>(total);
+    reduced.ns = std::max(reduced.ns, static_cast<double>(total) / static_cast<double>(episodes));
+  }
+  if (tally.shares_a_clock && ranks.size() > 1) tally_lateness(ranks, episodes, tally);
+  return reduced;
+}
+
+std::vector<double> per_call(const Tally& tally, double total_ns) {
+  return {total_ns / static_cast<double>(tally.episodes)};
+}
+
+std::vector<double> mean(const Tally& tally) {
+  const std::vector<double>& totals = tally.by_member;
+  return per_call(tally, std::accumulate(totals.begin(), totals.end(), 0.0) /
+                             static_cast<double>(totals.size()));
+}
+
+std::vector<double> slowest_member(const Tally& tally) {
+  return {static_cast<double>(std::ranges::max_element(tally.by_member) - tally.by_member.begin())};
+}
+
+struct Blame {
+  /// In which it kept the others waiting for more than timer ticks would.
+  int samples = 0;
+  /// The sum of their shares, but for the worst two: any rank is held up now and then.
+  double cost = 0;
+};
+
+Blame blame_for(std::vector<double> shares) {
+  std::erase_if(shares, [](double share) { return share < 0.03; });
+  std::ranges::sort(shares);
+  const auto kept = std::max<std::ptrdiff_t>(std::ssize(shares) - 2, 0);
+  return {static_cast<int>(shares.size()),
+          std::accumulate(shares.begin(), shares.begin() + kept, 0.0)};
+}
+
+/// Nobody, unless one member leads all others by far in both.
+std::vector<double> straggler(const Tally& tally) {
+  std::vector<Blame> blames;
+  std::ranges::transform(tally.lateness, std::back_inserter(blames), blame_for);
+  const auto worst = std::ranges::max_element(blames, {}, &Blame::cost);
+  const auto rivals = [&](const Blame& other) {
+    const double least_cost = 0.004 * static_cast<double>(tally.lateness.front().size());
+    return &other != &*worst &&
+           (worst->cost < 2 * other.cost + least_cost || worst->samples < 2 * other.samples + 5);
+  };
+  if (blames.empty() || std::ranges::any_of(blames, rivals)) return {};
+  return {static_cast<double>(worst - blames.begin())};
+}
+
+const Register<PatternKind> per_call_pattern({
+    .name = "per-call",
+    .stamps_calls = true,
+    .run = run_per_call,
+    .reduce = reduce_per_call,
+    .figures = {{"rank_min_ns", "rank means: min ns",
+                 [](const Tally& it) { return per_call(it, std::ranges::min(it.by_member)); }},
+                {"rank_mean_ns", "mean", mean},
+                {"rank_max_ns", "max",
+                 [](const Tally& it) { return per_call(it, std::ranges::max(it.by_member)); }},
+                {"slowest_rank", "", slowest_member, Figure::Style::member},
+                {"straggler", "straggler", straggler, Figure::Style::member}},
+});
+
+}  // namespace
+}  // namespace barrier_bench::internal

@@ -1,0 +1,56 @@
+// Before each barrier a rank computes, and writes to each cache line of some private memory.
+#include <cmath>
+
+#include "benchmark/measure/loops.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+RankTimes run_work(Barrier& barrier, const Turn& turn) {
+  const std::int64_t steps =
+      std::llround(static_cast<double>(turn.values.at("time_ns")) * turn.steps_per_ns);
+  const auto bytes = static_cast<std::size_t>(turn.values.at("bytes"));
+  static std::vector<unsigned char> memory;  // Kept, so that only one sample meets new pages.
+  memory.resize(std::max(memory.size(), bytes));
+  auto work = [&, state = std::uint64_t{1}, lines = memory.data()]() mutable {
+    state = compute(state, steps);
+    for (std::size_t offset = 0; offset < bytes; offset += cache_line_bytes) ++lines[offset];
+    asm volatile("" ::: "memory");
+  };
+
+  RankTimes times;
+  // Whichever goes second finds warmer caches, so they take turns.
+  for (const bool with_barrier : {turn.round % 2 == 0, turn.round % 2 != 0}) {
+    barrier.wait();
+    if (with_barrier) {
+      times.elapsed_ns = time_batch(turn.clock, turn.episodes, [&] {
+        work();
+        barrier.wait();
+      });
+    } else {
+      times.readings = {std::llround(time_batch(turn.clock, turn.episodes, work))};
+    }
+  }
+  return times;
+}
+
+Reduced reduce_work(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
+  std::int64_t alone_ns = 0;
+  for (const RankTimes& rank : ranks) alone_ns = std::max(alone_ns, rank.readings.front());
+  const auto count = static_cast<double>(episodes);
+  tally.by_sample.push_back((slowest(ranks) - static_cast<double>(alone_ns)) / count);
+  return {slowest(ranks) / count};
+}
+
+const Register<PatternKind> work_pattern({
+    .name = "work",
+    .parameters = {{"time", 1000}, {"bytes", 0, {Scale::Of::bytes, 0, 1 << 30}}},
+    .run = run_work,
+    .reduce = reduce_work,
+    .figures = {{.key = "overhead_ns",
+                 .heading = "over the work alone, ns",
+                 .interval_key = "overhead_ci_ns"}},
+});
+
+}  // namespace
+}  // namespace barrier_bench::internal

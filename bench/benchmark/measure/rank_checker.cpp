@@ -1,0 +1,173 @@
+#include "benchmark/measure/rank_checker.hpp"
+
+#include <fmt/format.h>
+
+#include <random>
+#include <thread>
+
+#include "benchmark/measure/loops.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+constexpr int entering_tag = 1;
+constexpr int left_tag = 2;
+
+class Abandoned : public std::exception {};
+
+bool has_failed(ControlBlock control_block, std::uint32_t serial) {
+  return control_block.failed_order().load() == serial;
+}
+
+class RankChecker {
+ public:
+  RankChecker(Barrier& barrier, const Order& order, const Turn& turn, MPI_Comm members,
+              const Communicators& world, ControlBlock control_block)
+      : barrier_(barrier),
+        order_(order),
+        turn_(turn),
+        members_(members),
+        control_block_(control_block) {
+    std::ranges::copy_if(turn.team.ranks, std::back_inserter(neighbours_),
+                         [&](int rank) { return world.is_neighbour(rank); });
+  }
+
+  [[nodiscard]] const std::string& fault() const { return fault_; }
+
+  /// The late rank holds back until all others are about to enter, and listens for one that says
+  /// it has left. That needs no clock and no shared memory, so it works across nodes.
+  void with_late_ranks() {
+    for (std::int64_t episode = 0; episode < order_.count; ++episode) {
+      const auto late = static_cast<int>((order_.first + episode) % turn_.team.size());
+      if (turn_.member == late) {
+        hear_from_the_others(entering_tag);
+        listen_for_early_exits();
+        pass(episode);
+        hear_from_the_others(left_tag);
+      } else {
+        pass(episode, [&] { send(members_, late, entering_tag); });
+        send(members_, late, left_tag);
+      }
+    }
+  }
+
+  /// Mostly back to back, where episodes overlap, with short stalls and now and then a yield.
+  void with_random_delays() {
+    std::seed_seq seeds{turn_.seed, order_.serial, static_cast<std::uint32_t>(rank_)};
+    std::minstd_rand random(seeds);
+    for (std::int64_t episode = 0; episode < order_.count; ++episode) {
+      const auto draw = static_cast<std::int64_t>(random());
+      if (draw % 16 == 0) delay(now_ns, draw / 16 % 2000, /*yield=*/false);
+      if (draw % 1024 == 1) std::this_thread::yield();
+      // The stage between nodes outlasts a short stall, and would hide a fault within a node.
+      if (draw % 16 == 2 && turn_.team.nodes > 1) {
+        std::this_thread::sleep_for(std::chrono::microseconds(100));
+      }
+      // Other nodes do not hear of a failure, and go on.
+      if (!pass(episode) && turn_.team.nodes == 1) return;
+    }
+  }
+
+ private:
+  void hear_from_the_others(int tag) const {
+    for (int member = 0; member < turn_.team.size(); ++member) {
+      if (member != turn_.member) receive(members_, member, tag);
+    }
+  }
+
+  void listen_for_early_exits() {
+    // In turns too, since under load the time could pass before the others have had a CPU.
+    constexpr double patience_ns = 300'000;
+    constexpr int fewest_turns = 3;
+    const std::int64_t start = now_ns();
+    for (int turn = 0; turn < fewest_turns || ns_since(start) < patience_ns; ++turn) {
+      std::this_thread::yield();
+      const int early = probe(members_, MPI_ANY_SOURCE, left_tag);
+      if (early == MPI_PROC_NULL) continue;
+      report(
+          fmt::format("rank {} left before rank {} had entered", turn_.team.ranks[early], rank_));
+      return;
+    }
+  }
+
+  /// Calls `before_waiting` as late as it can, so that an arrive() which blocks is found to hang.
+  template <class Action>
+  void cross(std::int64_t episode, Action before_waiting) {
+    enum { whole, completed, tested, ways };
+    const std::int64_t way = (order_.serial + episode) % ways;
+    SplittableBarrier* const halves = barrier_.split_form();
+    if (halves == nullptr || way == whole) {
+      before_waiting();
+      barrier_.wait();
+      return;
+    }
+    halves->arrive();
+    before_waiting();
+    // Only complete() can be abandoned. Now and then it follows a test that failed.
+    const std::int64_t most_tests = way == tested ? INT64_MAX : episode / ways % 2;
+    for (std::int64_t tests = 0; tests < most_tests && !has_failed(control_block_, order_.serial);
+         ++tests) {
+      if (halves->test()) return;
+      if (turn_.team.oversubscribed || tests > 1000) std::this_thread::yield();
+    }
+    halves->complete();
+  }
+
+  /// Two notes take turns: a fast rank writes the next while a slow one still reads this one.
+  /// Returns false if the barrier had to be abandoned.
+  template <class Action = void (*)()>
+  bool pass(std::int64_t episode, Action before_waiting = [] {}) {
+    const std::uint64_t note =
+        (std::uint64_t{order_.serial} << 32U) + static_cast<std::uint64_t>(episode);
+    control_block_[rank_].note(episode) = note;
+    try {
+      const Inside inside(control_block_[rank_], episode);
+      cross(episode, before_waiting);
+    } catch (const Abandoned&) {
+      return false;
+    }
+    for (const int other : neighbours_) {
+      const std::uint64_t seen = control_block_[other].note(episode);
+      if (seen == note) continue;
+      const auto [early, late] = seen < note ? std::pair(rank_, other) : std::pair(other, rank_);
+      report(fmt::format("rank {} left before rank {} had entered, or did not see what it wrote",
+                         early, late));
+      break;
+    }
+    return true;
+  }
+
+  /// Only the first fault on a node counts; the others follow from it.
+  void report(std::string fault) {
+    if (control_block_.failed_order().exchange(order_.serial) != order_.serial)
+      fault_ = std::move(fault);
+  }
+
+  Barrier& barrier_;
+  const Order& order_;
+  const Turn& turn_;
+  MPI_Comm members_;
+  ControlBlock control_block_;
+  int rank_ = turn_.team.ranks[turn_.member];
+  std::vector<int> neighbours_;
+  std::string fault_;
+};
+
+}  // namespace
+
+std::string check_barrier(Barrier& barrier, const Order& order, const Turn& turn, MPI_Comm members,
+                          const Communicators& world, ControlBlock control_block) {
+  RankChecker checker(barrier, order, turn, members, world, control_block);
+  if (order.kind == Order::Kind::check_late) {
+    checker.with_late_ranks();
+  } else {
+    checker.with_random_delays();
+  }
+  return checker.fault();
+}
+
+void leave_if_failed(ControlBlock control_block, std::uint32_t serial) {
+  if (has_failed(control_block, serial)) throw Abandoned();
+}
+
+}  // namespace barrier_bench::internal

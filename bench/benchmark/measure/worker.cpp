@@ -1,0 +1,186 @@
+#include "benchmark/measure/worker.hpp"
+
+#include <fmt/format.h>
+
+#include "benchmark/measure/mapping.hpp"
+#include "benchmark/measure/rank_checker.hpp"
+#include "benchmark/measure/timing.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+// The address alone is worth a quarter of a barrier's time, so each round uses other cache lines.
+constexpr int slots = 64;
+constexpr std::size_t slot_bytes = 256;
+
+std::size_t offset_for(const Order& order) {
+  return static_cast<std::size_t>(order.round % slots) * slot_bytes;
+}
+
+}  // namespace
+
+Worker::Worker(const Communicators& world, const Machine& machine, SampleLog& log,
+               const Library& library, const PvarReader& pvars)
+    : world_(world),
+      machine_(machine),
+      plan_(log.plan),
+      library_(library),
+      pvars_(pvars),
+      steps_per_ns_(from_first_rank(world.all(), measure_steps_per_ns())) {
+  together(world.all(), [&] {
+    for (std::size_t index = 0; index < log.cases.size(); ++index) prepare(index, log.cases[index]);
+  });
+  for (std::size_t index = 0; index < log.cases.size(); ++index) {
+    const Lineup& lineup = plan_.lineup_of(plan_.cases[index]);
+    if (lineup.nodes > 1 || lineup.teams.size() > 1) share_obstacle(log.cases[index]);
+  }
+  for (const Lineup& lineup : plan_.lineups) {
+    connect(lineup, lineup.teams.size());
+    connect(lineup, 1);
+  }
+  together(world.all(), [&] { allocate_memory(); });
+}
+
+void Worker::prepare(std::size_t index, CaseLog& log) {
+  const Case& planned = plan_.cases[index];
+  const Seating* const mine = plan_.lineup_of(planned).team_of(world_.rank());
+  if (mine == nullptr) return;
+  const Seating& team = *mine;
+  try {
+    if (team.nodes > 1 && planned.pattern.kind->needs_shared_clock) {
+      throw Error(
+          fmt::format("MPI says that the ranks are on {} nodes, which share no clock", team.nodes));
+    }
+    library_.require_variant(planned.spec, {team.size(), machine_.nodes_by_mpi});
+    assemblers_.try_emplace(index, planned, team, world_.rank());
+  } catch (const WrongBarrier& error) {
+    log.rule_out(Status::wrong, fmt::format("the proof fails: {}", error.what()));
+  } catch (const Error& error) {
+    log.rule_out(Status::skipped, error.what());
+  }
+}
+
+/// Nodes and teams differ, so a schedule may fail its proof on one alone.
+void Worker::share_obstacle(CaseLog& log) const {
+  const std::string mine = log.runnable ? "" : static_cast<char>(log.status) + log.reason;
+  const auto first = first_remark(world_.all(), mine);
+  if (first && log.runnable)
+    log.rule_out(static_cast<Status>(first->text.front()), first->text.substr(1));
+}
+
+/// With a `team_count` of 1, all ranks of the lineup are connected.
+void Worker::connect(const Lineup& lineup, std::size_t team_count) {
+  const auto [ours, is_new] = communicators_.try_emplace({team_count, lineup.ranks});
+  if (!is_new) return;
+  const Seating* team = lineup.team_of(world_.rank());
+  if (team != nullptr && team_count == 1) team = &lineup;
+  Communicator members =
+      team != nullptr && team->size() == size_of(world_.all())
+          ? Communicator::duplicate(world_.all())
+          : Communicator::split(world_.all(),
+                                team != nullptr ? team->ranks.front() : MPI_UNDEFINED);
+  if (team != nullptr)
+    ours->second.emplace(std::move(members), team->nodes, world_.neighbours().front());
+}
+
+const Communicators& Worker::communicators(const Lineup& lineup, std::size_t team_count) const {
+  return communicators_.at({team_count, lineup.ranks}).value();
+}
+
+void Worker::move_to(Placement placement) {
+  if (std::exchange(placement_, placement) != placement)
+    machine_.topology.bind(machine_.placed.at(placement).my_cpus);
+}
+
+/// Each placement has memory of its own, because a page stays on the NUMA node that it came from.
+void Worker::allocate_memory() {
+  MPI_Comm node = world_.node();
+  control_memory_.emplace(node,
+                          rank_in(node) == 0 ? ControlBlock::bytes(size_of(world_.all())) : 0);
+  std::size_t bytes = 0;
+  for (const auto& each : assemblers_) bytes = std::max(bytes, each.second.bytes());
+  const bool sleeps = std::ranges::count(plan_.cases, Wait::sleep, &Case::wait) > 0;
+  for (const auto& each : machine_.placed) {
+    move_to(each.first);
+    barrier_memory_[each.first].emplace(node, bytes + slots * slot_bytes, /*mirrored=*/sleeps);
+  }
+}
+
+Barrier& Worker::barrier_for(const Order& order, const Communicators& team) {
+  // Any other order in between may have overwritten the memory, also while this rank slept.
+  const bool still_built = barrier_ && built_for_.subject == order.subject &&
+                           built_for_.round == order.round && built_for_.serial + 1 == order.serial;
+  built_for_ = order;
+  if (still_built) return *barrier_;
+
+  barrier_.reset();
+  const Case& planned = plan_.cases[order.subject];
+  barrier_ =
+      assemblers_.at(order.subject)
+          .build(team, barrier_memory_.at(plan_.lineup_of(planned).placement), offset_for(order),
+                 [this] { leave_if_failed(control_block(), built_for_.serial); });
+  return *barrier_;
+}
+
+Reply Worker::perform(const Order& order) {
+  const Lineup& lineup = order.lineup_in(plan_);
+  move_to(lineup.placement);
+  if (order.runs_a_case()) return run_case(order);
+  if (order.kind == Order::Kind::map_pair) return map_pair(order);
+  if (order.kind == Order::Kind::find_stalls) return {find_stalls(communicators(lineup, 1).all())};
+  return {hand_over(order, lineup.farthest, lineup.farthest.front())};
+}
+
+/// The line lies on the pages of the rank `home`.
+RankTimes Worker::hand_over(const Order& order, const std::vector<int>& pair, int home) {
+  const Lineup& lineup = order.lineup_in(plan_);
+  const bool serves = world_.rank() == pair.front();
+  const Segment& memory = barrier_memory_.at(lineup.placement).value();
+  std::byte* const line = memory.zone(lineup.seats[home].place_in_node) + offset_for(order);
+  return time_hand_over(world_.all(), serves ? pair.back() : pair.front(), serves, line,
+                        order.count);
+}
+
+/// The readings are the times of `count` round trips: on each line at the first rank, on each at
+/// the second, and of messages.
+Reply Worker::map_pair(const Order& order) {
+  const std::vector pair{order.first, order.second};
+  Reply reply;
+  for (const int home : pair) {
+    for (int line = 0; line < lines_per_home; ++line) {
+      Order on_line = order;
+      on_line.round = order.round * lines_per_home + line;
+      reply.times.readings.push_back(std::llround(hand_over(on_line, pair, home).elapsed_ns));
+    }
+  }
+  const bool serves = world_.rank() == order.first;
+  reply.times.readings.push_back(std::llround(
+      time_messages(world_.all(), serves ? order.second : order.first, serves, order.count)));
+  return reply;
+}
+
+Reply Worker::run_case(const Order& order) {
+  const int rank = world_.rank();
+  const Case& planned = plan_.cases[order.subject];
+  const Lineup& lineup = plan_.lineup_of(planned);
+  const Communicators& team = communicators(lineup, lineup.teams.size());
+  MPI_Comm members = team.all();
+  const ControlOverride variant = library_.switch_to(planned.spec);
+  Barrier& barrier = barrier_for(order, team);
+  const Turn turn{planned.pattern.values, order.count,         order.round,  *lineup.team_of(rank),
+                  rank_in(members),       plan_.sampling.seed, steps_per_ns_};
+  synchronize(communicators(lineup, 1).all());
+
+  if (order.kind == Order::Kind::check_late || order.kind == Order::Kind::check_random) {
+    return {.fault = check_barrier(barrier, order, turn, members, world_, control_block()),
+            .choice = assemblers_.at(order.subject).choice()};
+  }
+  const Inside inside(control_block()[rank], 0);
+  if (order.kind == Order::Kind::count_pvars) {
+    return {.pvar_values = pvars_.observe([&] { barrier.wait(); }, order.count)};
+  }
+  return {.times = time_barrier(barrier, *planned.pattern.kind, turn),
+          .choice = assemblers_.at(order.subject).choice()};
+}
+
+}  // namespace barrier_bench::internal

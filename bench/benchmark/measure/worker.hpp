@@ -1,0 +1,53 @@
+// What every rank does, rank 0 too: build a case's barrier and carry out an order on it.
+#pragma once
+
+#include "benchmark/launch/control_block.hpp"
+#include "benchmark/measure/director.hpp"
+
+namespace barrier_bench::internal {
+
+class Worker {
+ public:
+  /// Collective. Proves the schedules and allocates all shared memory; throws on all ranks. Of this
+  /// rank's cases, those that cannot run are ruled out in `log`.
+  Worker(const Communicators& world, const Machine& machine, SampleLog& log, const Library& library,
+         const PvarReader& pvars);
+
+  [[nodiscard]] ControlBlock control_block() const {
+    return ControlBlock(control_memory_->zone(0));
+  }
+
+  Reply perform(const Order& order);
+
+ private:
+  void prepare(std::size_t index, CaseLog& log);
+  void share_obstacle(CaseLog& log) const;
+  void connect(const Lineup& lineup, std::size_t team_count);
+  [[nodiscard]] const Communicators& communicators(const Lineup& lineup,
+                                                   std::size_t team_count) const;
+  void move_to(Placement placement);
+  void allocate_memory();
+  Barrier& barrier_for(const Order& order, const Communicators& team);
+  RankTimes hand_over(const Order& order, const std::vector<int>& pair, int home);
+  Reply map_pair(const Order& order);
+  Reply run_case(const Order& order);
+
+  const Communicators& world_;
+  const Machine& machine_;
+  std::optional<Placement> placement_;
+  const Plan& plan_;
+  const Library& library_;
+  const PvarReader& pvars_;
+  double steps_per_ns_;
+  /// By case.
+  std::map<std::size_t, Assembler> assemblers_;
+  /// By how many teams share which ranks. This rank's team, if it has one.
+  std::map<std::pair<std::size_t, std::vector<int>>, std::optional<Communicators>> communicators_;
+  std::optional<Segment> control_memory_;
+  std::map<Placement, std::optional<Segment>> barrier_memory_;
+  /// The cases take turns in the same memory, so only the latest barrier exists.
+  std::unique_ptr<Barrier> barrier_;
+  Order built_for_;
+};
+
+}  // namespace barrier_bench::internal

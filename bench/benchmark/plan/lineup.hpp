@@ -1,0 +1,30 @@
+// Who runs a case, and where they sit.
+#pragma once
+
+#include "benchmark/plan/placement.hpp"
+#include "runtime/machine/seating.hpp"
+
+namespace barrier_bench::internal {
+
+/// The ranks that run a case at once under one placement, as one team or as several.
+struct Lineup : Seating {
+  Placement placement;
+  /// Of equal size. They take the ranks in order.
+  std::vector<Seating> teams{};
+  /// Whether it has both performance and efficiency cores.
+  bool mixes_core_kinds = false;
+  /// The two most distant ranks of any team, if there is a hand-over to measure.
+  std::vector<int> farthest{};
+
+  [[nodiscard]] int team_size() const { return teams.front().size(); }
+  /// Null if `rank` sits out.
+  [[nodiscard]] const Seating* team_of(int rank) const;
+  /// "4 ranks" or "2 teams of 4 ranks".
+  [[nodiscard]] std::string size_in_words() const;
+};
+
+/// The first of `all` ranks.
+Lineup line_up(const Topology& topology, const Seating& all, Placement placement, int team_size,
+               int team_count = 1);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,122 @@
+// How ranks arrive at a barrier. Each kind is a file in measure/patterns/ that registers one
+// PatternKind.
+#pragma once
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "runtime/execute/prepared_barrier.hpp"
+#include "runtime/machine/clock.hpp"
+#include "runtime/machine/seating.hpp"
+#include "support/registry.hpp"
+#include "support/scale.hpp"
+
+namespace barrier_bench::internal {
+
+/// Under the keys of result files, such as "delay_ns".
+using PatternValues = std::map<std::string, std::int64_t>;
+
+/// One rank's part in a sample.
+struct Turn {
+  const PatternValues& values;
+  std::int64_t episodes;
+  int round;
+  const Seating& team;
+  int member;
+  std::uint32_t seed;
+  /// Of compute(), and the same on all ranks.
+  double steps_per_ns;
+  Clock clock = now_ns;
+};
+
+struct RankTimes {
+  double elapsed_ns = 0;
+  /// What else the pattern's loop has to tell its `reduce`.
+  std::vector<std::int64_t> readings{};
+  /// Wall time during which the rank wanted its CPU and did not have it.
+  double preempted_ns = 0;
+  /// CPU time over wall time.
+  double cpu_share = 0;
+  /// Of find_stalls(): gaps in the clock's readings that the kernel does not account for.
+  double stalled_ns = 0;
+};
+
+inline double slowest(const std::vector<RankTimes>& ranks,
+                      double RankTimes::* time = &RankTimes::elapsed_ns) {
+  return (*std::ranges::max_element(ranks, {}, time)).*time;
+}
+
+inline bool was_preempted(const std::vector<RankTimes>& ranks) {
+  return slowest(ranks, &RankTimes::preempted_ns) > slowest(ranks) / 10;
+}
+
+/// What a pattern keeps of one team's samples of a case, for its figures.
+struct Tally {
+  bool shares_a_clock = true;
+  std::vector<double> by_sample{};
+  std::vector<double> percent_by_sample{};
+  std::vector<double> by_member{};
+  /// By member, then sample: the share of the sample in which the others waited for it alone.
+  std::vector<std::vector<double>> lateness{};
+  std::int64_t episodes = 0;
+};
+
+struct Reduced {
+  double ns;
+  /// Single episodes, of which the case gets percentiles.
+  std::vector<std::int64_t> durations_ns{};
+};
+
+/// A further figure of a case: the median of `values`, or undefined if there are none.
+struct Figure {
+  enum class Style { number, time_beside_percentiles, member };
+
+  /// In result files. With an `interval_key`, its interval is given too.
+  std::string key;
+  /// In the table, which leaves out a figure without one.
+  std::string heading;
+  std::vector<double> (*values)(const Tally&) = [](const Tally& tally) { return tally.by_sample; };
+  Style style = Style::number;
+  std::string interval_key{};
+};
+
+struct PatternParameter {
+  std::string name;
+  std::int64_t default_value;
+  Scale scale = durations;
+
+  [[nodiscard]] std::string key() const {
+    return scale.of == Scale::Of::nanoseconds ? name + "_ns" : name;
+  }
+};
+
+struct PatternKind {
+  std::string name;
+  std::vector<PatternParameter> parameters{};
+  /// Whether it reads the clock around every barrier, and compares one rank's with another's.
+  bool stamps_calls = false;
+  bool needs_shared_clock = false;
+  /// With `split`, `run` is given a barrier that has a split form.
+  Form form = Form::whole;
+  /// The key of the value by which ranks are late, if they are.
+  std::string delay_key{};
+  /// The timed loop, on every member of the team.
+  RankTimes (*run)(Barrier&, const Turn&);
+  /// On rank 0: makes one sample of the members' times.
+  Reduced (*reduce)(const std::vector<RankTimes>&, std::int64_t episodes, Tally&) =
+      [](const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally&) {
+        return Reduced{slowest(ranks) / static_cast<double>(episodes)};
+      };
+  std::vector<Figure> figures{};
+};
+
+struct Pattern {
+  const PatternKind* kind;
+  /// With only the parameters that the user gave.
+  std::string name;
+  PatternValues values;
+};
+
+}  // namespace barrier_bench::internal

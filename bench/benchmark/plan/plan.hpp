@@ -1,0 +1,111 @@
+// From the axes to the list of cases. Every rank works out the same plan.
+#pragma once
+
+#include <set>
+
+#include "benchmark/plan/lineup.hpp"
+#include "benchmark/plan/pattern.hpp"
+#include "runtime/catalogue/assembler.hpp"
+#include "support/text.hpp"
+
+namespace barrier_bench::internal {
+
+/// In the order of Wait.
+inline constexpr std::array wait_names{"spin", "yield", "sleep", "adaptive", "nap", "auto"};
+
+/// An item of --ranks.
+struct RankCounts {
+  enum class Kind { range, powers_of_two, all };
+
+  Kind kind;
+  Range range{};
+};
+
+struct Axes {
+  /// None stands for the command's own default.
+  std::vector<AlgorithmSpec> algorithms;
+  /// For the algorithms that name none.
+  std::vector<Transport> transports;
+  std::optional<AlgorithmSpec> baseline;
+  /// Its stand-in under a pattern in halves, if it has no split form.
+  std::optional<AlgorithmSpec> split_baseline;
+  /// No item stands for as many as each team can have.
+  std::vector<RankCounts> ranks;
+  std::vector<int> teams;
+  std::vector<Placement> placements;
+  /// Nothing stands for `auto`.
+  std::vector<std::optional<Wait>> waits;
+  std::vector<Pattern> patterns;
+
+  /// For each of `team_count` teams. `beyond` explains why `most` is the most over all teams.
+  [[nodiscard]] std::vector<int> rank_counts(int team_count, int available, int most,
+                                             std::string_view beyond) const;
+};
+
+struct Sampling {
+  /// Left open, it depends on whether ranks are oversubscribed.
+  std::optional<int> rounds;
+  std::int64_t min_time_ns = 0;
+  std::int64_t timeout_ns = 0;
+  std::uint32_t seed = 0;
+};
+
+/// The launched ranks under one placement.
+struct Placed : Seating {
+  /// Where it puts this rank.
+  CpuSet my_cpus{};
+  /// The ranks that it takes away from the NUMA node on which they started MPI.
+  std::vector<int> away_from_home{};
+};
+
+/// What a launch found out about where it runs.
+struct Machine {
+  Topology topology;
+  /// The variable through which hwloc was given a `topology` that is not this machine's.
+  std::string false_topology_from{};
+  /// The machine that `placed` describes, if it is another.
+  std::string imagined{};
+  int hosts = 1;
+  int nodes_by_mpi = 1;
+  /// By rank, for those of this host: the CPUs that the launcher gave it. And all of these.
+  std::map<int, CpuSet> masks{};
+  CpuSet given_cpus{};
+  Placement automatic = Placement::compact;
+  std::map<Placement, Placed> placed{};
+  /// Those that did not end up where they were sent.
+  std::set<int> misplaced_ranks{};
+
+  [[nodiscard]] int size() const { return placed.begin()->second.size(); }
+  [[nodiscard]] Placement resolve(Placement placement) const {
+    return placement == Placement::automatic ? automatic : placement;
+  }
+};
+
+struct Case : BarrierRequest {
+  std::size_t lineup;
+  Pattern pattern;
+  std::string name{};
+  /// The case that its speed-up refers to. Cases that share it are ranked together.
+  std::optional<std::size_t> baseline{};
+
+  [[nodiscard]] std::string_view wait_name() const {
+    return spec.algorithm->baseline ? "library" : wait_names.at(static_cast<std::size_t>(wait));
+  }
+};
+
+struct Plan {
+  Sampling sampling{};
+  int rounds = 0;
+  /// Each has its ranks in ascending order, and rank 0 among them.
+  std::vector<Lineup> lineups{};
+  std::vector<Case> cases{};
+
+  [[nodiscard]] const Lineup& lineup_of(const Case& planned) const {
+    return lineups[planned.lineup];
+  }
+};
+
+/// Throws Error for anything that is out of range or past a limit.
+Plan make_plan(const Axes& axes, const Sampling& sampling, const Machine& machine);
+
+}  // namespace barrier_bench::internal

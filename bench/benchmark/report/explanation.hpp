@@ -1,0 +1,45 @@
+// What `explain` shows.
+#pragma once
+
+#include "benchmark/plan/lineup.hpp"
+#include "runtime/model/prediction.hpp"
+#include "runtime/schedule/costs.hpp"
+
+namespace barrier_bench::internal {
+
+/// A Prediction, of which no more is kept than is shown.
+struct Forecast {
+  double ns;
+  std::vector<Transfer> critical_path;
+  /// All transfers of one barrier, if they are few enough to draw.
+  std::optional<std::vector<Transfer>> timeline;
+};
+
+struct Explanation {
+  AlgorithmSpec spec;
+  TeamSchedule schedule{};
+  /// Only a proved schedule has these. Otherwise `remark` says why not.
+  std::optional<Costs> costs{};
+  int depth = 0;
+  std::vector<std::vector<int>> depth_before{};
+  bool wrong = false;
+  std::string remark{};
+  std::map<Transport, Forecast> forecasts{};
+};
+
+/// Ranks placed on a machine, and the algorithms explained there.
+struct Scene : Lineup {
+  std::string machine;
+  std::vector<Explanation> explanations{};
+  /// Only with a map of latencies: where its figures come from.
+  std::string latencies{};
+  std::optional<double> bound_ns{};
+  Transport ranked_by = Transport::shm;
+};
+
+/// One table of all scenes' predictions, fastest first in each. A lone one gets its critical paths.
+std::string predictions_as_text(const std::vector<Scene>& scenes);
+std::string explanations_as_text(const std::vector<Scene>& scenes);
+std::string explanations_as_json(const std::vector<Scene>& scenes);
+
+}  // namespace barrier_bench::internal

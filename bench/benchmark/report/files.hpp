@@ -1,0 +1,41 @@
+// The files that a run was asked for, and those that stand in for them until it ends.
+#pragma once
+
+#include <filesystem>
+
+#include "benchmark/analysis/results.hpp"
+
+namespace barrier_bench::internal {
+
+enum class Content { cases, map };
+
+/// A form of result file. Its file registers one, and docs/result-format.md describes it.
+struct Format {
+  /// The extension, with its dot.
+  std::string name;
+  std::string (*write)(const Results&);
+  Content content = Content::cases;
+};
+
+class ResultFiles {
+ public:
+  /// Throws Error unless all of `paths` can be written. Changes none of them.
+  ResultFiles(const std::vector<std::string>& paths, Content content);
+
+  [[nodiscard]] bool wanted() const { return !paths_.empty(); }
+  /// Where save_partial() writes: `run.partial.json` for `run.json` or `run.csv`.
+  [[nodiscard]] std::string partial_path() const;
+
+  /// Both throw Error. Only save() touches the files that were asked for.
+  void save_partial(const Results& results) const;
+  void save(const Results& results) const;
+
+ private:
+  [[nodiscard]] const Format& format_of(const std::filesystem::path& path) const;
+
+  std::vector<Format> formats_;
+  std::vector<std::filesystem::path> paths_;
+  std::vector<std::filesystem::path> partial_paths_;
+};
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,224 @@
+#include "benchmark/report/json.hpp"
+
+#include <benchmark/benchmark.h>
+
+#include <sstream>
+
+#include "benchmark/report/files.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+constexpr int format_version = 1;
+
+Json median_as_json(const std::optional<Estimate>& estimate) {
+  return estimate ? Json(estimate->median) : Json();
+}
+
+Json interval_as_json(const std::optional<Estimate>& estimate) {
+  if (!estimate || !estimate->interval) return {};
+  return {estimate->interval->low, estimate->interval->high};
+}
+
+void add_pattern_figures(Json& json, const CaseResult& result) {
+  for (std::size_t index = 0; index < result.percentiles_ns.size(); ++index) {
+    json[percentiles[index].key] = result.percentiles_ns[index];
+  }
+  const std::vector<Figure>& figures = result.planned->pattern.kind->figures;
+  for (std::size_t index = 0; index < figures.size(); ++index) {
+    const auto estimate = result.time_ns ? result.figures[index] : std::nullopt;
+    const bool is_rank = estimate && figures[index].style == Figure::Style::member;
+    json[figures[index].key] =
+        is_rank ? Json(static_cast<int>(estimate->median)) : median_as_json(estimate);
+    if (!figures[index].interval_key.empty())
+      json[figures[index].interval_key] = interval_as_json(estimate);
+  }
+}
+
+Json case_as_json(const CaseResult& result, const Plan& plan) {
+  const Case& planned = *result.planned;
+  const CaseLog& log = *result.log;
+  Json json;
+  json["name"] = planned.name;
+  json["algorithm"] = planned.spec.algorithm->name;
+  json["parameters"] = parameters_as_json(planned.spec.resolved(planned.spec.transport()));
+  json["transport"] = to_string(planned.spec.transport());
+  json["ranks"] = result.lineup->team_size();
+  json["teams"] = result.lineup->teams.size();
+  json["placement"] = to_string(result.lineup->placement);
+  json["cpus"] = result.lineup->cpus;
+  json["pinned"] = result.lineup->pinned;
+  json["oversubscribed"] = result.lineup->oversubscribed;
+  json["wait"] = planned.wait_name();
+  json["pattern"] = planned.pattern.kind->name;
+  json["pattern_parameters"] = planned.pattern.values;
+  json["status"] = to_string(log.status);
+  if (log.status != Status::ok) json["reason"] = log.reason;
+  if (!log.choice.chosen.empty()) {
+    json["chosen"] = log.choice.chosen;
+    json["tried"] = log.choice.tried;
+    json["left_out"] = log.choice.left_out;
+  }
+  json["checked_episodes"] = log.checked_episodes;
+  json["samples"] = log.samples.size();
+  json["preempted_samples"] = std::ranges::count_if(log.samples, &Sample::preempted);
+  json["median_ns"] = median_as_json(result.time_ns);
+  json["ci_ns"] = interval_as_json(result.time_ns);
+  json["predicted_ns"] = or_null(log.predicted_ns);
+  json["cpu_share"] = or_null(result.cpu_share);
+  json["handover_ns"] = or_null(result.hand_over_ns);
+  json["baseline"] = planned.baseline ? Json(plan.cases[*planned.baseline].name) : Json();
+  json["speedup"] = median_as_json(result.speedup);
+  json["speedup_ci"] = interval_as_json(result.speedup);
+  add_pattern_figures(json, result);
+  for (const AtLevel& level : result.levels) {
+    json["levels"].push_back({{"handover_ns", level.hand_over_ns},
+                              {"rounds", level.rounds},
+                              {"median_ns", level.median_ns},
+                              {"speedup", or_null(level.speedup)}});
+  }
+  for (const PvarReading& reading : log.pvars) {
+    json["pvars"][reading.name] = {{"kind", reading.is_change ? "change" : "value"},
+                                   {"labelled_by", reading.labelled_by},
+                                   {"labels", reading.labels},
+                                   {"by_rank", reading.values}};
+  }
+  return json;
+}
+
+Json environment_as_json(const Environment& environment, const Plan& plan) {
+  Json json;
+  json["version"] = environment.version;
+  json["command"] = environment.command;
+  json["seed"] = plan.sampling.seed;
+  json["rounds"] = plan.rounds;
+  json["min_time_ns"] = plan.sampling.min_time_ns;
+  json["mpi_library"] = environment.mpi.name;
+  json["mpi_version"] = environment.mpi.version;
+  json["mpi_device"] = environment.mpi.device;
+  json["mpi_version_text"] = environment.mpi.version_text;
+  json["mpi_variables"] = environment.variables;
+  json["launcher"] = environment.launcher;
+  json["launched_ranks"] = environment.launched_ranks;
+  json["nodes"] = environment.nodes;
+  json["hosts"] = environment.hosts;
+  json["compiler"] = environment.compiler;
+  json["compiler_flags"] = environment.flags;
+  json["cpu"] = environment.cpu;
+  json["topology"] = environment.topology;
+  if (!environment.imagined_topology.empty())
+    json["imagined_topology"] = environment.imagined_topology;
+  json["allowed_cpus"] = environment.given_cpus;
+  json["cpu_quota"] = or_null(environment.cpu_quota);
+  json["throttled_periods"] = environment.throttled_periods;
+  json["kernel"] = environment.kernel;
+  const KernelSettings& settings = environment.kernel_settings;
+  json["kernel_options"] = or_null(settings.options);
+  json["cpu_governor"] = or_null(settings.governor);
+  json["cpu_boost"] = or_null(settings.boost);
+  json["smt"] = or_null(settings.smt);
+  json["transparent_huge_pages"] = or_null(settings.transparent_huge_pages);
+  json["numa_balancing"] = or_null(settings.numa_balancing);
+  json["clock_source"] = environment.clock_source;
+  json["timer_cost_ns"] = environment.timer_cost_ns;
+  return json;
+}
+
+Json findings_as_json(const Findings& findings) {
+  Json json{{"control_variables", Json::object()},
+            {"statements", Json::array()},
+            {"messages", Json::array()},
+            {"suggestions", Json::array()},
+            {"verdict", findings.verdict}};
+  for (const auto& [name, value] : findings.controls) json["control_variables"][name] = value;
+  for (const Statement& statement : findings.statements) {
+    json["statements"].push_back(
+        {{"basis", statement.observed ? "observed" : "source"}, {"text", statement.text}});
+  }
+  for (const auto& [name, what_it_is, setting] : findings.suggestions) {
+    json["suggestions"].push_back(
+        {{"name", name}, {"variables", {{setting.environment_name, setting.environment_value}}}});
+  }
+  for (const ObservedMessages& observed : findings.observed) {
+    json["messages"].push_back({{"case", observed.case_name},
+                                {"matrix", observed.matrix},
+                                {"matches", observed.matching_schedules}});
+  }
+  return json;
+}
+
+/// Google Benchmark's document, with a row for each sample in the order in which they were taken.
+Json samples_as_json(const SampleLog& log) {
+  std::vector<benchmark::BenchmarkReporter::Run> runs(log.sample_count);
+  for (std::size_t index = 0; index < log.cases.size(); ++index) {
+    const std::vector<double>& hand_over_ns =
+        log.lineups[log.plan.cases[index].lineup].hand_over_ns;
+    for (const Sample& sample : log.cases[index].samples) {
+      benchmark::BenchmarkReporter::Run& run = runs[sample.position];
+      run.family_index = static_cast<std::int64_t>(index);
+      run.repetition_index = sample.round;
+      run.repetitions = log.plan.rounds;
+      run.iterations = sample.episodes;
+      run.time_unit = benchmark::kNanosecond;
+      run.real_accumulated_time = sample.ns * static_cast<double>(sample.episodes) / 1e9;
+      run.cpu_accumulated_time = run.real_accumulated_time;
+      run.per_family_instance_index = 0;
+      if (sample.round < std::ssize(hand_over_ns))
+        run.counters["handover_ns"] = hand_over_ns[sample.round];
+    }
+  }
+  std::ostringstream text;
+  benchmark::JSONReporter reporter;
+  reporter.SetOutputStream(&text);
+  benchmark::BenchmarkReporter::Context::executable_name = "barrier-bench";
+  reporter.ReportContext({});
+  reporter.ReportRuns(runs);
+  reporter.Finalize();
+
+  // Names come last, since the reporter would not keep a plug-in's bytes within UTF-8.
+  Json document = Json::parse(text.str());
+  for (Json& row : document["benchmarks"]) {
+    row["name"] = row["run_name"] = log.plan.cases[row["family_index"].get<std::size_t>()].name;
+  }
+  return document;
+}
+
+std::string results_as_json(const Results& results) {
+  Json ours = launch_as_json(results, format_version);
+  ours["cases"] = cases_as_json(results);
+  if (results.findings) {
+    ours["advice"] = results.findings->advice;
+    ours["library"] = findings_as_json(*results.findings);
+  }
+  Json document = samples_as_json(*results.log);
+  document["barrier_bench"] = std::move(ours);
+  return dump(document, 1) + "\n";
+}
+
+const Register<Format> json_format({".json", results_as_json});
+
+}  // namespace
+
+Json launch_as_json(const Results& results, int format) {
+  Json launch{{"format", format},
+              {"complete", results.complete},
+              {"label", results.label},
+              {"environment", environment_as_json(results.environment, results.log->plan)},
+              {"warnings", Json::array()}};
+  for (const Warning& warning : results.warnings) {
+    Json json{{"code", warning.code}, {"message", warning.message}};
+    if (!warning.cases.empty()) json["cases"] = warning.cases;
+    launch["warnings"].push_back(std::move(json));
+  }
+  return launch;
+}
+
+Json cases_as_json(const Results& results) {
+  Json cases = Json::array();
+  for (const CaseResult& result : results.cases) {
+    cases.push_back(case_as_json(result, results.log->plan));
+  }
+  return cases;
+}
+
+}  // namespace barrier_bench::internal

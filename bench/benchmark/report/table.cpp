@@ -1,0 +1,176 @@
+#include "benchmark/report/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "benchmark/report/grid.hpp"
+#include "benchmark/report/text.hpp"
+#include "support/text.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+using Cells = std::vector<std::string>;
+
+std::string median_text(const std::optional<Estimate>& estimate) {
+  return estimate ? format_number(estimate->median) : "-";
+}
+
+std::string interval_text(const std::optional<Estimate>& estimate) {
+  if (!estimate || !estimate->interval) return "-";
+  return format_number(estimate->interval->low) + " .. " + format_number(estimate->interval->high);
+}
+
+Cells with(Cells cells, const Cells& more) {
+  cells.insert(cells.end(), more.begin(), more.end());
+  return cells;
+}
+
+Cells naming(const CaseResult& result) {
+  return {result.short_name(), std::string(to_string(result.planned->spec.transport())),
+          std::string(result.planned->wait_name())};
+}
+
+Grid grid_with(const Cells& headings) {
+  return Grid(with({"algorithm", "over", "wait"}, headings), 3);
+}
+
+std::string title(const Group& group) {
+  const CaseResult& baseline = *group.baseline;
+  const Lineup& lineup = *baseline.lineup;
+  std::string text =
+      fmt::format("{}, {} {} CPUs {}, {}", lineup.size_in_words(), to_string(lineup.placement),
+                  lineup.pinned ? "on" : "and not pinned, seen on", format_cpus(lineup.cpus),
+                  baseline.planned->pattern.name);
+  if (baseline.hand_over_ns)
+    text += fmt::format("; hand-over {} ns", format_number(*baseline.hand_over_ns));
+  if (lineup.oversubscribed) text += "; OVERSUBSCRIBED";
+  return paragraph("", text);
+}
+
+std::string describe(const Choice& choice) {
+  if (choice.chosen.empty()) return {};
+  const std::string text = fmt::format("chose {} of {} tried", choice.chosen, choice.tried.size());
+  if (choice.left_out.empty()) return text;
+  return fmt::format("{}; had no time or room for {} more", text, choice.left_out.size());
+}
+
+std::string times(const Group& group) {
+  const bool predicts = std::ranges::any_of(
+      group.ranked, [](auto* each) { return each->log->predicted_ns.has_value(); });
+  Grid grid = grid_with(with({"median ns", "95% interval", "CPU", "speed-up", "95% interval"},
+                             predicts ? Cells{"predicted"} : Cells{}));
+  for (const CaseResult* result : group.ranked) {
+    const CaseLog& log = *result->log;
+    if (!result->time_ns) {
+      grid.add(naming(*result), log.status == Status::ok
+                                    ? "no sample was taken"
+                                    : fmt::format("{}: {}", to_string(log.status), log.reason));
+      continue;
+    }
+    const bool is_baseline = result == group.baseline;
+    Cells cells{median_text(result->time_ns), interval_text(result->time_ns),
+                fmt::format("{:.0f}%", 100 * result->cpu_share.value_or(0)),
+                is_baseline ? "baseline" : median_text(result->speedup),
+                is_baseline ? "" : interval_text(result->speedup)};
+    if (predicts) cells.push_back(log.predicted_ns ? format_number(*log.predicted_ns) : "-");
+    grid.add(with(naming(*result), cells), describe(log.choice));
+  }
+  const bool unvalidated = predicts && group.baseline->lineup->team_size() > 2;
+  return grid.render() + (unvalidated ? paragraph("  ", unvalidated_note) : "");
+}
+
+/// The percentiles with the figures that go beside them, or else the pattern's other figures.
+std::string pattern_details(const Group& group, bool with_percentiles) {
+  std::optional<Grid> grid;
+  for (const CaseResult* result : group.ranked) {
+    Cells headings;
+    Cells cells;
+    const auto add = [&](std::string heading, std::string cell) {
+      headings.push_back(std::move(heading));
+      cells.push_back(std::move(cell));
+    };
+    for (std::size_t index = 0; with_percentiles && index < result->percentiles_ns.size();
+         ++index) {
+      add(percentiles[index].heading, format_number(result->percentiles_ns[index]));
+    }
+    for (std::size_t index = 0; index < result->figures.size(); ++index) {
+      const Figure& figure = result->planned->pattern.kind->figures[index];
+      const std::optional<Estimate>& value = result->figures[index];
+      const bool beside = figure.style == Figure::Style::time_beside_percentiles;
+      if (figure.heading.empty() || beside != with_percentiles) continue;
+      add(figure.heading, value && figure.style == Figure::Style::member
+                              ? fmt::format("rank {:.0f}", value->median)
+                              : median_text(value));
+      if (!figure.interval_key.empty()) add("95% interval", interval_text(value));
+    }
+    if (cells.empty()) continue;
+    if (!grid) grid = grid_with(headings);
+    grid->add(with(naming(*result), cells));
+  }
+  return grid ? "\n" + grid->render() : "";
+}
+
+/// Of several elements only those that are not zero: most peers get no message.
+std::string elements(const PvarReading& reading, const std::vector<double>& values) {
+  if (values.size() == 1 && reading.labelled_by == "index") return fmt::format("{:g}", values[0]);
+  std::string text;
+  for (std::size_t element = 0; element < values.size(); ++element) {
+    if (values[element] == 0) continue;
+    text += fmt::format("{}[{}]={:g}", text.empty() ? "" : " ", reading.labels[element],
+                        values[element]);
+  }
+  return text.empty() ? "all 0" : text;
+}
+
+std::string pvar_details(const Group& group) {
+  std::map<std::string, std::string> sections;
+  for (const CaseResult* result : group.ranked) {
+    for (const PvarReading& reading : result->log->pvars) {
+      std::string& section = sections[fmt::format(
+          "{}: {}, by rank and [{}]", reading.name,
+          reading.is_change ? "change per barrier" : "value", reading.labelled_by)];
+      std::string line;
+      for (std::size_t rank = 0; rank < reading.values.size(); ++rank) {
+        line += fmt::format("{}{}: {}", rank == 0 ? "" : "; ", rank,
+                            elements(reading, reading.values[rank]));
+      }
+      section += fmt::format("  {}/{}\n", result->short_name(),
+                             to_string(result->planned->spec.transport()));
+      section += paragraph("      ", line);
+    }
+  }
+  std::string text;
+  for (const auto& [name, section] : sections) text += "\n" + paragraph("", name) + section;
+  return text;
+}
+
+}  // namespace
+
+std::string heading(const Results& results) {
+  const Environment& environment = results.environment;
+  std::string text = results.label.empty() ? "" : paragraph("Label    ", results.label);
+  text += paragraph("Machine  ", fmt::format("{}: {}", environment.cpu, environment.topology));
+  if (!environment.imagined_topology.empty())
+    text += paragraph("As if on ", environment.imagined_topology);
+  text += paragraph("MPI      ", fmt::format("{}, {} on {}", environment.mpi.summary(),
+                                             counted(environment.launched_ranks, "rank"),
+                                             counted(environment.nodes, "node")));
+  const Plan& plan = results.log->plan;
+  if (plan.rounds == 0) return text + fmt::format("Seed     {}\n", plan.sampling.seed);
+  return text + fmt::format("Method   medians of {}, shuffled with seed {}{}\n",
+                            counted(results.log->finished_rounds, "round"), plan.sampling.seed,
+                            results.complete ? "" : "; CUT SHORT");
+}
+
+std::string ranking(const Results& results) {
+  std::string text;
+  for (const Group& group : groups_of(results)) {
+    text += "\n" + title(group) + times(group) + pattern_details(group, true) +
+            pattern_details(group, false) + pvar_details(group);
+  }
+  return text;
+}
+
+}  // namespace barrier_bench::internal

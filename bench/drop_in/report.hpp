@@ -1,0 +1,27 @@
+// What the drop-in tells the user, on standard error.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string>
+
+namespace barrier_bench::internal::drop_in {
+
+void say(const std::string& line);
+/// Only the first warning of a process is shown.
+void warn(const std::string& reason);
+
+/// What one barrier did for communicators of one shape.
+struct Service {
+  std::atomic<std::uint64_t> barriers = 0;
+  std::atomic<int> communicators = 0;
+  std::atomic<int> tunings = 0;
+  std::atomic<std::int64_t> setup_ns = 0;
+};
+
+/// Lasts as long as the process. With BARRIER_BENCH_VERBOSE, each gets a line when that ends.
+Service& service_of(const std::string& name, int ranks, int nodes);
+/// The same for the barriers that were left to the library.
+Service& service_of_library();
+
+}  // namespace barrier_bench::internal::drop_in

@@ -1,0 +1,25 @@
+// What the user asked of the drop-in, through the environment.
+#pragma once
+
+#include "runtime/catalogue/catalogue.hpp"
+
+namespace barrier_bench::internal::drop_in {
+
+struct Settings {
+  /// Nothing if the library's barrier is to be used.
+  std::optional<AlgorithmSpec> wanted;
+  Wait wait = Wait::adaptive;
+  /// After this many barriers every communicator is taken over, whether or not that pays.
+  std::optional<std::uint64_t> take_over_at;
+  bool verbose = false;
+  /// The file for a profile, if one is wanted.
+  std::string profile;
+  /// Why a setting is no use, if one is.
+  std::string fault;
+  /// Of all that ranks must agree on.
+  std::size_t hash = 0;
+};
+
+const Settings& settings();
+
+}  // namespace barrier_bench::internal::drop_in

@@ -1,0 +1,72 @@
+// The functions of barrier.hpp.
+#include <fmt/format.h>
+
+#include "runtime/api/standalone.hpp"
+#include "support/text.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+/// `function` is the one that the user called.
+std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm communicator,
+                                      std::string_view name, Form form) {
+  if (communicator == MPI_COMM_NULL || is_inter(communicator))
+    throw Error(fmt::format("{} needs an intracommunicator", function));
+  require_same(communicator, fmt::format("names in {}", function), std::string(name));
+  AlgorithmSpec wanted;
+  together(communicator, [&] { wanted = choose_for_application(name); });
+  return std::make_unique<StandaloneBarrier>(std::make_shared<Communicators>(communicator), wanted,
+                                             Wait::adaptive, form);
+}
+
+/// Keeps an application to the order of calls that a SplittableBarrier relies on.
+class InOrder final : public SplitBarrier {
+ public:
+  explicit InOrder(std::unique_ptr<Barrier> barrier)
+      : barrier_(std::move(barrier)), halves_(*barrier_->split_form()) {}
+
+  /// Others may still need this rank to pass their news on.
+  ~InOrder() override {
+    if (state_ == State::arrived) failure_of([this] { halves_.complete(); });
+  }
+
+  void arrive() override {
+    if (state_ == State::arrived)
+      throw Error("arrive was called twice: first call wait, or test until it is true");
+    halves_.arrive();
+    state_ = State::arrived;
+  }
+
+  bool test() override {
+    if (state_ == State::outside) throw Error("test was called without arrive");
+    if (state_ == State::arrived && halves_.test()) state_ = State::passed;
+    return state_ == State::passed;
+  }
+
+  void wait() override {
+    if (state_ == State::outside) throw Error("wait was called without arrive");
+    if (std::exchange(state_, State::outside) == State::arrived) halves_.complete();
+  }
+
+ private:
+  enum class State { outside, arrived, passed };
+
+  std::unique_ptr<Barrier> barrier_;
+  SplittableBarrier& halves_;
+  State state_ = State::outside;
+};
+
+}  // namespace
+}  // namespace barrier_bench::internal
+
+std::unique_ptr<barrier_bench::Barrier> barrier_bench::make_barrier(MPI_Comm communicator,
+                                                                    std::string_view name) {
+  return internal::make_by_name("make_barrier", communicator, name, internal::Form::whole);
+}
+
+std::unique_ptr<barrier_bench::SplitBarrier> barrier_bench::make_split_barrier(
+    MPI_Comm communicator, std::string_view name) {
+  using namespace internal;
+  return std::make_unique<InOrder>(
+      make_by_name("make_split_barrier", communicator, name, Form::split));
+}

@@ -1,0 +1,104 @@
+#include "runtime/catalogue/algorithm.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/catalogue/parameters.hpp"
+#include "runtime/execute/executors.hpp"
+#include "runtime/limits.hpp"
+#include "runtime/machine/locality.hpp"
+#include "support/parsed_name.hpp"
+#include "support/text.hpp"
+
+namespace barrier_bench::internal {
+
+std::string_view to_string(Transport transport) {
+  return transport == Transport::shm ? "shm" : "mpi";
+}
+
+Transport parse_transport(std::string_view name) {
+  return static_cast<Transport>(index_of_name("transport", name, {"shm", "mpi"}));
+}
+
+std::vector<Transport> Algorithm::transports() const {
+  return schedule ? std::vector{Transport::shm, Transport::mpi} : std::vector{transport};
+}
+
+std::vector<Parameter> Algorithm::shm_parameters() const {
+  if (schedule) return {padding_parameter(), poll_parameter(), flags_parameter()};
+  if (prepare || baseline || transport != Transport::shm) return {};
+  return {padding_parameter(), poll_parameter()};
+}
+
+std::vector<Parameter> Algorithm::parameters_on(Transport over) const {
+  std::vector<Parameter> declared = parameters;
+  if (over == Transport::shm) std::ranges::move(shm_parameters(), std::back_inserter(declared));
+  return declared;
+}
+
+std::string AlgorithmSpec::name() const {
+  ParsedName parsed{algorithm->name, {}};
+  for (const auto& [key, value] : given) parsed.values[key] = to_string(value);
+  return to_string(parsed);
+}
+
+std::string AlgorithmSpec::full_name() const {
+  return fmt::format("{}/{}", name(), to_string(transport()));
+}
+
+Transport AlgorithmSpec::transport() const {
+  return given_transport.value_or(algorithm->transports().front());
+}
+
+bool AlgorithmSpec::runs_on(Transport over) const {
+  const Parameters known = AlgorithmSpec{algorithm}.resolved(over);
+  return std::ranges::count(algorithm->transports(), over) > 0 &&
+         std::ranges::all_of(given, [&](const auto& entry) { return known.contains(entry.first); });
+}
+
+Parameters AlgorithmSpec::resolved(Transport over) const {
+  Parameters values = given;
+  for (const Parameter& parameter : algorithm->parameters_on(over))
+    values.emplace(parameter.name, parameter.default_value);
+  return values;
+}
+
+TeamSchedule AlgorithmSpec::schedule_on(const Locality& locality) const {
+  return schedule_all_ranks(algorithm->schedule,
+                            {0, ranks_in(locality), locality, resolved(Transport::shm)});
+}
+
+SharedWords AlgorithmSpec::words_on(const Locality& locality) const {
+  const Parameters parameters = resolved(Transport::shm);
+  const auto padding = static_cast<std::size_t>(padding_in(parameters));
+  SharedWords words{std::vector<int>(ranks_in(locality))};
+  for (Participant owner{0, ranks_in(locality), locality, parameters}; owner.rank < owner.size;
+       ++owner.rank) {
+    int& count = words.per_rank[owner.rank];
+    if (algorithm->words) count = algorithm->words(owner);
+    // Even for no bytes there is a word, so that they have an address.
+    if (algorithm->bytes) count = static_cast<int>(algorithm->bytes(owner) / padding) + 1;
+    if (count >= 0 && count <= most_words_per_rank) continue;
+    throw Error(fmt::format("rank {} asks for {} shared words; the limit is {}", owner.rank, count,
+                            most_words_per_rank));
+  }
+  return words;
+}
+
+std::unique_ptr<PreparedBarrier> AlgorithmSpec::prepare(int rank, const Locality& locality) const {
+  if (!algorithm->unavailable.empty()) throw Error(algorithm->unavailable);
+  const bool shm = transport() == Transport::shm;
+  const Parameters parameters = resolved(transport());
+  const Participant self{rank, ranks_in(locality), locality, parameters};
+  if (algorithm->prepare) return algorithm->prepare(self);
+  if (!algorithm->schedule)
+    return prepare_on_words(self, shm ? words_on(locality) : SharedWords{}, algorithm->make);
+
+  const TeamSchedule schedule = schedule_on(locality);
+  const Proof proof = prove(schedule);
+  return shm ? shm_executor(self, wire(schedule, proof, flags_in(parameters)))
+             : mpi_executor(schedule[rank]);
+}
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,83 @@
+#include "runtime/catalogue/assembler.hpp"
+
+#include "runtime/execute/program_barrier.hpp"
+#include "runtime/execute/two_levels.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+/// Those of the wrappers round an algorithm. They lie before its own, in the node's first zone.
+struct WrapperWords {
+  Word released;
+  Word alarm;
+};
+
+Seating node_of(const Seating& team, int rank) {
+  const int node = team.seats[team.member(rank).value()].node;
+  std::vector<int> members = first_ranks(team.size());
+  std::erase_if(members, [&](int member) { return team.seats[member].node != node; });
+  return team.among(members);
+}
+
+}  // namespace
+
+Assembler::Assembler(const BarrierRequest& request, const Seating& team, int rank)
+    : request_(request), team_(team) {
+  const AlgorithmSpec& spec = request.spec;
+  if (request.form == Form::split && spec.algorithm->form != Form::split)
+    throw Error(spec.name() + " has no split form");
+  if (spec.transport() == Transport::shm && team.nodes > 1) in_node_ = node_of(team, rank);
+  prepared_ = spec.prepare(members().member(rank).value(), members().locality);
+}
+
+std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
+                                          const std::optional<Segment>& memory, std::size_t offset,
+                                          const std::function<void()>& meanwhile) {
+  const auto progress = [this, meanwhile] {
+    engine_.turn();
+    meanwhile();
+  };
+  BuildContext context{
+      .waiting = {.wait = request_.wait, .crowded = team_.oversubscribed, .progress = progress},
+      .form = request_.form};
+  if (request_.spec.transport() == Transport::mpi) {
+    if (!own_) own_ = Communicator::duplicate(ranks.all());
+    context.communicator = own_.get();
+    context.synchronize = [all = ranks.all()] { synchronize(all); };
+    return prepared_->build(context);
+  }
+  context.communicator = ranks.node();
+  context.synchronize = [node = ranks.node()] { synchronize(node); };
+  if (request_.wait == Wait::sleep)
+    context.waiting.sleepers_offset = memory.value().mirror_offset();
+  for (const Seat& seat : members().seats)
+    context.zones.push_back(memory.value().zone(seat.place_in_node) + offset);
+  auto& words = *reinterpret_cast<WrapperWords*>(context.zones.front());
+  for (std::byte*& zone : context.zones) zone += default_padding;
+  if (!is_for_applications(request_.wait)) return build_levels(context, ranks, words.released);
+
+  const ProgressPace pace(progress, words.alarm, team_.oversubscribed);
+  auto barrier = std::make_unique<ProgramBarrier>(pace);
+  context.waiting.progress = barrier->progress();
+  context.like_in_use = [pace](std::unique_ptr<Barrier> inner) {
+    auto twin = std::make_unique<ProgramBarrier>(pace);
+    twin->wrap(std::move(inner));
+    return twin;
+  };
+  // Beside the library's barrier among nodes, a better one inside them would gain little.
+  barrier->wrap(build_levels(context, ranks, words.released), [this, reviews = ranks.nodes() == 1] {
+    return reviews ? prepared_->review() : nullptr;
+  });
+  return barrier;
+}
+
+std::unique_ptr<Barrier> Assembler::build_levels(const BuildContext& context,
+                                                 const Communicators& ranks, Word& released) {
+  if (ranks.nodes() == 1) return prepared_->build(context);
+  context.synchronize();  // Everybody has left whatever was in this memory.
+  if (ranks.leaders() != MPI_COMM_NULL) new (&released) Word(0);
+  return std::make_unique<TwoLevels>(prepared_->build(context), released, ranks.leaders(),
+                                     context.waiting);
+}
+
+}  // namespace barrier_bench::internal

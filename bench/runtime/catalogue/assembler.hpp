@@ -1,0 +1,53 @@
+// The one way from a name to a running barrier. The benchmark, the API and the drop-in all take
+// it, so that what is timed is what is handed over.
+#pragma once
+
+#include "runtime/catalogue/catalogue.hpp"
+#include "runtime/execute/segment.hpp"
+#include "runtime/machine/progress.hpp"
+#include "runtime/machine/seating.hpp"
+
+namespace barrier_bench::internal {
+
+struct BarrierRequest {
+  AlgorithmSpec spec;
+  Wait wait = Wait::spin;
+  Form form = Form::whole;
+};
+
+/// Over `shm` on several nodes, the algorithm runs inside each node, and the library joins those.
+class Assembler {
+ public:
+  /// Prepares the barrier for one of a team's ranks, without communication. Over `shm`, the team's
+  /// ranks on other nodes may be left out. Throws as AlgorithmSpec::prepare() does, and Error if
+  /// the barrier lacks that form. `team` must outlive it.
+  Assembler(const BarrierRequest& request, const Seating& team, int rank);
+  Assembler(const Assembler&) = delete;
+  Assembler& operator=(const Assembler&) = delete;
+
+  /// What this rank's zone must hold. Under `sleep`, its Segment must be mirrored.
+  [[nodiscard]] std::size_t bytes() const { return prepared_->bytes() + default_padding; }
+  [[nodiscard]] Choice choice() const { return prepared_->choice(); }
+
+  /// Collective. Over `shm` the barrier lies `offset` bytes into the members' zones of `memory`. A
+  /// waiter calls `meanwhile` now and then. The barrier may not outlive this.
+  std::unique_ptr<Barrier> build(
+      const Communicators& ranks, const std::optional<Segment>& memory, std::size_t offset = 0,
+      const std::function<void()>& meanwhile = [] {});
+
+ private:
+  /// Those that the algorithm itself joins.
+  [[nodiscard]] const Seating& members() const { return in_node_ ? *in_node_ : team_; }
+  std::unique_ptr<Barrier> build_levels(const BuildContext& context, const Communicators& ranks,
+                                        Word& released);
+
+  BarrierRequest request_;
+  const Seating& team_;
+  std::optional<Seating> in_node_;
+  std::unique_ptr<PreparedBarrier> prepared_;
+  /// Over `mpi`, so that one barrier's stray messages harm no other.
+  Communicator own_;
+  ProgressEngine engine_;
+};
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,17 @@
+// The two ways of running a proved schedule.
+#pragma once
+
+#include <span>
+
+#include "runtime/execute/prepared_barrier.hpp"
+
+namespace barrier_bench::internal {
+
+std::unique_ptr<PreparedBarrier> shm_executor(const Participant& self, Wiring wiring);
+
+std::unique_ptr<PreparedBarrier> mpi_executor(const Schedule& steps);
+
+/// Waits for MPI in the way that `waiting` says.
+void wait_for(std::span<MPI_Request> requests, const Waiting& waiting);
+
+}  // namespace barrier_bench::internal

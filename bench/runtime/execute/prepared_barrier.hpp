@@ -1,0 +1,61 @@
+// An algorithm made ready for one rank of a team. Preparing does the costly work once (schedules,
+// proof, layout); the barrier can then be built again and again, in other memory each time.
+#pragma once
+
+#include <optional>
+
+#include "runtime/execute/waiting.hpp"
+#include "runtime/execute/word_layout.hpp"
+
+namespace barrier_bench::internal {
+
+/// Whether a barrier is passed in one call, or in halves.
+enum class Form { whole, split };
+
+/// What an algorithm that picks a barrier did. All are names that work after `-a`.
+struct Choice {
+  std::string chosen{};
+  std::vector<std::string> tried{};
+  /// For lack of time or memory.
+  std::vector<std::string> left_out{};
+};
+
+/// Where a barrier is built.
+struct BuildContext {
+  MPI_Comm communicator = MPI_COMM_NULL;
+  /// Each rank's shared memory, aligned to a pair of cache lines.
+  std::vector<std::byte*> zones{};
+  Waiting waiting{};
+  /// A barrier for set-up.
+  std::function<void()> synchronize{};
+  std::uint32_t initial_value = 0;
+  /// How it will mostly be used.
+  Form form = Form::whole;
+  /// Gives a barrier on trial a wrapping like the one that the result will get. Two nanoseconds
+  /// more between barriers can put a gap between polls out of step, and double the time.
+  std::function<std::unique_ptr<Barrier>(std::unique_ptr<Barrier>)> like_in_use =
+      [](std::unique_ptr<Barrier> barrier) { return barrier; };
+  /// In place of the parameter, so that one preparation serves for all.
+  std::optional<Poll> poll{};
+};
+
+class PreparedBarrier {
+ public:
+  virtual ~PreparedBarrier() = default;
+
+  /// Of shared memory, in this rank's zone.
+  [[nodiscard]] virtual std::size_t bytes() const { return 0; }
+  /// Collective. Overwrites the zones, so a barrier built there earlier must not be used again.
+  virtual std::unique_ptr<Barrier> build(const BuildContext& context) = 0;
+  /// Collective, between two episodes. A barrier to go on with in place of the latest, or null.
+  virtual std::unique_ptr<Barrier> review() { return nullptr; }
+  /// Empty until build() has picked a barrier, if it ever does.
+  [[nodiscard]] virtual Choice choice() const { return {}; }
+};
+
+/// The usual way: lay out `words`, and hand them to `make`.
+std::unique_ptr<PreparedBarrier> prepare_on_words(
+    const Participant& self, const SharedWords& words,
+    std::function<std::unique_ptr<Barrier>(const Team&)> make);
+
+}  // namespace barrier_bench::internal

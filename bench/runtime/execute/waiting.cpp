@@ -1,0 +1,150 @@
+#include "runtime/execute/waiting.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "runtime/machine/clock.hpp"
+
+namespace barrier_bench {
+
+using namespace internal;
+
+namespace {
+
+// Often enough to keep a large MPI transfer near its usual speed.
+constexpr std::uint32_t spins_between_progress = 1000;
+// About the least that a message takes, so one that is sent as the wait begins is not kept waiting.
+constexpr std::uint32_t spins_before_first_progress = 6;
+// A library may need several turns of progress to act on what came during a nap.
+constexpr std::uint32_t rests_between_naps = 8;
+// A few pauses' worth. An answer that takes longer comes from so far that a pause is fine enough.
+constexpr std::uint32_t quick_ticks = 128;
+constexpr std::int64_t longest_sleep_ns = 1'000'000;
+
+/// A neighbour that never gives way in turn keeps the CPU for a whole time slice, which the
+/// library's barrier would not have lost. So a rank that a yield kept away that long spins for
+/// about an eighth of the time before its next.
+class Patience {
+ public:
+  [[nodiscard]] std::uint32_t rests() const { return rests_; }
+
+  void yield() {
+    constexpr std::int64_t typical_rest_ns = 32;
+    constexpr std::int64_t shortest_slice_ns = 1'000'000;
+    constexpr std::int64_t longest_slice_ns = 8'000'000;
+    const std::int64_t start = now_ns();
+    yield_processor();
+    const std::int64_t absent_ns = std::min(now_ns() - start, longest_slice_ns);
+    rests_ = std::max(rests_ / 2, rests_between_yields);
+    if (absent_ns < shortest_slice_ns) return;
+    rests_ = std::max(rests_, static_cast<std::uint32_t>(absent_ns / 8 / typical_rest_ns));
+  }
+
+ private:
+  std::uint32_t rests_ = rests_between_yields;
+};
+
+/// How long a napping rank sleeps next; zero at first.
+std::int64_t nap_ns(std::int64_t waited_ns) {
+  return waited_ns < longest_sleep_ns ? 0 : std::min(waited_ns / 32, longest_sleep_ns);
+}
+
+Word& sleepers_of(Word& word, std::ptrdiff_t offset) {
+  return *reinterpret_cast<Word*>(reinterpret_cast<std::byte*>(&word) + offset);
+}
+
+}  // namespace
+
+void internal::give_way(Wait wait, bool crowded, Waited& waited) {
+  if (++waited.rests < rests_between_yields && !crowded) return;
+  if (wait == Wait::nap) {
+    const std::int64_t now = now_ns();
+    if (waited.since_ns == 0) waited.since_ns = now;
+    if (const std::int64_t length = nap_ns(now - waited.since_ns); length > 0) {
+      if (waited.rests % rests_between_naps == 0)
+        std::this_thread::sleep_for(std::chrono::nanoseconds(length));
+      return;
+    }
+  }
+  thread_local Patience patience;
+  if (waited.rests < patience.rests() && !crowded) return;
+  waited.rests = 0;
+  crowded ? yield_processor() : patience.yield();
+}
+
+const std::vector<Poll>& internal::all_polls() {
+  static const std::vector<Poll> polls = [] {
+    std::vector<Poll> all;
+    for (const auto& [read, name] : {std::pair<Poll::Read, std::string>{Poll::Read::load, "load"},
+                                     {Poll::Read::prefetch, "prefetch"},
+                                     {Poll::Read::rmw, "rmw"}}) {
+      for (const std::uint32_t pauses : {1U, 0U, 2U, 4U, 8U}) {
+        all.push_back({pauses == 1 ? name : name + "-" + std::to_string(pauses), read, pauses, 0});
+      }
+      for (const std::uint32_t ticks : {16U, 24U, 32U, 48U, 64U}) {
+        all.push_back({name + "-" + std::to_string(ticks) + "t", read, 1, ticks});
+      }
+    }
+    return all;
+  }();
+  return polls;
+}
+
+const Poll& internal::poll_named(const std::string& name) {
+  return *std::ranges::find(all_polls(), name, &Poll::name);
+}
+
+Waiter::Waiter(const Waiting& waiting)
+    : pauses_(waiting.poll.pauses),
+      ticks_(waiting.poll.ticks),
+      quick_polls_(ticks_ > 0 ? quick_ticks / ticks_ : 0),
+      adds_(waiting.poll.read == Poll::Read::rmw),
+      prefetches_(waiting.poll.read == Poll::Read::prefetch),
+      crowded_(waiting.crowded),
+      wait_(waiting.wait),
+      sleepers_offset_(waiting.sleepers_offset),
+      progress_(waiting.progress) {
+  const std::uint32_t pauses = std::max(pauses_, 1U);
+  if (wait_ == Wait::spin) spins_between_rests_ = spins_between_progress / pauses;
+  if (is_for_applications(wait_) && !crowded_)
+    spins_between_rests_ = std::max({spins_before_first_progress / pauses, quick_polls_, 1U});
+}
+
+std::uint32_t Waiter::rest(Word& word, std::uint32_t seen, Waited& waited) const {
+  if (!is_for_applications(wait_)) {
+    if (wait_ == Wait::sleep && sleep(word, seen)) return 0;
+    progress_();
+    if (wait_ == Wait::yield) yield_processor();
+    return 0;
+  }
+  if (crowded_) {
+    // On a shared CPU a turn may yield too, as Open MPI's does. So a look follows each.
+    waited.has_turned = !waited.has_turned;
+    waited.has_turned ? progress_() : give_way(wait_, crowded_, waited);
+    return 0;
+  }
+  // A turn takes about as long as a pause, and stands in for one.
+  for (std::uint32_t left = std::max(pauses_, 1U); left > 0; --left) {
+    progress_();
+    give_way(wait_, /*crowded=*/false, waited);
+  }
+  return spins_between_rests_;
+}
+
+// Both sides write to the count, which orders them. Either the waker sees the sleeper, or the
+// sleeper sees what was stored before, and does not fall asleep.
+
+bool Waiter::sleep(Word& word, std::uint32_t seen) const {
+  Word& sleepers = sleepers_of(word, sleepers_offset_);
+  sleepers.fetch_add(1, std::memory_order_acquire);
+  const bool woken = word.sleep_while(seen, longest_sleep_ns);
+  sleepers.fetch_add(UINT32_MAX, std::memory_order_relaxed);
+  return woken;
+}
+
+void Waiter::wake_sleepers(Word& word) const {
+  if (sleepers_of(word, sleepers_offset_).load_by_adding(std::memory_order_release) != 0)
+    word.wake_sleepers();
+}
+
+}  // namespace barrier_bench

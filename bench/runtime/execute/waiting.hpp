@@ -1,0 +1,66 @@
+// How a rank passes the time in a barrier.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "barrier_bench/waiter.hpp"
+
+namespace barrier_bench::internal {
+
+enum class Wait : std::uint8_t {
+  spin,
+  yield,
+  sleep,
+  /// For applications: keeps MPI progressing as promptly as the library's barrier does, and yields
+  /// now and then, since it cannot know who else wants the CPU.
+  adaptive,
+  /// The same, and then sleeps for a small share of the time waited so far.
+  nap,
+};
+
+inline bool is_for_applications(Wait wait) { return wait == Wait::adaptive || wait == Wait::nap; }
+
+/// Some ten microseconds, so that few waits end while their rank is in the kernel.
+inline constexpr std::uint32_t rests_between_yields = 512;
+
+/// What `adaptive` and `nap` do between two turns of MPI's progress.
+void give_way(Wait wait, bool crowded, Waited& waited);
+
+/// A way of polling. No one way wins on both near and far cores.
+struct Poll {
+  /// With `rmw` and `prefetch` the waiter takes the cache line for writing. That saves a transfer
+  /// if it stores to the line next, and costs some if others only want to read it.
+  enum class Read { load, prefetch, rmw };
+
+  std::string name = "load";
+  Read read = Read::load;
+  /// Between polls.
+  std::uint32_t pauses = 1;
+  /// Turns of an empty loop between the first few polls, for gaps that are finer than a pause.
+  std::uint32_t ticks = 0;
+};
+
+/// The values of the parameter `poll`.
+const std::vector<Poll>& all_polls();
+const Poll& poll_named(const std::string& name);
+
+struct Waiting {
+  Wait wait = Wait::spin;
+  /// The ranks are known to outnumber their CPUs.
+  bool crowded = false;
+  Poll poll{};
+  /// Called now and then while spinning, at every yield, and after every sleep that timed out.
+  std::function<void()> progress = [] {};
+  /// Under `sleep`, each word has a count of its sleepers so many bytes further on. Then a store
+  /// that nobody awaits makes no system call.
+  std::ptrdiff_t sleepers_offset = 0;
+
+  [[nodiscard]] bool spins() const {
+    return wait == Wait::spin || (is_for_applications(wait) && !crowded);
+  }
+};
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,41 @@
+// Where in shared memory each rank's words lie.
+#pragma once
+
+#include <cstddef>
+
+#include "barrier_bench/team.hpp"
+#include "runtime/schedule/wiring.hpp"
+
+namespace barrier_bench::internal {
+
+inline int padding_in(const Parameters& parameters) {
+  const auto given = parameters.find("padding");
+  const int* const bytes = given == parameters.end() ? nullptr : std::get_if<int>(&given->second);
+  return bytes == nullptr ? default_padding : *bytes;
+}
+
+/// Words lie `padding` bytes apart in their owner's zone. With less padding than a cache line the
+/// point is to share lines, so all ranks' words then follow each other in rank 0's zone.
+class WordLayout {
+ public:
+  WordLayout(const SharedWords& words, int padding);
+
+  [[nodiscard]] std::size_t zone_bytes(int rank) const;
+  /// Creates the words of `owner`, with zeros between them, and their counts of sleepers if any.
+  void initialize(const std::vector<std::byte*>& zones, int owner, std::uint32_t value,
+                  std::ptrdiff_t sleepers_offset) const;
+  [[nodiscard]] Word& word(const std::vector<std::byte*>& zones, int owner, int index) const;
+
+ private:
+  struct Block {
+    int zone;
+    std::size_t offset;
+    /// Of each word in the block, and of its end.
+    std::vector<std::size_t> offsets;
+  };
+
+  SharedWords words_;
+  std::vector<Block> blocks_;
+};
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,23 @@
+// Which ranks share which parts of a machine.
+#pragma once
+
+#include "barrier_bench/participant.hpp"
+
+namespace barrier_bench::internal {
+
+/// The object that holds a rank at each depth, from the whole machine down.
+using Path = std::vector<int>;
+
+/// The locality of ranks with these paths. Paths may differ in length, and lack names.
+Locality locality_of(const std::vector<Path>& paths, const std::vector<std::string>& level_names);
+/// That of some of its ranks, which are numbered anew.
+Locality locality_among(const Locality& locality, const std::vector<int>& members);
+
+inline int ranks_in(const Locality& locality) {
+  return static_cast<int>(locality.back().leader.size());
+}
+
+/// The innermost level that two ranks share.
+std::size_t common_level(const Locality& locality, int rank, int other);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,185 @@
+#include "runtime/machine/mpi.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <numeric>
+#include <thread>
+
+#include "support/text.hpp"
+
+barrier_bench::Error barrier_bench::Error::from_mpi(int code) {
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(code, text.data(), &length);
+  return Error(fmt::format("MPI reports: {}", text.data()));
+}
+
+namespace barrier_bench::internal {
+
+int rank_in(MPI_Comm communicator) {
+  int rank = 0;
+  check_mpi(MPI_Comm_rank(communicator, &rank));
+  return rank;
+}
+
+int size_of(MPI_Comm communicator) {
+  int size = 0;
+  check_mpi(MPI_Comm_size(communicator, &size));
+  return size;
+}
+
+bool is_inter(MPI_Comm communicator) {
+  int inter = 0;
+  check_mpi(MPI_Comm_test_inter(communicator, &inter));
+  return inter != 0;
+}
+
+bool is_finalized() {
+  int finalized = 0;
+  MPI_Finalized(&finalized);
+  return finalized != 0;
+}
+
+bool has_world() {
+  int initialized = 0;
+  MPI_Initialized(&initialized);
+  return initialized != 0 && !is_finalized();
+}
+
+std::vector<int> members_of(MPI_Comm communicator, MPI_Comm whole) {
+  MPI_Group everybody = MPI_GROUP_NULL;
+  check_mpi(MPI_Comm_group(whole, &everybody));
+  std::vector<int> members;
+  const auto append = [&](decltype(&MPI_Comm_group) group_of) {
+    MPI_Group group = MPI_GROUP_NULL;
+    int size = 0;
+    check_mpi(group_of(communicator, &group));
+    MPI_Group_size(group, &size);
+    std::vector<int> own(size);
+    std::iota(own.begin(), own.end(), 0);
+    std::vector<int> translated = own;
+    if (group != everybody)
+      MPI_Group_translate_ranks(group, size, own.data(), everybody, translated.data());
+    MPI_Group_free(&group);
+    members.insert(members.end(), translated.begin(), translated.end());
+  };
+  append(MPI_Comm_group);
+  if (is_inter(communicator)) append(MPI_Comm_remote_group);
+  MPI_Group_free(&everybody);
+  return members;
+}
+
+Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
+  if (handle_ != MPI_COMM_NULL) MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN);
+}
+
+Communicator& Communicator::operator=(Communicator&& other) noexcept {
+  std::swap(handle_, other.handle_);
+  return *this;
+}
+
+Communicator::~Communicator() {
+  if (handle_ != MPI_COMM_NULL && !is_finalized()) MPI_Comm_free(&handle_);
+}
+
+Communicator Communicator::duplicate(MPI_Comm parent) {
+  MPI_Comm handle = MPI_COMM_NULL;
+  run_nonblocking([&](MPI_Request* request) { return MPI_Comm_idup(parent, &handle, request); });
+  return Communicator(handle);
+}
+
+Communicator Communicator::node_of(MPI_Comm parent) {
+  MPI_Comm handle = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split_type(parent, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &handle));
+  return Communicator(handle);
+}
+
+Communicator Communicator::split(MPI_Comm parent, int colour) {
+  MPI_Comm handle = MPI_COMM_NULL;
+  check_mpi(MPI_Comm_split(parent, colour, 0, &handle));
+  return Communicator(handle);
+}
+
+void synchronize(MPI_Comm communicator, const std::function<void()>& rest) {
+  run_nonblocking([&](MPI_Request* request) { return MPI_Ibarrier(communicator, request); }, rest);
+}
+
+void combine(MPI_Comm communicator, std::span<double> values, MPI_Op operation) {
+  run_nonblocking([&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
+                          operation, communicator, request);
+  });
+}
+
+double combined(MPI_Comm communicator, double mine, MPI_Op operation) {
+  combine(communicator, {&mine, 1}, operation);
+  return mine;
+}
+
+std::optional<Remark> first_remark(MPI_Comm communicator, std::string mine) {
+  // As MPI_2INT has them, so that the length travels with the least rank.
+  struct {
+    int rank;
+    int length;
+  } first{mine.empty() ? INT_MAX : rank_in(communicator), static_cast<int>(mine.size())};
+  run_nonblocking([&](MPI_Request* request) {
+    return MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, communicator, request);
+  });
+  if (first.rank == INT_MAX) return std::nullopt;
+  mine.resize(first.length);
+  run_nonblocking([&](MPI_Request* request) {
+    return MPI_Ibcast(mine.data(), first.length, MPI_BYTE, first.rank, communicator, request);
+  });
+  return Remark{first.rank, std::move(mine)};
+}
+
+void require_same(MPI_Comm communicator, std::string_view what, const std::string& mine) {
+  const std::string quoted = "'" + mine + "'";
+  const std::string first = first_remark(communicator, quoted).value().text;
+  const auto other = first_remark(communicator, quoted == first ? "" : quoted);
+  if (!other) return;
+  throw Error(
+      fmt::format("ranks 0 and {} have different {}: {:.200} and {:.200}. Give all ranks the same",
+                  other->rank, what, first, other->text));
+}
+
+void send(MPI_Comm communicator, int receiver, int tag, const std::string& bytes) {
+  run_nonblocking([&](MPI_Request* request) {
+    return MPI_Isend(bytes.data(), static_cast<int>(bytes.size()), MPI_BYTE, receiver, tag,
+                     communicator, request);
+  });
+}
+
+std::string receive(MPI_Comm communicator, int sender, int tag) {
+  MPI_Status status;
+  for (int found = 0;; std::this_thread::yield()) {
+    check_mpi(MPI_Iprobe(sender, tag, communicator, &found, &status));
+    if (found != 0) break;
+  }
+  int length = 0;
+  check_mpi(MPI_Get_count(&status, MPI_BYTE, &length));
+  std::string bytes(length, '\0');
+  run_nonblocking([&](MPI_Request* request) {
+    return MPI_Irecv(bytes.data(), length, MPI_BYTE, status.MPI_SOURCE, tag, communicator, request);
+  });
+  return bytes;
+}
+
+int probe(MPI_Comm communicator, int sender, int tag) {
+  int found = 0;
+  MPI_Status status;
+  check_mpi(MPI_Iprobe(sender, tag, communicator, &found, &status));
+  return found != 0 ? status.MPI_SOURCE : MPI_PROC_NULL;
+}
+
+void together(MPI_Comm communicator, const std::function<void()>& step) {
+  const auto failure = first_remark(communicator, failure_of(step));
+  if (!failure) return;
+  if (failure->rank == 0) throw Error(failure->text);
+  throw Error(fmt::format("on rank {}, though not on rank 0: {}", failure->rank, failure->text));
+}
+
+}  // namespace barrier_bench::internal

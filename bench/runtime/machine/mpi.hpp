@@ -1,0 +1,132 @@
+// MPI for set-up and coordination. MPICH's blocking calls spin through whole time slices when
+// ranks outnumber CPUs, so everything here starts a nonblocking call, tests it, and yields.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstddef>
+#include <cstring>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "barrier_bench/error.hpp"
+
+namespace barrier_bench::internal {
+
+inline void check_mpi(int code) {
+  if (code != MPI_SUCCESS) throw Error::from_mpi(code);
+}
+
+/// `start` is given the request of a nonblocking call, and returns MPI's code.
+template <class Start, class Rest = void (*)()>
+void run_nonblocking(Start start, const Rest& rest = std::this_thread::yield) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  check_mpi(start(&request));
+  for (int done = 0;; rest()) {
+    check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
+    if (done != 0) return;
+  }
+}
+
+int rank_in(MPI_Comm communicator);
+int size_of(MPI_Comm communicator);
+bool is_inter(MPI_Comm communicator);
+bool is_finalized();
+/// A program of sessions may have no MPI_COMM_WORLD.
+bool has_world();
+/// The ranks that they have in `whole`, or MPI_UNDEFINED. An intercommunicator's remote group
+/// follows its local one.
+std::vector<int> members_of(MPI_Comm communicator, MPI_Comm whole);
+
+/// A communicator of ours. It returns its errors, and frees itself.
+class Communicator {
+ public:
+  Communicator() = default;
+  Communicator(Communicator&& other) noexcept
+      : handle_(std::exchange(other.handle_, MPI_COMM_NULL)) {}
+  Communicator& operator=(Communicator&& other) noexcept;
+  ~Communicator();
+
+  static Communicator duplicate(MPI_Comm parent);
+  /// The ranks that MPI puts on this one's node, in their order. Blocks: make few.
+  static Communicator node_of(MPI_Comm parent);
+  /// The ranks that give the same colour, in their order; nothing for MPI_UNDEFINED. Blocks: make
+  /// few. Unlike duplicate(), it runs none of the parent's attribute callbacks.
+  static Communicator split(MPI_Comm parent, int colour);
+  static Communicator adopt(MPI_Comm handle) { return Communicator(handle); }
+
+  [[nodiscard]] MPI_Comm get() const { return handle_; }
+  explicit operator bool() const { return handle_ != MPI_COMM_NULL; }
+
+ private:
+  explicit Communicator(MPI_Comm handle);
+
+  MPI_Comm handle_ = MPI_COMM_NULL;
+};
+
+void synchronize(MPI_Comm communicator,
+                 const std::function<void()>& rest = std::this_thread::yield);
+
+/// Replaces each value by its maximum over the ranks, or what else `operation` makes of them.
+void combine(MPI_Comm communicator, std::span<double> values, MPI_Op operation = MPI_MAX);
+/// The same for one value.
+double combined(MPI_Comm communicator, double mine, MPI_Op operation = MPI_MAX);
+
+template <class Item>
+std::string to_bytes(const std::vector<Item>& items) {
+  static_assert(std::is_trivially_copyable_v<Item>);
+  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item)};
+}
+
+template <class Item>
+std::vector<Item> from_bytes(const std::string& bytes) {
+  std::vector<Item> items(bytes.size() / sizeof(Item));
+  if (!items.empty()) std::memcpy(items.data(), bytes.data(), bytes.size());
+  return items;
+}
+
+template <class Record>
+std::vector<Record> one_from_each(MPI_Comm communicator, const Record& mine) {
+  static_assert(std::is_trivially_copyable_v<Record>);
+  std::vector<Record> all(size_of(communicator));
+  run_nonblocking([&](MPI_Request* request) {
+    return MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE,
+                          communicator, request);
+  });
+  return all;
+}
+
+template <class Record>
+Record from_first_rank(MPI_Comm communicator, Record mine) {
+  static_assert(std::is_trivially_copyable_v<Record>);
+  run_nonblocking([&](MPI_Request* request) {
+    return MPI_Ibcast(&mine, sizeof mine, MPI_BYTE, 0, communicator, request);
+  });
+  return mine;
+}
+
+struct Remark {
+  int rank;
+  std::string text;
+};
+
+/// That of the lowest rank whose text is not empty, if there is one.
+std::optional<Remark> first_remark(MPI_Comm communicator, std::string mine);
+
+/// Throws the same Error on all ranks unless all give the same text, which is their `what`.
+void require_same(MPI_Comm communicator, std::string_view what, const std::string& mine);
+
+void send(MPI_Comm communicator, int receiver, int tag, const std::string& bytes = {});
+std::string receive(MPI_Comm communicator, int sender, int tag);
+/// The sender of a message that is there to be received, or MPI_PROC_NULL.
+int probe(MPI_Comm communicator, int sender, int tag);
+
+/// Runs a step that may fail on some ranks only, and then throws the same Error on all.
+void together(MPI_Comm communicator, const std::function<void()>& step);
+
+}  // namespace barrier_bench::internal

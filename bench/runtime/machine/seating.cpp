@@ -1,0 +1,133 @@
+#include "runtime/machine/seating.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <set>
+
+namespace barrier_bench::internal {
+namespace {
+
+struct Entry {
+  Seat seat;
+  /// Real machines have about ten levels.
+  std::array<int, 32> path;
+  std::size_t depth;
+};
+
+struct EntryOnHost {
+  Entry entry;
+  CpuMask binding;
+};
+
+template <class Field>
+std::vector<Field> each_of(const std::vector<Seat>& seats, Field Seat::* field) {
+  std::vector<Field> values(seats.size());
+  std::ranges::transform(seats, values.begin(), field);
+  return values;
+}
+
+/// Above the machine stands one more level, which joins the nodes.
+Seating seat(std::vector<Seat> seats, std::vector<Path> paths, std::vector<std::string> names) {
+  for (std::size_t member = 0; member < seats.size(); ++member) {
+    paths[member].front() = seats[member].node;
+    paths[member].insert(paths[member].begin(), 0);
+  }
+  names.insert(names.begin(), "Cluster");
+  return {std::move(seats), locality_of(paths, names)};
+}
+
+/// Returns those of the host, in its order.
+std::vector<Entry> entries_on(MPI_Comm host, const EntryOnHost& mine) {
+  std::vector<Entry> entries;
+  std::vector<CpuSet> bindings;
+  for (const auto& [entry, binding] : one_from_each(host, mine)) {
+    entries.push_back(entry);
+    bindings.push_back(to_cpus(binding));
+  }
+  auto entry = entries.begin();
+  for (const std::optional<int>& own_cpu : one_each(bindings)) entry++->seat.crowds = !own_cpu;
+  return entries;
+}
+
+}  // namespace
+
+Seating::Seating(std::vector<Seat> all_seats, Locality levels)
+    : seats(std::move(all_seats)),
+      locality(std::move(levels)),
+      ranks(each_of(seats, &Seat::rank)),
+      cpus(each_of(seats, &Seat::cpu)),
+      nodes(count_different(each_of(seats, &Seat::node))),
+      pinned(std::ranges::all_of(seats, &Seat::pinned)),
+      oversubscribed(std::ranges::any_of(seats, &Seat::crowds)) {}
+
+std::optional<int> Seating::member(int rank) const {
+  const auto found = std::ranges::find(ranks, rank);
+  return found == ranks.end() ? std::nullopt : std::optional<int>(found - ranks.begin());
+}
+
+Seating Seating::among(const std::vector<int>& members) const {
+  std::vector<Seat> some;
+  std::ranges::transform(members, std::back_inserter(some), [&](int each) { return seats[each]; });
+  return {std::move(some), locality_among(locality, members)};
+}
+
+Position Position::in(const Topology* topology, int rank) {
+  if (topology != nullptr)
+    return {topology->binding(), topology->path(topology->binding(), rank),
+            topology->level_names()};
+  CpuMask mask;
+  sched_getaffinity(0, sizeof mask, reinterpret_cast<cpu_set_t*>(&mask));
+  return {to_cpus(mask), {0}, {"Machine"}};
+}
+
+Seating locate_ranks(const Communicators& ranks, MPI_Comm group, MPI_Comm host,
+                     const Position& mine) {
+  Entry own{{ranks.rank(), sched_getcpu(), ranks.neighbours().front(), rank_in(ranks.node()),
+             mine.binding.size() == 1},
+            {},
+            std::min(mine.path.size(), own.path.size())};
+  std::copy_n(mine.path.begin(), own.depth, own.path.begin());
+  std::vector<Entry> entries = entries_on(host, {own, to_mask(mine.binding)});
+  if (size_of(group) > size_of(host)) entries = one_from_each(group, entries[rank_in(host)]);
+
+  std::vector<Seat> seats;
+  std::vector<Path> paths;
+  for (const Entry& entry : entries) {
+    seats.push_back(entry.seat);
+    paths.emplace_back(entry.path.begin(), entry.path.begin() + entry.depth);
+  }
+  return seat(std::move(seats), std::move(paths), mine.level_names);
+}
+
+Seating pinned_to(const Topology* topology, const std::vector<int>& cpus) {
+  std::vector<Seat> seats;
+  std::vector<Path> paths;
+  std::set<int> taken;
+  for (int rank = 0; rank < std::ssize(cpus); ++rank) {
+    const int cpu = cpus[rank];
+    seats.push_back(
+        {.rank = rank, .cpu = cpu, .place_in_node = rank, .crowds = !taken.insert(cpu).second});
+    paths.push_back(topology != nullptr ? topology->path({cpu}, rank) : Path{0, cpu});
+  }
+  return seat(std::move(seats), std::move(paths),
+              topology != nullptr ? topology->level_names() : std::vector<std::string>{"Machine"});
+}
+
+std::vector<int> first_ranks(int count) {
+  std::vector<int> ranks(count);
+  std::iota(ranks.begin(), ranks.end(), 0);
+  return ranks;
+}
+
+std::string name_ranks(const std::vector<int>& ranks) {
+  return (ranks.size() == 1 ? "rank " : "ranks ") + format_cpus(ranks);
+}
+
+int count_different(const std::vector<int>& numbers) {
+  return static_cast<int>(std::set(numbers.begin(), numbers.end()).size());
+}
+
+}  // namespace barrier_bench::internal

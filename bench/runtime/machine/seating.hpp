@@ -1,0 +1,64 @@
+// Where a group of ranks sit: read back from the system, or imagined on some machine.
+#pragma once
+
+#include "runtime/machine/communicators.hpp"
+#include "runtime/machine/topology.hpp"
+
+namespace barrier_bench::internal {
+
+/// All that one rank knows of another.
+struct Seat {
+  int rank;
+  /// The one that it was on.
+  int cpu;
+  /// The lowest rank that can share memory with it, and its place among all of those.
+  int node = 0;
+  int place_in_node = 0;
+  bool pinned = true;
+  /// The lower ranks leave it no CPU of its own.
+  bool crowds = false;
+};
+
+/// Its member i has `seats[i]`, and is rank i to the locality.
+struct Seating {
+  Seating(std::vector<Seat> all_seats, Locality levels);
+
+  [[nodiscard]] int size() const { return static_cast<int>(seats.size()); }
+  [[nodiscard]] std::optional<int> member(int rank) const;
+  /// Some of its members.
+  [[nodiscard]] Seating among(const std::vector<int>& members) const;
+
+  std::vector<Seat> seats;
+  Locality locality;
+  /// What the seats come to.
+  std::vector<int> ranks;
+  std::vector<int> cpus;
+  int nodes;
+  bool pinned;
+  bool oversubscribed;
+};
+
+/// Where the calling thread is.
+struct Position {
+  /// Without a topology, which is slow to read, the ranks of a node are all equally near.
+  static Position in(const Topology* topology, int rank);
+
+  /// The CPUs that it may run on.
+  CpuSet binding;
+  Path path;
+  std::vector<std::string> level_names;
+};
+
+/// Collective over `group`, which is all of `ranks` or their node. Only those of `host`, a part of
+/// `group`, can take each other's CPUs, so only they see each other's bindings.
+Seating locate_ranks(const Communicators& ranks, MPI_Comm group, MPI_Comm host,
+                     const Position& mine);
+/// Ranks of one host that each stay on one of `cpus`. Without a topology, all are equally near.
+Seating pinned_to(const Topology* topology, const std::vector<int>& cpus);
+
+std::vector<int> first_ranks(int count);
+/// "rank 3", "ranks 0-3,8".
+std::string name_ranks(const std::vector<int>& ranks);
+int count_different(const std::vector<int>& numbers);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,58 @@
+// Predicts a barrier's time by playing it through on a map of latencies. docs/model.md has the
+// rules, and where the constants come from.
+#pragma once
+
+#include <functional>
+
+#include "barrier_bench/team.hpp"
+#include "runtime/schedule/wiring.hpp"
+
+namespace barrier_bench::internal {
+
+/// Between two different ranks, in ns, and the same both ways.
+using PairTime = std::function<double(int, int)>;
+
+/// A message's one-way time, for a map that has only hand-overs.
+constexpr double usual_message_ns(double hand_over_ns) { return 77 + 2.54 * hand_over_ns; }
+
+/// A message, or a cache line that a rank had to wait for.
+struct Transfer {
+  static constexpr int none = -1;
+
+  int sender;
+  int receiver;
+  double sent_ns;
+  double received_ns;
+  /// The transfer that held this one up last.
+  int after = none;
+};
+
+struct Prediction {
+  /// Per barrier, back to back.
+  double ns = 0;
+  /// Of one barrier that all ranks enter at time 0.
+  std::vector<Transfer> transfers{};
+
+  /// The chain of those that ends last.
+  [[nodiscard]] std::vector<Transfer> critical_path() const;
+};
+
+/// `rough` plays few episodes and keeps no transfers, for ranking hundreds of barriers.
+enum class Detail { full, rough };
+
+/// What the model needs of a barrier.
+struct Modelled {
+  /// Over `mpi`, each store is a message.
+  Transport transport;
+  Wiring wiring;
+  int padding;
+
+  /// `pair_ns` is for a message or a hand-over, as the transport has it. Throws Error if the
+  /// accesses make no barrier that ends.
+  [[nodiscard]] Prediction predict(const PairTime& pair_ns, Detail detail) const;
+};
+
+/// No barrier repeats faster, since news must pass between any two ranks and back in two episodes.
+double bound_ns(int ranks, const PairTime& hand_over_ns);
+
+}  // namespace barrier_bench::internal

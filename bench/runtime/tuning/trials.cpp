@@ -1,0 +1,125 @@
+#include "runtime/tuning/trials.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "runtime/machine/clock.hpp"
+#include "runtime/machine/mpi.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+std::string shape_of(AlgorithmSpec spec) {
+  spec.given.erase("poll");
+  return spec.name();
+}
+
+template <class Body>
+double time_loop(int count, Body body) {
+  for (int left = count / 4 + 1; left > 0; --left) body();
+  const std::int64_t start = now_ns();
+  for (int left = count; left > 0; --left) body();
+  return ns_since(start) / count;
+}
+
+/// In halves, the time includes a microsecond or two of work.
+double time_loop(Barrier& barrier, Form form, int count) {
+  if (form == Form::whole) return time_loop(count, [&] { barrier.wait(); });
+  return time_loop(count, [&halves = *barrier.split_form()] {
+    halves.arrive();
+    compute(1, 1000);
+    halves.complete();
+  });
+}
+
+double time_after_late_arrival(Barrier& barrier, MPI_Comm ranks, const Trial& trial) {
+  const int rank = rank_in(ranks);
+  const int size = size_of(ranks);
+  const int count = trial.barriers;
+  // Long enough for the others to be waiting, and uneven so as not to fall in step with their
+  // polls.
+  const auto delay_ns = [&](int episode) { return 1500 + 50 * size + 37 * episode; };
+  std::vector<double> entries_then_exits(2 * static_cast<std::size_t>(count));
+  barrier.wait();
+  for (int episode = 0; episode < count; ++episode) {
+    const bool is_late = (trial.address + episode * std::max(size / count, 1)) % size == rank;
+    std::int64_t entry = now_ns();
+    for (const std::int64_t end = entry + delay_ns(episode); is_late && entry < end;)
+      entry = now_ns();
+    barrier.wait();
+    entries_then_exits[count + episode] = static_cast<double>(now_ns());
+    entries_then_exits[episode] = static_cast<double>(entry);
+  }
+  combine(ranks, entries_then_exits);
+
+  std::vector<double> times_ns(count);
+  for (int episode = 0; episode < count; ++episode)
+    times_ns[episode] = entries_then_exits[count + episode] - entries_then_exits[episode];
+  // Without the slowest, which an interrupt may have met.
+  std::ranges::sort(times_ns);
+  times_ns.resize(count - count / 8);
+  return std::reduce(times_ns.begin(), times_ns.end()) / static_cast<double>(times_ns.size());
+}
+
+}  // namespace
+
+PreparedBarrier& Trials::prepared(const AlgorithmSpec& spec) {
+  std::unique_ptr<PreparedBarrier>& shape = shapes_[shape_of(spec)];
+  if (!shape) shape = spec.prepare(rank_, locality_);
+  return *shape;
+}
+
+std::vector<std::string> Trials::drop_what_does_not_fit(std::vector<AlgorithmSpec>& list,
+                                                        const BuildContext& context) {
+  std::vector<double> needed(list.size());
+  std::ranges::transform(list, needed.begin(),
+                         [&](auto& spec) { return static_cast<double>(prepared(spec).bytes()); });
+  combine(context.communicator, needed);
+  std::vector<std::string> dropped;
+  for (std::size_t index = list.size(); index-- > 0;) {
+    if (needed[index] <= room) continue;
+    dropped.push_back(list[index].name());
+    list.erase(list.begin() + static_cast<std::ptrdiff_t>(index));
+  }
+  return dropped;
+}
+
+std::unique_ptr<Barrier> Trials::build(const AlgorithmSpec& spec, BuildContext context,
+                                       int address) {
+  for (std::byte*& zone : context.zones) zone += static_cast<std::size_t>(address) * address_bytes;
+  context.poll = poll_named(std::get<std::string>(spec.resolved(Transport::shm).at("poll")));
+  return prepared(spec).build(context);
+}
+
+RunTrial Trials::runner(const BuildContext& context) {
+  return [this, &context, start = now_ns()](const AlgorithmSpec& spec, Trial trial) {
+    const std::unique_ptr<Barrier> barrier =
+        context.like_in_use(build(spec, context, trial.address));
+    std::array figures{trial.kind == Trial::Kind::late
+                           ? time_after_late_arrival(*barrier, context.communicator, trial)
+                           : time_loop(*barrier, context.form, trial.barriers),
+                       ns_since(start)};
+    combine(context.communicator, figures);
+    return Timed{figures[0], figures[1]};
+  };
+}
+
+int Trials::best_address(const AlgorithmSpec& spec, const BuildContext& context) {
+  constexpr int barriers = 256;
+  std::array<double, addresses> times_ns{};
+  for (int address = 0; address < addresses; ++address)
+    times_ns[address] =
+        time_loop(*context.like_in_use(build(spec, context, address)), Form::whole, barriers);
+  combine(context.communicator, times_ns);
+  return static_cast<int>(std::ranges::min_element(times_ns) - times_ns.begin());
+}
+
+double time_briefly(Barrier& barrier, MPI_Comm ranks) {
+  std::array<double, 3> parts_ns{};
+  for (double& ns : parts_ns) ns = time_loop(barrier, Form::whole, 24);
+  combine(ranks, parts_ns);
+  return std::max(std::ranges::min(parts_ns), 0.1);
+}
+
+}  // namespace barrier_bench::internal

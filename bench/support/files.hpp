@@ -1,0 +1,18 @@
+// Reading and writing users' files. All throw Error.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+namespace barrier_bench::internal {
+
+/// With `\n` at the ends of lines, and no byte-order mark. Its errors do not name the file.
+std::string read_text_file(const std::filesystem::path& path, std::size_t most_mebibytes);
+
+[[noreturn]] void cannot_write(const std::filesystem::path& path, std::string_view why);
+/// Changes nothing.
+void require_writable(const std::filesystem::path& path);
+/// Beside its place first, and then renamed, so the file is whole or as it was.
+void write_whole(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace barrier_bench::internal

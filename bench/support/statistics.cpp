@@ -1,0 +1,72 @@
+#include "support/statistics.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <span>
+
+namespace barrier_bench::internal {
+namespace {
+
+double median_of_sorted(std::span<const double> values) {
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+/// The largest k for which the k-th smallest and k-th largest of n values enclose the median with
+/// 95%. The number of values below the median is binomial.
+std::size_t interval_rank(std::size_t count) {
+  const auto n = static_cast<double>(count);
+  double log_probability = -n * std::log(2.0);
+  double tail = 0;
+  for (std::size_t k = 0;; ++k) {
+    tail += std::exp(log_probability);
+    if (tail > 0.025) return k;
+    log_probability += std::log((n - static_cast<double>(k)) / static_cast<double>(k + 1));
+  }
+}
+
+}  // namespace
+
+std::optional<Estimate> estimate_median(std::vector<double> values) {
+  if (values.empty()) return std::nullopt;
+  std::ranges::sort(values);
+  Estimate estimate{median_of_sorted(values), std::nullopt};
+  if (const std::size_t k = interval_rank(values.size()); k > 0) {
+    estimate.interval = {values[k - 1], values[values.size() - k]};
+  }
+  return estimate;
+}
+
+std::optional<double> split_between_levels(std::vector<double> values) {
+  constexpr double least_ratio = 1.5;
+  const std::size_t fewest = std::max<std::size_t>(3, values.size() / 10);
+  if (values.size() < 2 * fewest) return std::nullopt;
+  std::ranges::sort(values);
+  // Judged by values that have `fewest` at or beyond them, so stragglers make no level.
+  const double low = values[fewest - 1];
+  const double high = values[values.size() - fewest];
+  if (high < least_ratio * low) return std::nullopt;
+  return std::sqrt(low * high);
+}
+
+void Histogram::add(std::int64_t nanoseconds) {
+  constexpr int kept_bits = 8;
+  const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(nanoseconds)));
+  const std::int64_t bucket_width = std::int64_t{1} << std::max(0, width - kept_bits);
+  ++counts_[nanoseconds - nanoseconds % bucket_width + bucket_width / 2];
+  ++total_;
+  maximum_ = std::max(maximum_, nanoseconds);
+}
+
+double Histogram::quantile(double fraction) const {
+  std::int64_t seen = 0;
+  for (const auto& [middle, count] : counts_) {
+    seen += count;
+    if (fraction < 1 && static_cast<double>(seen) >= fraction * static_cast<double>(total_)) {
+      return static_cast<double>(std::min(middle, maximum_));
+    }
+  }
+  return static_cast<double>(maximum_);
+}
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,91 @@
+// A machine, a clock and a director that are made up, so that every figure is known exactly.
+#pragma once
+
+#include "benchmark/cli/command_line.hpp"
+#include "benchmark/cli/topology_source.hpp"
+#include "benchmark/measure/director.hpp"
+#include "benchmark/report/files.hpp"
+#include "support.hpp"
+
+namespace barrier_bench::internal {
+
+inline Request request_for(const std::string& words, const Catalogue& catalogue = Catalogue()) {
+  using enum OptionGroup;
+  const CommandSyntax syntax{"", "", {selection, placing, execution, launching, timing, comparing}};
+  const CommandLine line = parse_command_line(split("barrier-bench " + words, ' '), {syntax});
+  Request request = read_request(line);
+  read_algorithms(line, catalogue, request);
+  return request;
+}
+
+/// Ranks on these CPUs, of which each 128 make a package.
+inline Machine machine_with(const std::vector<int>& cpus) {
+  static const Topology topology = load_topology("pack:2 core:128 pu:1");
+  return {.topology = topology, .placed = {{Placement::compact, {pinned_to(&topology, cpus)}}}};
+}
+
+inline Plan plan_for(const std::string& words, const std::vector<int>& cpus = {0, 1},
+                     const Catalogue& catalogue = Catalogue()) {
+  const Request request = request_for(words, catalogue);
+  return make_plan(request.axes, request.sampling, machine_with(cpus));
+}
+
+inline Results results_of(SampleLog& log) {
+  for (CaseLog& each : log.cases) each.status = Status::ok;
+  Environment environment;
+  environment.nodes = 1;
+  environment.timer_cost_ns = 30;
+  return summarize(log, environment);
+}
+
+inline std::string written_as(const std::string& extension, const Results& results) {
+  return std::ranges::find(registered<Format>(), extension, &Format::name)->write(results);
+}
+
+inline std::int64_t fake_now_ns = 0;
+
+using Counts = std::vector<std::int64_t>;
+/// The options for one case with no other baseline.
+inline const std::string alone = "-a counter --baseline counter";
+
+/// Each order takes `episode_ns(order)` per episode, on rank 1 and on the fake clock.
+class FakeDirector final : public Director {
+ public:
+  explicit FakeDirector(const std::string& words, const std::vector<int>& cpus = {0, 1})
+      : plan(plan_for(words, cpus)) {}
+
+  std::vector<Reply> give(Order order) override {
+    orders.push_back(order);
+    const double elapsed_ns = episode_ns(order) * static_cast<double>(order.count);
+    fake_now_ns += static_cast<std::int64_t>(elapsed_ns);
+    if (order.kind == Order::Kind::find_stalls)
+      return {{.times = {2e6}}, {.times = {.elapsed_ns = 2e6, .stalled_ns = stalled_ns(order)}}};
+    const bool stamps =
+        order.kind == Order::Kind::time && plan.cases[order.subject].pattern.kind->stamps_calls;
+    const std::vector<std::int64_t> readings(stamps ? 2 * order.count : 0);
+    return {{.times = {elapsed_ns / 2, readings}},
+            {.times = {elapsed_ns, readings}, .fault = fault(order)}};
+  }
+  bool should_stop() override { return orders.size() >= stop_after; }
+
+  /// Of the orders of that kind about `subject`.
+  [[nodiscard]] std::vector<std::int64_t> counts(Order::Kind kind, std::size_t subject = 0) const {
+    std::vector<std::int64_t> found;
+    for (const Order& order : orders) {
+      if (order.kind == kind && order.subject == subject) found.push_back(order.count);
+    }
+    return found;
+  }
+
+  Plan plan;
+  SampleLog log{plan};
+  std::function<double(const Order&)> episode_ns = [](const Order&) { return 100; };
+  std::function<double(const Order&)> stalled_ns = [](const Order&) { return 0; };
+  std::function<std::string(const Order&)> fault = [](const Order&) { return ""; };
+  std::size_t stop_after = SIZE_MAX;
+  std::vector<Order> orders;
+  PvarReader no_pvars;
+  MeasureContext context{*this, log, no_pvars, [] { return fake_now_ns; }};
+};
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,86 @@
+#include "benchmark/measure/checks.hpp"
+
+#include "bench/benchmark/made_up.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+using enum Order::Kind;
+
+TEST(Checks, OfAFastBarrierRunAllTheirEpisodesInPortionsThatDouble) {
+  FakeDirector director(alone);
+  check_cases(director.context, before_timing);
+  EXPECT_EQ(director.counts(check_late), (Counts{2, 4}));
+  EXPECT_EQ(director.counts(check_random),
+            (Counts{2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 3618}));
+  EXPECT_EQ(director.log.cases[0].checked_episodes, 20'006);
+  EXPECT_EQ(director.log.cases[0].status, Status::ok);
+}
+
+TEST(Checks, BeforeTimingEndOnceTheirBudgetAndMinimumHavePassed) {
+  FakeDirector director(alone, first_ranks(64));
+  director.episode_ns = [](const Order& order) { return order.kind == check_late ? 20e6 : 0.5e6; };
+  check_cases(director.context, before_timing);
+  // Portions grow until one takes 50 ms, or a quarter of the budget.
+  EXPECT_EQ(director.counts(check_late), (Counts{2, 4, 4, 4, 4, 4, 4}));
+  EXPECT_EQ(director.counts(check_random), (Counts{2, 4, 8, 8, 8, 8, 8, 2}));
+}
+
+TEST(Checks, BeforeTimingHaveAMinimumHoweverSlowTheMachine) {
+  FakeDirector director(alone, first_ranks(64));
+  director.episode_ns = [](const Order&) { return 1e9; };
+  check_cases(director.context, before_timing);
+  EXPECT_EQ(director.log.cases[0].checked_episodes, 16 + 48);
+}
+
+TEST(Checks, OfVerifyMakeEveryRankLateOnceHoweverLongThatTakes) {
+  FakeDirector director(alone, first_ranks(7));
+  director.episode_ns = [](const Order&) { return 1e9; };
+  check_cases(director.context, thorough(5));
+  std::vector<int> late;
+  for (const Order& order : director.orders) {
+    for (int turn = 0; order.kind == check_late && turn < order.count; ++turn)
+      late.push_back(order.first + turn);
+  }
+  EXPECT_EQ(late, first_ranks(7));
+  EXPECT_EQ(director.counts(check_random), (Counts{2, 2, 1}));
+}
+
+TEST(Checks, OfVerifyLastHalfASecondUnlessTheirEpisodesAreGiven) {
+  FakeDirector director(alone);
+  director.episode_ns = [](const Order&) { return 5e6; };
+  check_cases(director.context, thorough(std::nullopt));
+  EXPECT_EQ(director.counts(check_random), (Counts{2, 4, 8, 16, 16, 16, 16, 16, 16}));
+}
+
+TEST(Checks, KeepTheirPortionsWellUnderTheTimeout) {
+  FakeDirector director(alone + " --timeout 200ms");
+  director.episode_ns = [](const Order&) { return 1e6; };
+  check_cases(director.context, thorough(100));
+  EXPECT_EQ(std::ranges::max(director.counts(check_random)), 16);
+}
+
+TEST(Checks, EndACaseAtItsFirstFaultAndGoOnWithTheNext) {
+  FakeDirector director("-a counter,sense-reversal,pthread --baseline counter");
+  director.log.cases[1].rule_out(Status::skipped, "why");
+  director.fault = [](const Order& order) {
+    return order.subject == 0 && order.count == 8 ? "too early" : "";
+  };
+  check_cases(director.context, before_timing);
+  const std::vector<CaseLog>& cases = director.log.cases;
+  EXPECT_EQ(std::tuple(cases[0].status, cases[0].reason, cases[0].checked_episodes),
+            std::tuple(Status::wrong, "too early", 6 + 6));
+  EXPECT_EQ(std::tuple(cases[1].status, cases[1].checked_episodes), std::tuple(Status::skipped, 0));
+  EXPECT_EQ(cases[2].status, Status::ok);
+}
+
+TEST(Checks, ThatAreCutShortDoNotPass) {
+  FakeDirector director(alone);
+  director.stop_after = 3;
+  check_cases(director.context, before_timing);
+  EXPECT_EQ(director.orders.size(), 3);
+  EXPECT_EQ(director.log.cases[0].status, Status::skipped);
+}
+
+}  // namespace
+}  // namespace barrier_bench::internal

@@ -1,0 +1,56 @@
+// tests/scripts/test_twins.py holds the Python tools to the same table.
+#include <fstream>
+#include <nlohmann/json.hpp>
+#include <numeric>
+
+#include "bench/benchmark/made_up.hpp"
+#include "benchmark/report/answer.hpp"
+#include "benchmark/report/text.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+nlohmann::json twins(const char* part) { return nlohmann::json::parse(std::ifstream(TWINS))[part]; }
+
+TEST(Twins, WriteNumbersAlike) {
+  for (const auto& row : twins("numbers")) EXPECT_EQ(format_number(row[0]), row[1]);
+}
+
+TEST(Twins, TakeTheIntervalOfAMedianFromTheBinomialTable) {
+  for (const auto& row : twins("ranks_of_a_medians_lower_bound")) {
+    const int count = row[0];
+    const int low = row[1];
+    std::vector<double> values(count);
+    std::iota(values.rbegin(), values.rend(), 1.0);
+    const Estimate estimate = estimate_median(values).value();
+    const Interval interval = estimate.interval.value_or(Interval{0, count + 1.0});
+    EXPECT_EQ(std::tuple(interval.low, estimate.median, interval.high),
+              std::tuple(low, (count + 1) / 2.0, count + 1 - low));
+  }
+}
+
+TEST(Twins, NameTheSameWinners) {
+  const Plan plan = plan_for("-a counter,mcs -t shm");
+  for (const auto& row : twins("winners")) {
+    SampleLog log{plan};
+    for (std::size_t index = 0; index < plan.cases.size(); ++index) {
+      for (const double ns : row[plan.cases[index].spec.name()]) log.add_sample(index, 1, {{ns}});
+    }
+    std::string text = answer(results_of(log));
+    std::ranges::replace(text, '\n', ' ');
+    EXPECT_TRUE(mentions(text, row["answer"])) << row["why"];
+  }
+}
+
+TEST(Twins, TakeTheNamesOfCasesApartAsTheyWerePutTogether) {
+  for (const auto& row : twins("names")) {
+    const Plan plan = plan_for(row["options"]);
+    SampleLog log{plan};
+    const CaseResult result = results_of(log).cases.end()[-2];  // The baseline is the last.
+    EXPECT_EQ((Names{result.planned->name, result.short_name(), result.planned->pattern.name}),
+              (Names{row["name"], row["short_name"], row["pattern"]}));
+  }
+}
+
+}  // namespace
+}  // namespace barrier_bench::internal
