@@ -103,7 +103,7 @@ barrier_run = executable(
   install: true,
 )
 # Building barrier-run alone would leave it without what it loads.
-alias_target('drop-in', barrier_run, preload, drop_in_core, profile)
+alias_target('drop-in', barrier_run, drop_in_libraries)
 foreach tool : tools
   configure_file(
     input: tool_template,

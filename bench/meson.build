@@ -5,11 +5,14 @@ subdir('drop_in')
 
 # As in PluginInterface.
 interface_version = 2
+# What a program loads takes fmt as headers, since its library needs a C++ library of its own.
+fmt_headers = declare_dependency(compile_args: '-DFMT_HEADER_ONLY',
+                                 dependencies: fmt.partial_dependency(compile_args: true, includes: true))
 runtime_headers = [public_headers, include_directories('.')]
 barrier_library = shared_library(
   'barrier_bench', barrier_sources, baseline_sources, runtime_sources,
   include_directories: runtime_headers,
-  dependencies: [mpi, hwloc, fmt, ck_shim, threads, dl],
+  dependencies: [mpi, hwloc, fmt_headers, ck_shim, threads, dl],
   cpp_pch: precompiled,
   cpp_args: '-fvisibility-inlines-hidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'runtime/api/exports.map',
@@ -21,14 +24,14 @@ barrier_library = shared_library(
 runtime = declare_dependency(
   link_with: barrier_library,
   include_directories: runtime_headers,
-  dependencies: [mpi, hwloc, fmt, threads],
+  dependencies: [mpi, hwloc, threads],
 )
 
 subdir('benchmark')
 
 drop_in_core = shared_library(
   'barrier_bench_drop_in', core_sources,
-  dependencies: runtime,
+  dependencies: [runtime, fmt_headers, dl],
   cpp_pch: precompiled,
   install: true,
   install_rpath: ':'.join(['$ORIGIN'] + dependency_rpath),
@@ -37,30 +40,54 @@ drop_in_core = shared_library(
 # A library of its own, so that a program that is not profiled does not load libdw.
 dw = dependency('libdw', required: get_option('dw'), include_type: 'system')
 dw_folder = dw.found() ? dw.get_variable('libdir') : '/usr/lib'
+profile_rpath = dependency_rpath + (dw_folder.startswith('/usr/lib') ? [] : [dw_folder])
 profile = shared_library(
   'barrier_bench_profile',
   profile_sources,
-  dependencies: [runtime, dl, dw, json],
+  dependencies: [runtime, fmt_headers, dl, dw, json],
   link_with: drop_in_core,
   cpp_args: dw.found() ? '-DHAVE_LIBDW' : [],
   cpp_pch: precompiled,
   install: true,
-  install_rpath: ':'.join(['$ORIGIN'] + dependency_rpath + (dw_folder.startswith('/usr/lib') ? [] : [dw_folder])),
+  install_rpath: ':'.join(['$ORIGIN'] + profile_rpath),
 )
 
-# What every library with the same handles has, under whatever name and version.
-family_symbol = 'PMPI_Barrier'
-foreach symbol : ['MPIR_Dup_fn', 'ompi_mpi_comm_world']
+# All three once more in one file, with its own C++ library, for programs that bring an older one.
+drop_in_libraries = [drop_in_core, profile]
+# Not -static-libstdc++, which Meson undoes.
+static_cpp = '-l:libstdc++.a'
+has_static_library = cpp.links('#include <string>\nint main() { return std::stoi("0"); }',
+                               args: static_cpp, name: 'a static C++ library')
+if has_static_library and get_option('b_sanitize') == 'none'
+  objects = []
+  foreach library : [barrier_library] + drop_in_libraries
+    objects += library.extract_all_objects(recursive: true)
+  endforeach
+  drop_in_libraries += shared_library(
+    'barrier_bench_self_contained',
+    objects: objects,
+    dependencies: [mpi, hwloc, ck, threads, dl, dw],
+    link_language: 'cpp',
+    link_args: [static_cpp, '-Wl,--version-script=' + meson.current_source_dir() / 'drop_in/exports.map'],
+    link_depends: 'drop_in/exports.map',
+    install: true,
+    install_rpath: ':'.join(profile_rpath),
+  )
+endif
+
+# shim.c tells a program's ABI by the same signs.
+abi = 'unknown'
+foreach name, symbol : {'MPICH': 'MPIR_Dup_fn', 'Open MPI': 'ompi_mpi_comm_world'}
   if cpp.links('extern "C" char @0@(); int main() { return @0@(); }'.format(symbol), dependencies: mpi)
-    family_symbol = symbol
+    abi = name
   endif
 endforeach
-preload = shared_library(
-  'barrier_bench_preload', 'drop_in/shim.c',
-  c_args: [
-    '-DFAMILY_SYMBOL="@0@"'.format(family_symbol),
-    '-DHANDLE_BYTES=@0@'.format(cpp.sizeof('MPI_Comm', prefix: '#include <mpi.h>', dependencies: mpi)),
-  ],
+if cpp.get_define('MPI_ABI_VERSION', prefix: '#include <mpi.h>', dependencies: mpi) != ''
+  abi = 'standard'
+endif
+drop_in_libraries += shared_library(
+  'barrier_bench_preload', shim_sources,
+  c_args: '-DBUILT_FOR_ABI="@0@"'.format(abi),
   dependencies: [dl, threads],
   override_options: ['b_sanitize=none'],
   install: true,

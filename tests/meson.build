@@ -4,7 +4,7 @@ if not gtest.found()
 endif
 
 # What the tests in Python launch. `ninja programs` builds just enough for them.
-launched = [barrier_bench, barrier_run, preload, drop_in_core, profile, barrier_loop, stencil]
+launched = [barrier_bench, barrier_run, drop_in_libraries, barrier_loop, stencil]
 foreach name : ['faulty', 'nothing', 'profiler', 'taken']
   launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.cpp', dependencies: runtime,
                             name_prefix: '')
@@ -17,6 +17,15 @@ launched += executable('split_calls', 'bench/runtime/api/split_calls.c', depende
                        link_language: 'cpp')
 launched += executable('semantics', 'bench/drop_in/semantics.cpp',
                        dependencies: [mpi, threads], export_dynamic: true)
+foreach name : ['costs', 'random_program', 'rules']
+  launched += executable(name, 'bench/drop_in' / name + '.cpp', dependencies: [mpi, threads, dl],
+                         export_dynamic: true)
+endforeach
+launched += shared_module('window_plugin', 'bench/drop_in/window_plugin.cpp', dependencies: runtime,
+                          name_prefix: '')
+launched += shared_module('slow_start', 'bench/drop_in/slow_start.c', name_prefix: '')
+launched += executable('stand_in_user', 'bench/drop_in/stand_in_user.c',
+                       link_with: shared_library('stand_in', 'bench/drop_in/stand_in.c'))
 launched += executable('uneven', 'bench/drop_in/profile/uneven.c', dependencies: mpi,
                        link_language: 'cpp', override_options: ['debug=true'])
 launched += shared_module('loaded_late', '../examples/barrier_loop.cpp', dependencies: mpi,

@@ -159,7 +159,7 @@ def test_a_plugin_in_the_cpp_librarys_debug_mode_is_refused(tmp_path):
     "code, cause",
     [
         ("namespace barrier_bench { int gone(); } int used = barrier_bench::gone();", "gone"),
-        ('extern "C" int PMPI_Init() { return 0; }', "another MPI library"),
+        ('extern "C" int PMPI_Comm_rank() { return 0; }', "another MPI library"),
     ],
 )
 def test_a_plugin_that_was_linked_with_other_libraries_is_refused(tmp_path, code, cause):

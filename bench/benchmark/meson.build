@@ -17,6 +17,7 @@ build_info = configure_file(
 
 bench_dependencies = [
   runtime,
+  fmt,
   dependency('benchmark', include_type: 'system'),
   dependency('CLI11', include_type: 'system'),
   json,
@@ -63,7 +64,6 @@ bench_library = static_library(
   'commands/scenes.cpp',
   'launch/death_watch.cpp',
   'launch/home.cpp',
-  'launch/launcher_env.cpp',
   'launch/mpi_session.cpp',
   'launch/survey.cpp',
   'launch/terminal.cpp',

@@ -1,89 +1,72 @@
 #include "drop_in/agreement.hpp"
 
-#include <algorithm>
-#include <thread>
+#include <future>
 
 #include "drop_in/report.hpp"
 #include "drop_in/settings.hpp"
-#include "runtime/machine/clock.hpp"
-#include "runtime/machine/job_end.hpp"
-#include "runtime/machine/mpi.hpp"
+#include "support/text.hpp"
 
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-constexpr std::int64_t second_ns = 1'000'000'000;
+constexpr const char* settings_differ =
+    "BARRIER_BENCH_ALGORITHM differs between ranks, or another setting does";
 
-struct Vote {
-  /// On a rank without the drop-in, the program's own collective call may be taken for the answer.
-  static constexpr std::uint32_t ours = 0xBA221E25;
-
-  std::uint32_t mark;
-  std::uint32_t willing;
-  std::size_t settings;
-};
-
-[[noreturn]] void end_for_missing_ranks(MPI_Comm communicator) {
-  say("error: some ranks lack the drop-in, or have other settings for it, so the job cannot go on. "
-      "Start all ranks with the same `barrier-run`, after mpiexec");
-  abort_job(has_world() ? MPI_COMM_WORLD : communicator, 2);
-}
-
-bool completes_within(MPI_Request& request, std::int64_t patience_ns) {
-  for (std::int64_t before = now_ns(); patience_ns > 0; std::this_thread::yield()) {
-    int done = 0;
-    if (MPI_Test(&request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS) return false;
-    if (done != 0) return true;
-    // A job that was suspended has not been waiting.
-    const std::int64_t now = now_ns();
-    patience_ns -= std::min(now - std::exchange(before, now), second_ns);
-  }
-  return false;
+/// No time-out can tell a slow rank from one that lacks the drop-in, so it only speaks.
+void with_reminder(const std::function<void()>& step) {
+  std::promise<void> over;
+  const std::jthread reminder([ended = over.get_future()] {
+    if (ended.wait_for(std::chrono::seconds(20)) == std::future_status::ready) return;
+    say("warning: after 20 s, not all ranks have joined the drop-in's start. They never will if "
+        "some lack the drop-in: start all with the same `barrier-run`. Still waiting");
+  });
+  const std::string failure = failure_of(step);
+  over.set_value();
+  if (!failure.empty()) throw Error(failure);
 }
 
 }  // namespace
 
-bool within_this_job(MPI_Comm communicator) {
-  if (communicator == MPI_COMM_WORLD || !has_world()) return true;
-  return std::ranges::count(members_of(communicator, MPI_COMM_WORLD), MPI_UNDEFINED) == 0;
+Agreement::Agreement() : roll_call_(RollCall::answer(settings().hash)) {}
+
+bool Agreement::by_roll_call() {
+  if (!roll_call_) {
+    if (speaks()) warn("without MPI_Init, the drop-in serves only jobs that lie on one host");
+    return false;
+  }
+  const auto [all_present, same_settings, first_to_ask] = roll_call_->close();
+  if (first_to_ask && !all_present)
+    warn("some ranks lack the drop-in. Start all with the same `barrier-run`, after mpiexec");
+  if (first_to_ask && !same_settings) warn(settings_differ);
+  return all_present && same_settings;
 }
 
-Verdict agree(MPI_Comm communicator, bool willing) {
-  const int rank = rank_in(communicator);
-  const Vote mine{Vote::ours, willing ? 1U : 0U, settings().hash};
-  std::vector<Vote> votes(size_of(communicator));
-  MPI_Request request = MPI_REQUEST_NULL;
-  check_mpi(MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, votes.data(), sizeof mine, MPI_BYTE,
-                           communicator, &request));
-  const auto all = [&](auto holds) { return std::ranges::all_of(votes, holds); };
-  // Lower ranks give up first, so that mostly one speaks.
-  if (!completes_within(request, (20 + std::min(rank, 4)) * second_ns) ||
-      !all([](const Vote& vote) { return vote.mark == Vote::ours; })) {
-    end_for_missing_ranks(communicator);
-  }
-  if (!all([&](const Vote& vote) { return vote.settings == mine.settings; })) {
-    if (rank == 0) warn("BARRIER_BENCH_ALGORITHM differs between ranks, or another setting does");
-    return Verdict::never;
-  }
-  if (!settings().wanted) return Verdict::never;
-  return all([](const Vote& vote) { return vote.willing != 0; }) ? Verdict::take_over
-                                                                 : Verdict::not_yet;
+bool Agreement::holds() {
+  const std::lock_guard lock(mutex_);
+  if (!holds_) holds_ = by_roll_call();
+  return *holds_;
 }
 
-int napping_barrier(MPI_Comm communicator, bool first) {
-  MPI_Request request = MPI_REQUEST_NULL;
-  int result = MPI_Ibarrier(communicator, &request);
-  Waited waited;
-  for (int done = 0; result == MPI_SUCCESS; give_way(Wait::nap, /*crowded=*/false, waited)) {
-    result = PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
-    if (done != 0) break;
-    if (first && waited.since_ns != 0 && now_ns() - waited.since_ns > 30 * second_ns) {
-      first = false;
-      say("warning: a first barrier has lasted 30 s. Under --wait nap it never ends unless all "
-          "ranks have the drop-in and that setting. Still waiting");
-    }
-  }
-  return result;
+std::optional<Communicators> Agreement::settle_with(const std::function<MPI_Comm()>& everybody,
+                                                    bool all_have_started) {
+  const bool is_known = roll_call_ && all_have_started;
+  if (is_known && !holds()) return std::nullopt;
+  std::optional<Communicators> ranks;
+  const auto connect = [&] { ranks.emplace(everybody()); };
+  const auto connect_and_compare = [&] {
+    connect();
+    const auto settings_hash = static_cast<double>(settings().hash >> 12U);
+    std::array extremes{settings_hash, -settings_hash};
+    combine(ranks->all(), extremes);
+    if (extremes[0] != -extremes[1]) throw Error(settings_differ);
+  };
+  const std::string failure =
+      failure_of([&] { is_known ? connect() : with_reminder(connect_and_compare); });
+  if (!failure.empty() && speaks()) warn(failure);
+  if (!failure.empty()) ranks.reset();
+  const std::lock_guard lock(mutex_);
+  holds_ = failure.empty();
+  return ranks;
 }
 
 }  // namespace barrier_bench::internal::drop_in

@@ -1,42 +1,34 @@
-// The drop-in's steps that may find a rank without it.
+// Whether all ranks have the drop-in, with the same settings. That is settled once for a job, and
+// only this step ever deals with a rank that may lack it.
 #pragma once
 
-#include <mpi.h>
+#include <functional>
+#include <mutex>
+
+#include "drop_in/roll_call.hpp"
+#include "runtime/machine/communicators.hpp"
 
 namespace barrier_bench::internal::drop_in {
 
-/// False if it reaches into a spawned or connected job. That was started without barrier-run, and
-/// so must see nothing but the library's barrier. All its ranks get the same answer, each by
-/// itself.
-bool within_this_job(MPI_Comm communicator);
-
-enum class Verdict { take_over, not_yet, never };
-
-/// Collective. Call it right after one of the library's barriers, when all ranks are known to be
-/// near. If some then do not answer they lack the drop-in, and since a collective call cannot be
-/// taken back, it ends the job.
-Verdict agree(MPI_Comm communicator, bool willing);
-
-/// The library's barrier under `nap`. Returns MPI's code. If `first`, a long wait gets a warning.
-int napping_barrier(MPI_Comm communicator, bool first);
-
-/// While it lives, MPI's errors do not reach the program's handler.
-class ReturningErrors {
+/// If it fails, one rank says why.
+class Agreement {
  public:
-  explicit ReturningErrors(MPI_Comm communicator) : communicator_(communicator) {
-    MPI_Comm_get_errhandler(communicator_, &original_);
-    MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN);
-  }
-  ReturningErrors(const ReturningErrors&) = delete;
-  ReturningErrors& operator=(const ReturningErrors&) = delete;
-  ~ReturningErrors() {
-    MPI_Comm_set_errhandler(communicator_, original_);
-    MPI_Errhandler_free(&original_);
-  }
+  /// Before MPI starts.
+  Agreement();
+
+  /// Collective over the job, which `everybody` gives, at a moment when the program can have
+  /// nothing pending. Returns the job's private communicators, if the ranks agree.
+  std::optional<Communicators> settle_with(const std::function<MPI_Comm()>& everybody,
+                                           bool all_have_started);
+  /// Makes no call to MPI. Unless it is settled, ask only once other ranks have had time to start.
+  bool holds();
 
  private:
-  MPI_Comm communicator_;
-  MPI_Errhandler original_ = MPI_ERRHANDLER_NULL;
+  bool by_roll_call();
+
+  std::optional<RollCall> roll_call_;
+  std::mutex mutex_;
+  std::optional<bool> holds_;
 };
 
 }  // namespace barrier_bench::internal::drop_in

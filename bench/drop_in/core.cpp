@@ -1,139 +1,82 @@
-// Finds each barrier's communicator. docs/drop-in.md lists what the drop-in promises.
+// Where the shim's calls arrive. docs/drop-in.md has the rules that the drop-in keeps.
 #include "drop_in/core.h"
 
-#include <mutex>
-#include <unordered_map>
-
-#include "drop_in/agreement.hpp"
-#include "drop_in/observer.hpp"
+#include "drop_in/process.hpp"
 #include "drop_in/settings.hpp"
-#include "drop_in/take_over.hpp"
+#include "support/deep_stack.hpp"
 
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-/// A communicator that has had a barrier.
-struct Known {
-  explicit Known(MPI_Comm communicator) : take_over(communicator) {}
-
-  TakeOver take_over;
-  std::unique_ptr<Observer> observer;
-};
-
-struct Process {
-  /// Never held during a call to MPI, which may wait for another thread.
-  std::mutex mutex;
-  std::unordered_map<MPI_Comm, Known> communicators;
-  std::once_flag introduced;
-  /// Only on the rank that reports.
-  std::atomic<Service*> library_service = nullptr;
-  std::atomic<MakeObserver> make_observer = nullptr;
-  Ticks ticks = Ticks::nanoseconds;
-  bool naps = settings().wait == Wait::nap;
-};
-
-/// Never destroyed: a program may call MPI from its own static destructors.
 Process* process = nullptr;
 LibraryBarrier librarys_own = nullptr;
 
-/// MPI reuses the handles of freed communicators, so each free makes all shortcuts stale.
-alignas(128) std::atomic<std::uint64_t> generation = 1;
+/// The communicator that this thread is freeing. A callback may call MPI_Barrier on it. Our
+/// attribute may be gone by then on some ranks only, and no new one may be set.
+thread_local MPI_Comm being_freed = MPI_COMM_NULL;
+/// How deep it is in calls that start or end MPI. One of MPI's may lead to one of PMPI's.
+thread_local int depth = 0;
 
-struct Shortcut {
-  MPI_Comm communicator;
-  std::uint64_t generation;
-  Known* known;
-};
-[[gnu::tls_model("initial-exec")]] thread_local Shortcut shortcut;
+/// It is an integer or a pointer, by library.
+MPI_Comm communicator_in(uintptr_t word) { return (MPI_Comm)word; }
 
-/// Our communicators go with the program's, or they would keep a spawned job connected.
-int forget(MPI_Comm communicator, int /*keyval*/, void* /*value*/, void* /*state*/) {
-  std::unique_lock lock(process->mutex);
-  const auto freed_without_the_lock = process->communicators.extract(communicator);
-  ++generation;
-  lock.unlock();
-  return MPI_SUCCESS;
+int napping_barrier(MPI_Comm communicator) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  int result = PMPI_Ibarrier(communicator, &request);
+  Waited waited;
+  for (int done = 0; result == MPI_SUCCESS; give_way(Wait::nap, /*crowded=*/false, waited)) {
+    result = PMPI_Test(&request, &done, MPI_STATUS_IGNORE);
+    if (done != 0) break;
+  }
+  return result;
 }
 
-/// Asks nothing of MPI, since the handle may be invalid.
-Known* look_up(MPI_Comm communicator) {
-  const std::lock_guard lock(process->mutex);
-  const auto found = process->communicators.find(communicator);
-  if (found == process->communicators.end()) return nullptr;
-  shortcut = {communicator, generation, &found->second};
-  return &found->second;
+/// All ranks must decide alike, since MPI_Ibarrier matches no MPI_Barrier.
+bool naps(MPI_Comm communicator, Known* known, Job& job) {
+  if (settings().wait != Wait::nap || communicator == MPI_COMM_NULL || !job.is_agreed())
+    return false;
+  // See run_collective().
+  return known != nullptr ? !known->has_had_idup && known->take_over.is_local_to_job()
+                          : within_this_job(communicator);
 }
 
-/// False for an invalid handle: after an error handler has returned, MPICH 5 reports success.
-bool watch_for_its_end(MPI_Comm communicator) {
-  // A key of its own, since one that was kept would not outlast a session.
-  int key = MPI_KEYVAL_INVALID;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, forget, &key, nullptr);
-  MPI_Comm_set_attr(communicator, key, nullptr);
-  void* value = nullptr;
-  int is_set = 0;
-  MPI_Comm_get_attr(communicator, key, static_cast<void*>(&value), &is_set);
-  MPI_Comm_free_keyval(&key);
-  return is_set != 0;
-}
-
-void introduce(MPI_Comm first) {
-  if (rank_in(has_world() ? MPI_COMM_WORLD : first) != 0) return;
-  if (!settings().fault.empty()) warn(settings().fault);
-  if (!settings().profile.empty() && process->make_observer == nullptr)
-    say("warning: there will be no profile, since MPI was not seen to start");
-  if (settings().verbose) process->library_service = &service_of_library();
-}
-
-Known* remember(MPI_Comm communicator) {
-  if (communicator == MPI_COMM_NULL) return nullptr;
-  // These two are never freed, and their callbacks may be running inside MPI_Finalize.
-  const bool lasts = communicator == MPI_COMM_WORLD || communicator == MPI_COMM_SELF;
-  if (!lasts && !watch_for_its_end(communicator)) return nullptr;
-  std::call_once(process->introduced, introduce, communicator);
-  std::unique_lock lock(process->mutex);
-  Known& known = process->communicators.try_emplace(communicator, communicator).first->second;
-  lock.unlock();
-  if (const MakeObserver make = process->make_observer) known.observer = make(communicator);
-  return &known;
-}
-
-bool naps(MPI_Comm communicator, Known* known) {
-  if (!process->naps || communicator == MPI_COMM_NULL) return false;
-  return known != nullptr ? known->take_over.is_local_to_job() : within_this_job(communicator);
+int librarys_barrier(MPI_Comm communicator, bool napping) {
+  const int result =
+      napping ? napping_barrier(communicator) : librarys_own((uintptr_t)communicator);
+  if (result == MPI_SUCCESS) process->count_librarys_barrier();
+  return result;
 }
 
 /// The library sees a new handle first, and so reports an invalid one in its own way.
-int librarys_barrier(MPI_Comm communicator, Known* known) {
-  return naps(communicator, known) ? napping_barrier(communicator, known == nullptr)
-                                   : librarys_own((uintptr_t)communicator);
-}
-
 [[gnu::noinline]] int any_barrier(MPI_Comm communicator, Known* known, const void* caller) {
-  if (known == nullptr) known = look_up(communicator);
+  Job* const job = process->job();
+  if (job == nullptr || being_freed == communicator) return librarys_barrier(communicator, false);
+  if (known == nullptr) known = process->communicators.find(communicator);
+  if (known != nullptr && known->is_freed) return librarys_barrier(communicator, false);
+
   const bool replaced = known != nullptr && known->take_over.replaced();
-  const bool timed = process->make_observer != nullptr;
-  const std::int64_t entry = timed ? read(process->ticks) : 0;
+  const Profiler* const profiler = process->profiler();
+  const std::int64_t entry = profiler != nullptr ? read(process->ticks()) : 0;
   if (replaced) {
     known->take_over.wait();
-  } else if (const int result = librarys_barrier(communicator, known); result != MPI_SUCCESS) {
+  } else if (const int result = librarys_barrier(communicator, naps(communicator, known, *job));
+             result != MPI_SUCCESS) {
     return result;
   }
-  const std::int64_t exit = timed ? read_after_loads(process->ticks) : 0;
+  const std::int64_t exit = profiler != nullptr ? read_after_loads(process->ticks()) : 0;
 
-  if (known == nullptr) known = remember(communicator);
-  if (Service* const service = process->library_service; service && !replaced) ++service->barriers;
+  if (known == nullptr) known = process->communicators.add(communicator, *job);
   if (known == nullptr) return MPI_SUCCESS;
+  if (!std::exchange(known->has_had_barrier, true) && profiler != nullptr)
+    with_deep_stack([&] { known->observer = profiler->observe(communicator); });
   if (known->observer) known->observer->saw(entry, exit, caller, replaced);
   replaced ? known->take_over.count_own_barrier() : known->take_over.count_library_barrier();
   return MPI_SUCCESS;
 }
 
 int barrier(uintptr_t handle, const void* caller) {
-  const auto communicator = (MPI_Comm)handle;  // An integer or a pointer, by library.
-  const bool is_fresh = shortcut.communicator == communicator &&
-                        shortcut.generation == generation.load(std::memory_order_acquire);
-  Known* const known = is_fresh ? shortcut.known : nullptr;
+  MPI_Comm communicator = communicator_in(handle);
+  Known* const known = process->communicators.shortcut(communicator);
   try {
     if (known == nullptr || !known->take_over.replaced() || known->observer)
       return any_barrier(communicator, known, caller);
@@ -147,16 +90,46 @@ int barrier(uintptr_t handle, const void* caller) {
   }
 }
 
-}  // namespace
-
-void observe_with(MakeObserver make, Ticks ticks) {
-  process->ticks = ticks;
-  process->make_observer = make;
+/// In mpi_f08, `error` is optional.
+int fortran_barrier(const void* handle, void* error, const void* caller) {
+  if (process->job() == nullptr) return 0;
+  const int result =
+      barrier((uintptr_t)from_fortran(*static_cast<const FortranHandle*>(handle)), caller);
+  if (error != nullptr) *static_cast<FortranHandle*>(error) = result;
+  return 1;
 }
 
+uintptr_t before(MpiCall call, uintptr_t argument) {
+  if (call == frees) {
+    const auto* const handle = reinterpret_cast<const MPI_Comm*>(argument);
+    MPI_Comm outer = being_freed;
+    if (handle != nullptr) process->communicators.note_freed(being_freed = *handle);
+    return (uintptr_t)outer;
+  }
+  if (call == starts_duplicating || depth++ > 0) return 0;
+  call == ends_session ? process->session_is_ending() : process->mpi_is_starting();
+  return 0;
+}
+
+void after(MpiCall call, uintptr_t argument, uintptr_t note, int result) {
+  if (call == frees) {
+    being_freed = communicator_in(note);
+  } else if (call == starts_duplicating) {
+    Job* const job = process->job();
+    if (result != MPI_SUCCESS || job == nullptr || settings().wait != Wait::nap) return;
+    Known* known = process->communicators.find(communicator_in(argument));
+    if (known == nullptr) known = process->communicators.add(communicator_in(argument), *job);
+    if (known != nullptr) known->has_had_idup = true;
+  } else if (--depth == 0 && result == MPI_SUCCESS) {
+    if (call == starts_world) process->world_has_started();
+    if (call == starts_session) process->session_has_started();
+  }
+}
+
+}  // namespace
+
 extern "C" const DropInCore* barrier_bench_drop_in_start(LibraryBarrier library) {
-  static constexpr DropInCore core{barrier,
-                                   [](int handle) { return (uintptr_t)MPI_Comm_f2c(handle); }};
+  static constexpr DropInCore core{barrier, fortran_barrier, before, after};
   librarys_own = library;
   process = new Process;
   return &core;

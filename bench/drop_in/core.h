@@ -9,21 +9,22 @@ extern "C" {
 
 /* A communicator travels as a whole register, which holds that of any MPI library. */
 typedef int (*LibraryBarrier)(uintptr_t communicator);
-/* `caller` is the address that the program's call returns to. */
-typedef int (*BarrierFunction)(uintptr_t communicator, const void* caller);
+
+/* The calls that the core hears of. It changes none of them. */
+enum MpiCall { starts_world, starts_session, ends_session, frees, starts_duplicating };
 
 struct DropInCore {
-  BarrierFunction barrier;
-  uintptr_t (*from_fortran)(int communicator);
+  /* `caller` is the address that the program's call returns to. */
+  int (*barrier)(uintptr_t communicator, const void* caller);
+  /* Returns zero, and does nothing, unless MPI runs and the drop-in with it. */
+  int (*fortran_barrier)(const void* communicator, void* error, const void* caller);
+  /* `argument` is the call's first. What before() returns is given to after(). */
+  uintptr_t (*before)(enum MpiCall call, uintptr_t argument);
+  void (*after)(enum MpiCall call, uintptr_t argument, uintptr_t note, int result);
 };
 
 /* `library` is the MPI_Barrier that the program would have called. */
 const struct DropInCore* barrier_bench_drop_in_start(LibraryBarrier library);
-
-enum MpiEvent { world_started, session_started, session_ended };
-
-/* The profile's library hears of each after it has happened. */
-void barrier_bench_profile_hears(enum MpiEvent event);
 
 #ifdef __cplusplus
 }

@@ -1,12 +1,10 @@
 // How the profile sees a program's barriers.
 #pragma once
 
-#include <mpi.h>
-
-#include <cstdint>
 #include <memory>
 
 #include "drop_in/ticks.hpp"
+#include "runtime/machine/communicators.hpp"
 
 namespace barrier_bench::internal::drop_in {
 
@@ -20,10 +18,14 @@ class Observer {
                    bool replaced) = 0;
 };
 
-/// Collective, and may give nothing.
-using MakeObserver = std::unique_ptr<Observer> (*)(MPI_Comm communicator);
-
-/// For the communicators that have had no barrier yet.
-void observe_with(MakeObserver make, Ticks ticks);
+/// The profile's library registers one.
+struct Profiler {
+  /// Collective over the job. Returns the clock to read, or nothing if there is to be no profile.
+  std::optional<Ticks> (*start)(const Communicators& job);
+  /// Collective over the communicator, after its first barrier.
+  std::unique_ptr<Observer> (*observe)(MPI_Comm communicator);
+  /// Collective over the job, if it has started.
+  void (*finish)();
+};
 
 }  // namespace barrier_bench::internal::drop_in

@@ -4,11 +4,12 @@
 #include <unistd.h>
 
 #include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <mutex>
 #include <optional>
 
+#include "runtime/machine/launcher_env.hpp"
+#include "runtime/machine/mpi.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal::drop_in {
@@ -22,14 +23,8 @@ struct Ledger {
   std::optional<Service> library;
 };
 
-void report();
-
-/// Never destroyed: a program may call MPI from its own static destructors.
 Ledger& ledger() {
-  static Ledger* const all = [] {
-    std::atexit(report);
-    return new Ledger;
-  }();
+  static auto* const all = new Ledger;
   return *all;
 }
 
@@ -37,7 +32,8 @@ std::string barriers_of(const Service& service) {
   return counted(static_cast<std::int64_t>(service.barriers.load()), "barrier");
 }
 
-void report() {
+/// After the program's exit handlers, which may still call MPI.
+[[gnu::destructor]] void report() {
   if (getpid() != ledger().process) return;
   const std::lock_guard lock(ledger().mutex);
   if (const auto& library = ledger().library)
@@ -59,6 +55,8 @@ void report() {
 void say(const std::string& line) {
   std::fputs(fmt::format("barrier-bench preload: {}\n", line).c_str(), stderr);
 }
+
+bool speaks() { return (has_world() ? rank_in(MPI_COMM_WORLD) : read_launcher_env().rank) == 0; }
 
 void warn(const std::string& reason) {
   static std::atomic<bool> warned = false;

@@ -7,6 +7,8 @@
 
 namespace barrier_bench::internal::drop_in {
 
+/// Whether this is the rank that speaks for the job.
+bool speaks();
 void say(const std::string& line);
 /// Only the first warning of a process is shown.
 void warn(const std::string& reason);

@@ -11,6 +11,8 @@ struct Settings {
   Wait wait = Wait::adaptive;
   /// After this many barriers every communicator is taken over, whether or not that pays.
   std::optional<std::uint64_t> take_over_at;
+  /// And after this many more it is tuned.
+  std::optional<std::uint64_t> tune_after;
   bool verbose = false;
   /// The file for a profile, if one is wanted.
   std::string profile;

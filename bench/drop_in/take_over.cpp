@@ -1,9 +1,12 @@
 #include "drop_in/take_over.hpp"
 
-#include "drop_in/agreement.hpp"
+#include <array>
+#include <cmath>
+
 #include "drop_in/settings.hpp"
 #include "runtime/machine/clock.hpp"
 #include "runtime/tuning/tuning.hpp"
+#include "support/deep_stack.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal::drop_in {
@@ -18,76 +21,125 @@ constexpr std::uint64_t barriers_per_setup = 1 << 13;
 /// At the 200 ns saved on the fastest library that we know, these pay about ten times for a tuning:
 /// some 3 ms for a quick one, and 50 for a full one.
 constexpr std::uint64_t barriers_before_quick_tuning = 16 * barriers_per_setup;
-constexpr std::uint64_t barriers_before_full_tuning = 256 * barriers_per_setup;
-/// Each keeps up to four of MPICH's 2,048 communicator contexts from the program.
-constexpr int most_replacements = 64;
+constexpr std::uint64_t quick_tunings_in_a_full_one = 16;
+/// Of those that hold MPI objects. Each keeps up to four of MPICH's 2,048 communicator contexts.
+constexpr std::size_t most_kept = 64;
 
 /// The set-ups that this process can afford. The first few are a loan.
 std::atomic<std::int64_t> setups_in_hand = 4;
-std::atomic<int> replacements = 0;
 
 bool wants_tuning() { return settings().wanted && settings().wanted->algorithm->name == "tuned"; }
 
+/// A plug-in's own class may make MPI objects, and free them in its destructor.
+bool is_plain_memory(const AlgorithmSpec& spec) {
+  return spec.transport() == Transport::shm &&
+         (spec.algorithm->schedule || spec.algorithm->foreign_file().empty());
+}
+
+/// The ranks of `communicator` on this node. A job that is not connected lies on one.
+std::vector<int> neighbours_in(MPI_Comm communicator, const Job& job) {
+  if (!job.ranks()) return first_ranks(size_of(communicator));
+  std::vector<int> members = members_of(job.ranks()->node(), communicator);
+  std::erase(members, MPI_UNDEFINED);
+  return members;
+}
+
 }  // namespace
 
-TakeOver::TakeOver(MPI_Comm communicator)
+TakeOver::TakeOver(MPI_Comm communicator, Job& job)
     : next_review_(settings().take_over_at.value_or(
           communicator == MPI_COMM_WORLD ? first_chance_of_world : first_chance)),
-      communicator_(communicator) {}
-
-TakeOver::~TakeOver() {
-  if (replaced()) --replacements;
-}
+      communicator_(communicator),
+      job_(job) {}
 
 bool TakeOver::is_local_to_job() {
   if (!local_to_job_) local_to_job_ = within_this_job(communicator_);
   return *local_to_job_;
 }
 
+void TakeOver::review() {
+  with_deep_stack([this] { replaced() ? collect_savings() : consider_replacing(); });
+}
+
+/// All ranks have just passed the library's barrier, so blocking collectives can follow it.
 void TakeOver::consider_replacing() {
   if (is_inter(communicator_) || size_of(communicator_) == 1 || !is_local_to_job()) return;
+  if (!job_.is_agreed() || !settings().wanted) return;
+  const int rank = rank_in(communicator_);
+  const std::vector<int> neighbours = neighbours_in(communicator_, job_);
+  const int node = std::ranges::min(neighbours);
+  const bool plain =
+      std::ssize(neighbours) == size_of(communicator_) && is_plain_memory(*settings().wanted);
+  if (!plain && !job_.ranks()) {
+    if (rank == 0)
+      warn("without MPI_Init, only our own barriers and schedules over shm can be had");
+    return;
+  }
 
   const bool on_loan = barriers_ < barriers_per_setup && !settings().take_over_at;
-  const ReturningErrors quietly(communicator_);
-  const Verdict verdict =
-      agree(communicator_, replacements < most_replacements && (!on_loan || setups_in_hand > 0));
-  if (verdict == Verdict::not_yet) next_review_ = barriers_ + barriers_per_setup;
-  if (verdict != Verdict::take_over) return;
+  const bool has_room = plain || job_.free_one_given_up(communicator_) < most_kept;
+  std::array<double, 4> sums{
+      has_room && (!on_loan || setups_in_hand > 0) ? 0.0 : 1.0, rank == node ? 1.0 : 0.0,
+      static_cast<double>(job_.ever_kept()),
+      rank == 0 && !plain ? static_cast<double>(unguessable_token() >> 12U) : 0.0};
+  combine(communicator_, sums, MPI_SUM);
+  const auto [unwilling, nodes, ever_kept, token] = sums;
+  // With one rank on each node, two levels would be the library's barrier and a little more.
+  if (nodes == size_of(communicator_) && settings().wanted->transport() == Transport::shm) return;
+  if (unwilling > 0) {
+    next_review_ = barriers_ + barriers_per_setup;
+    return;
+  }
 
   if (on_loan) --setups_in_hand;
-  replace(wants_tuning() ? std::nullopt : settings().wanted);
-  if (!replaced()) return ranks_.reset();
-  ++replacements;
-  barriers_ = 0;
-  next_review_ = barriers_per_setup;
+  replacement_ = std::make_shared<Replacement>();
+  const std::string failure = failure_of([&] {
+    if (plain) {
+      replacement_->ranks =
+          std::make_shared<Communicators>(Communicators::borrowing(communicator_));
+    } else {
+      connect(static_cast<int>(nodes), node, {ever_kept, token});
+    }
+    replace(wants_tuning() ? std::nullopt : settings().wanted);
+  });
+  if (failure.empty()) {
+    barriers_ = 0;
+    next_review_ = settings().tune_after.value_or(barriers_per_setup);
+    return;
+  }
+  if (rank == 0) warn(split(failure, '\n').front());
+  replacement_.reset();
+}
+
+/// From the job's communicator: one made from the program's could cross a pending MPI_Comm_idup.
+void TakeOver::connect(int nodes, int node, Job::Order order) {
+  constexpr double tags = 32767;  // As many as every library has.
+  together(communicator_, [&] {
+    const auto tag = static_cast<int>(std::fmod(order.second, tags));
+    replacement_->ranks = std::make_shared<Communicators>(
+        Communicator::like(communicator_, job_.ranks()->all(), tag), nodes, node);
+  });
+  job_.keep(order, replacement_);
 }
 
 void TakeOver::collect_savings() {
-  next_review_ += barriers_per_setup;
+  next_review_ += settings().tune_after.value_or(barriers_per_setup);
   ++setups_in_hand;
-  const bool quickly =
-      barriers_ == barriers_before_quick_tuning && replacement_->stays_on_cpu(settings().wait);
-  if (!wants_tuning() || (!quickly && barriers_ != barriers_before_full_tuning)) return;
-  replace(quickly ? choose_for_application(quickly_tuned) : settings().wanted);
+  const std::uint64_t first = settings().tune_after.value_or(barriers_before_quick_tuning);
+  const bool quickly = barriers_ == first && replacement_->barrier->stays_on_cpu(settings().wait);
+  if (!wants_tuning() || (!quickly && barriers_ != quick_tunings_in_a_full_one * first)) return;
+  // If it fails, they go on as they were.
+  failure_of([&] { replace(quickly ? choose_for_application(quickly_tuned) : settings().wanted); });
 }
 
-/// If it fails, it does so on all ranks, and they go on as they were.
+/// Throws on all ranks.
 void TakeOver::replace(const std::optional<AlgorithmSpec>& wanted) {
   const std::int64_t start = now_ns();
-  const bool reports = rank_in(communicator_) == 0;
-  try {
-    if (!ranks_) ranks_ = std::make_shared<Communicators>(communicator_);
-    // With one rank on each node, two levels would be the library's barrier and a little more.
-    const bool over_shm = !wanted || wanted->transport() == Transport::shm;
-    if (over_shm && ranks_->nodes() == size_of(communicator_)) return;
-    replacement_ = std::make_unique<StandaloneBarrier>(ranks_, wanted, settings().wait);
-  } catch (const Error& error) {
-    if (reports && !replaced()) warn(split(error.what(), '\n').front());
-    return;
-  }
-  barrier_ = &replacement_->inner();
-  if (!reports || !settings().verbose) return;
-  Service& service = service_of(replacement_->name(), size_of(communicator_), ranks_->nodes());
+  auto& [ranks, barrier] = *replacement_;
+  barrier = std::make_unique<StandaloneBarrier>(ranks, job_.engine(), wanted, settings().wait);
+  barrier_ = &barrier->inner();
+  if (ranks->rank() != 0 || !settings().verbose) return;
+  Service& service = service_of(barrier->name(), size_of(communicator_), ranks->nodes());
   if (std::exchange(service_, &service) != &service) ++service.communicators;
   if (wanted && wants_tuning()) ++service.tunings;
   service.setup_ns += now_ns() - start;

@@ -2,18 +2,15 @@
 // saved, and all of it goes by counts of barriers, on which the ranks agree.
 #pragma once
 
+#include "drop_in/job.hpp"
 #include "drop_in/report.hpp"
-#include "runtime/api/standalone.hpp"
 
 namespace barrier_bench::internal::drop_in {
 
 /// One communicator's. Only the thread that is in its barrier uses it, and MPI allows just one.
 class TakeOver {
  public:
-  explicit TakeOver(MPI_Comm communicator);
-  TakeOver(const TakeOver&) = delete;
-  TakeOver& operator=(const TakeOver&) = delete;
-  ~TakeOver();
+  TakeOver(MPI_Comm communicator, Job& job);
 
   [[nodiscard]] bool replaced() const { return barrier_ != nullptr; }
   bool is_local_to_job();
@@ -23,14 +20,16 @@ class TakeOver {
   void wait() { barrier_->wait(); }
   void count_own_barrier() {
     if (service_ != nullptr) service_->barriers.fetch_add(1, std::memory_order_relaxed);
-    if (++barriers_ == next_review_) collect_savings();
+    if (++barriers_ == next_review_) review();
   }
   void count_library_barrier() {
-    if (++barriers_ == next_review_) consider_replacing();
+    if (++barriers_ == next_review_) review();
   }
 
  private:
+  void review();
   void consider_replacing();
+  void connect(int nodes, int node, Job::Order order);
   void collect_savings();
   void replace(const std::optional<AlgorithmSpec>& wanted);
 
@@ -42,9 +41,8 @@ class TakeOver {
   Service* service_ = nullptr;
   MPI_Comm communicator_;
   std::optional<bool> local_to_job_;
-  /// Made once, for all the barriers that follow each other here.
-  std::shared_ptr<const Communicators> ranks_;
-  std::unique_ptr<StandaloneBarrier> replacement_;
+  Job& job_;
+  std::shared_ptr<Replacement> replacement_;
 };
 
 }  // namespace barrier_bench::internal::drop_in

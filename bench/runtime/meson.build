@@ -22,7 +22,7 @@ runtime_sources = portable_sources + word_source + files(
   'execute/segment.cpp',
   'machine/communicators.cpp',
   'machine/cpu_set.cpp',
-  'machine/job_end.cpp',
+  'machine/launcher_env.cpp',
   'machine/locality.cpp',
   'machine/mpi.cpp',
   'machine/progress.cpp',

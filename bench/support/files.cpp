@@ -1,5 +1,6 @@
 #include "support/files.hpp"
 
+#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -85,6 +86,12 @@ std::string read_text_file(const fs::path& path, std::size_t most_mebibytes) {
   }
   if (trim(text).empty()) throw Error("the file is empty");
   return text;
+}
+
+fs::path library_at(const void* address) {
+  Dl_info info{};
+  if (dladdr(address, &info) == 0) return {};
+  return fs::weakly_canonical(info.dli_fname);
 }
 
 }  // namespace barrier_bench::internal

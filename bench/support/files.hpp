@@ -15,4 +15,7 @@ void require_writable(const std::filesystem::path& path);
 /// Beside its place first, and then renamed, so the file is whole or as it was.
 void write_whole(const std::filesystem::path& path, std::string_view content);
 
+/// The shared library that holds `address`; empty if there is none.
+std::filesystem::path library_at(const void* address);
+
 }  // namespace barrier_bench::internal

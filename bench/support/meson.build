@@ -1,4 +1,5 @@
 support_sources = files(
+  'deep_stack.cpp',
   'files.cpp',
   'parsed_name.cpp',
   'scale.cpp',

@@ -6,12 +6,17 @@
 
 namespace barrier_bench::internal {
 
+/// For a static that a program's exit handlers and static destructors may still need.
+template <class Value>
+Value& never_destroyed(Value value) {
+  return *new Value(std::move(value));
+}
+
 /// In the order of the build's list of files. Whole once main has begun.
 template <class Entry>
 std::vector<Entry>& registered() {
-  // Never destroyed: a program may use barriers in its own static destructors.
-  static auto* const entries = new std::vector<Entry>;
-  return *entries;
+  static auto& entries = never_destroyed(std::vector<Entry>());
+  return entries;
 }
 
 template <class Entry>

@@ -8,12 +8,19 @@
 extern "C" {
 #endif
 
+#ifdef MPI_ABI_VERSION
+typedef int barrier_bench_fint;
+#else
+typedef MPI_Fint barrier_bench_fint;
+#endif
+
 typedef struct BarrierBenchBarrier barrier_bench_barrier;
 
 /* Collective. A null or empty name is "tuned". Returns null on all ranks if it fails. */
 barrier_bench_barrier* barrier_bench_create(MPI_Comm communicator, const char* name);
 /* The same, for a Fortran handle. */
-barrier_bench_barrier* barrier_bench_create_fortran(MPI_Fint communicator, const char* name);
+barrier_bench_barrier* barrier_bench_create_fortran(barrier_bench_fint communicator,
+                                                    const char* name);
 
 /* Returns zero, or else it has failed. */
 int barrier_bench_wait(barrier_bench_barrier* barrier);
@@ -24,7 +31,8 @@ void barrier_bench_free(barrier_bench_barrier* barrier);
 /* The same for a barrier in two halves. Those that give an int give zero, or else have failed. */
 typedef struct BarrierBenchSplit barrier_bench_split;
 barrier_bench_split* barrier_bench_split_create(MPI_Comm communicator, const char* name);
-barrier_bench_split* barrier_bench_split_create_fortran(MPI_Fint communicator, const char* name);
+barrier_bench_split* barrier_bench_split_create_fortran(barrier_bench_fint communicator,
+                                                        const char* name);
 int barrier_bench_split_arrive(barrier_bench_split* barrier);
 /* Sets `passed` to one if every rank has arrived, and to zero if not. */
 int barrier_bench_split_test(barrier_bench_split* barrier, int* passed);

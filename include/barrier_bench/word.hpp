@@ -13,7 +13,17 @@ class Word {
   explicit Word(std::uint32_t value) : value_(value) {}
 
   [[nodiscard]] std::uint32_t load(std::memory_order order) const { return value_.load(order); }
-  void store(std::uint32_t value, std::memory_order order) { value_.store(value, order); }
+  /// A release here orders streaming stores too, which on x86 that of C++ does not.
+  void store(std::uint32_t value, std::memory_order order) {
+#if defined(__x86_64__)
+    if (order != std::memory_order_relaxed) __builtin_ia32_sfence();
+#endif
+    store_after_fence(value, order);
+  }
+  /// For a rank that has called fence_processor() since it entered the barrier.
+  void store_after_fence(std::uint32_t value, std::memory_order order) {
+    value_.store(value, order);
+  }
   std::uint32_t fetch_add(std::uint32_t amount, std::memory_order order) {
     return value_.fetch_add(amount, order);
   }
@@ -51,6 +61,15 @@ class Word {
  private:
   std::atomic<std::uint32_t> value_;
 };
+
+/// Orders all earlier stores, streaming ones too, before all that follows.
+inline void fence_processor() {
+#if defined(__x86_64__)
+  asm volatile("lock orl $0, (%%rsp)" ::: "memory", "cc");  // Cheaper than mfence.
+#else
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+#endif
+}
 
 /// The processor's hint that this is a spin loop.
 inline void pause_processor() {

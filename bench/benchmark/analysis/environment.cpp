@@ -10,6 +10,7 @@
 
 #include "build_info.hpp"
 #include "runtime/machine/clock.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal {

@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -13,7 +16,6 @@
 #include "benchmark/mpi_library/identity.hpp"
 #include "build_info.hpp"
 #include "runtime/execute/segment.hpp"
-#include "runtime/machine/job_end.hpp"
 #include "runtime/machine/mpi.hpp"
 #include "support/text.hpp"
 
@@ -21,6 +23,22 @@ namespace barrier_bench::internal {
 namespace {
 
 using namespace std::chrono_literals;
+
+bool has_unread_bytes(int stream) {
+  struct stat kind{};
+  int bytes = 0;
+  return fstat(stream, &kind) == 0 && S_ISFIFO(kind.st_mode) &&
+         ioctl(stream, FIONREAD, &bytes) == 0 && bytes > 0;
+}
+
+/// Gives the launcher a few seconds to take what was printed. Hydra may drop what it reads after
+/// an abort.
+void wait_until_read() {
+  for (int looks_left = 400; looks_left > 0; --looks_left) {
+    if (!has_unread_bytes(STDOUT_FILENO) && !has_unread_bytes(STDERR_FILENO)) return;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
 
 [[noreturn]] void refuse_launcher(std::string_view symptom) {
   throw Error(fmt::format(
@@ -76,7 +94,7 @@ void MpiSession::start_mpi(bool checks_dev_shm) {
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   started_ = true;
-  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  make_ours(MPI_COMM_WORLD);
 
   if (size_of(MPI_COMM_WORLD) == 1 && launcher_.ranks > 1) {
     // Where nothing tells rank 0 that it has company, rank 1 is the first to know.
@@ -104,7 +122,12 @@ void MpiSession::require_same(const std::string& what,
     internal::require_same(MPI_COMM_WORLD, what, fmt::format("{}", fmt::join(items, " ")));
 }
 
-void abort_launch() { abort_job(MPI_COMM_WORLD, 1); }
+void abort_launch() {
+  wait_until_read();
+  MPI_Abort(MPI_COMM_WORLD, 1);
+  // MPICH's may return before the launcher has ended the ranks.
+  std::_Exit(1);
+}
 
 void abort_launch_from(pthread_t main_thread) {
   std::signal(SIGUSR2, [](int) { abort_launch(); });

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "benchmark/launch/launcher_env.hpp"
+#include "runtime/machine/launcher_env.hpp"
 
 namespace barrier_bench::internal {
 

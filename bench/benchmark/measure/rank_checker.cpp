@@ -19,11 +19,23 @@ bool has_failed(ControlBlock control_block, std::uint32_t serial) {
   return control_block.failed_order().load() == serial;
 }
 
+/// Compilers use streaming stores in long loops. On x86, a plain release does not order them.
+void write(volatile std::uint64_t& place, std::uint64_t value, [[maybe_unused]] bool streaming) {
+#if defined(__x86_64__)
+  if (streaming) {
+    asm volatile("movnti %1, %0" : "=m"(place) : "r"(value));
+    return;
+  }
+#endif
+  place = value;
+}
+
 class RankChecker {
  public:
-  RankChecker(Barrier& barrier, const Order& order, const Turn& turn, MPI_Comm members,
-              const Communicators& world, ControlBlock control_block)
+  RankChecker(Barrier& barrier, bool streams, const Order& order, const Turn& turn,
+              MPI_Comm members, const Communicators& world, ControlBlock control_block)
       : barrier_(barrier),
+        streams_(streams),
         order_(order),
         turn_(turn),
         members_(members),
@@ -119,7 +131,7 @@ class RankChecker {
   bool pass(std::int64_t episode, Action before_waiting = [] {}) {
     const std::uint64_t note =
         (std::uint64_t{order_.serial} << 32U) + static_cast<std::uint64_t>(episode);
-    control_block_[rank_].note(episode) = note;
+    write(control_block_[rank_].note(episode), note, streams_ && episode % 4 >= 2);
     try {
       const Inside inside(control_block_[rank_], episode);
       cross(episode, before_waiting);
@@ -144,6 +156,7 @@ class RankChecker {
   }
 
   Barrier& barrier_;
+  bool streams_;
   const Order& order_;
   const Turn& turn_;
   MPI_Comm members_;
@@ -155,9 +168,10 @@ class RankChecker {
 
 }  // namespace
 
-std::string check_barrier(Barrier& barrier, const Order& order, const Turn& turn, MPI_Comm members,
-                          const Communicators& world, ControlBlock control_block) {
-  RankChecker checker(barrier, order, turn, members, world, control_block);
+std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Turn& turn,
+                          MPI_Comm members, const Communicators& world,
+                          ControlBlock control_block) {
+  RankChecker checker(barrier, streams, order, turn, members, world, control_block);
   if (order.kind == Order::Kind::check_late) {
     checker.with_late_ranks();
   } else {

@@ -7,9 +7,10 @@
 namespace barrier_bench::internal {
 
 /// Carries out a check_late or check_random order. Returns what this rank saw go wrong, if any.
-/// A barrier that has a split form takes two in three episodes in halves.
-std::string check_barrier(Barrier& barrier, const Order& order, const Turn& turn, MPI_Comm members,
-                          const Communicators& world, ControlBlock control_block);
+/// A barrier that has a split form takes two in three episodes in halves. With `streams`, some of
+/// the data that it must order are written by streaming stores.
+std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Turn& turn,
+                          MPI_Comm members, const Communicators& world, ControlBlock control_block);
 
 /// For the progress hook. A barrier that let one rank out early may strand another, so once a
 /// check has failed this throws the rank out of the barrier and back into check_barrier().

@@ -126,7 +126,7 @@ RankTimes find_stalls(MPI_Comm ranks) {
   };
   while (latest - start < length_ns) read_clock();
   // Until all are done, or ranks that take turns on one real core would each see no gap.
-  synchronize(ranks, read_clock);
+  run_nonblocking([&](MPI_Request* request) { return MPI_Ibarrier(ranks, request); }, read_clock);
   read_clock();
   return {.elapsed_ns = static_cast<double>(latest - start),
           .stalled_ns =

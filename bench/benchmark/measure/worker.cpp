@@ -115,10 +115,13 @@ Barrier& Worker::barrier_for(const Order& order, const Communicators& team) {
 
   barrier_.reset();
   const Case& planned = plan_.cases[order.subject];
-  barrier_ =
-      assemblers_.at(order.subject)
-          .build(team, barrier_memory_.at(plan_.lineup_of(planned).placement), offset_for(order),
-                 [this] { leave_if_failed(control_block(), built_for_.serial); });
+  const auto progress = [this] {
+    engine_.turn();
+    leave_if_failed(control_block(), built_for_.serial);
+  };
+  barrier_ = assemblers_.at(order.subject)
+                 .build(team, barrier_memory_.at(plan_.lineup_of(planned).placement), progress,
+                        offset_for(order));
   return *barrier_;
 }
 
@@ -172,7 +175,11 @@ Reply Worker::run_case(const Order& order) {
   synchronize(communicators(lineup, 1).all());
 
   if (order.kind == Order::Kind::check_late || order.kind == Order::Kind::check_random) {
-    return {.fault = check_barrier(barrier, order, turn, members, world_, control_block()),
+    // The others are as strong as their library makes them.
+    const Algorithm& algorithm = *planned.spec.algorithm;
+    const bool streams =
+        algorithm.schedule || (!algorithm.baseline && algorithm.transport == Transport::shm);
+    return {.fault = check_barrier(barrier, streams, order, turn, members, world_, control_block()),
             .choice = assemblers_.at(order.subject).choice()};
   }
   const Inside inside(control_block()[rank], 0);

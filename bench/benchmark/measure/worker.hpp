@@ -3,6 +3,7 @@
 
 #include "benchmark/launch/control_block.hpp"
 #include "benchmark/measure/director.hpp"
+#include "runtime/machine/progress.hpp"
 
 namespace barrier_bench::internal {
 
@@ -39,6 +40,7 @@ class Worker {
   const Library& library_;
   const PvarReader& pvars_;
   double steps_per_ns_;
+  ProgressEngine engine_;
   /// By case.
   std::map<std::size_t, Assembler> assemblers_;
   /// By how many teams share which ranks. This rank's team, if it has one.

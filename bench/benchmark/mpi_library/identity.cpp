@@ -1,6 +1,5 @@
 #include "benchmark/mpi_library/identity.hpp"
 
-#include <dlfcn.h>
 #include <mpi.h>
 #include <unistd.h>
 
@@ -39,12 +38,6 @@ std::size_t shared_memory_for_mpi_init(const std::string& version_text, int rank
   if (version_text.starts_with("Open MPI")) return sparse_segment + count * 1'000'000;
   if (version_text.find("ch4:ucx\n") != std::string::npos) return count * 4'500'000;
   return sparse_segment + count * 5'500'000;
-}
-
-std::filesystem::path library_at(const void* address) {
-  Dl_info info{};
-  if (dladdr(address, &info) == 0) return {};
-  return std::filesystem::weakly_canonical(info.dli_fname);
 }
 
 std::map<std::string, std::string> process_variables() {

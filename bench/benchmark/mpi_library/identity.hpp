@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 
@@ -25,9 +24,6 @@ std::string library_version_text();
 
 /// The bytes that must be free in /dev/shm for that library to start so many ranks on one host.
 std::size_t shared_memory_for_mpi_init(const std::string& version_text, int ranks);
-
-/// The shared library that holds `address`; empty if there is none.
-std::filesystem::path library_at(const void* address);
 
 std::map<std::string, std::string> process_variables();
 

@@ -4,16 +4,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "benchmark/mpi_library/identity.hpp"
 #include "benchmark/report/text.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
-
-namespace fs = std::filesystem;
 
 std::string qualified_name(const CaseResult& result) { return result.planned->spec.full_name(); }
 
@@ -35,10 +31,8 @@ std::string how_to_get(const Group& group, const Environment& environment) {
 
   std::string options = "-a " + shell_word(qualified_name(**usable));
   if ((*usable)->planned->wait == Wait::nap) options += " --wait nap";
-  if (const fs::path origin = library_at(spec.algorithm->origin);
-      origin != library_at(reinterpret_cast<const void*>(&registered_algorithms))) {
-    options += " --plugin " + shell_word(origin.string());
-  }
+  if (const std::string file = spec.algorithm->foreign_file(); !file.empty())
+    options += " --plugin " + shell_word(file);
   return fmt::format(
       "To get {} in your own MPI program, unmodified:\n  {} -n {} {} {} ./your-program\n",
       usable == group.ranked.begin() ? "it" : "the fastest that keeps MPI progressing",

@@ -104,9 +104,7 @@ void Exchange::settle(const Batch& batch, MPI_Comm communicator) {
   post(batch);
   if (batch.reaches_outside) return;
   progress_until([&] { return !open_.contains({batch.communicator, batch.first_episode}); });
-  MPI_Request all_tallied = MPI_REQUEST_NULL;
-  check_mpi(PMPI_Ibarrier(communicator, &all_tallied));
-  progress_until([&] { return is_done(all_tallied); });
+  synchronize(communicator);
 }
 
 Tally Exchange::finish() {

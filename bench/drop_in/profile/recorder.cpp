@@ -6,6 +6,7 @@
 
 #include "runtime/machine/clock.hpp"
 #include "runtime/machine/seating.hpp"
+#include "support/deep_stack.hpp"
 
 namespace barrier_bench::internal::drop_in {
 
@@ -21,9 +22,7 @@ constexpr int gather_tag = 2;
 /// Over an intercommunicator, that of the other group.
 std::uint64_t largest(MPI_Comm communicator, std::uint64_t mine) {
   std::uint64_t found = 0;
-  run_nonblocking([&](MPI_Request* request) {
-    return PMPI_Iallreduce(&mine, &found, 1, MPI_UINT64_T, MPI_MAX, communicator, request);
-  });
+  check_mpi(PMPI_Allreduce(&mine, &found, 1, MPI_UINT64_T, MPI_MAX, communicator));
   return found;
 }
 
@@ -68,7 +67,6 @@ class Recorder::Log final : public Observer {
 
   void saw(std::int64_t entry_ticks, std::int64_t exit_ticks, const void* caller,
            bool replaced) override {
-    if (recorder_.finished_) return;
     auto& [address, site] = recent_[reinterpret_cast<std::uintptr_t>(caller) / 4 % recent_.size()];
     if (std::exchange(address, caller) != caller) site = recorder_.site_of(caller);
     batch_.stays.push_back(
@@ -76,7 +74,7 @@ class Recorder::Log final : public Observer {
     batch_.replaced_calls += replaced ? 1 : 0;
     if (batch_.stays.size() < episodes_per_batch) return;
 
-    recorder_.exchange_.settle(batch_, communicator_);
+    with_deep_stack([this] { recorder_.exchange_.settle(batch_, communicator_); });
     batch_.first_episode += episodes_per_batch;
     batch_.replaced_calls = 0;
     batch_.stays.clear();
@@ -90,10 +88,11 @@ class Recorder::Log final : public Observer {
   std::array<std::pair<const void*, SiteId>, 32> recent_{};
 };
 
-Recorder::Recorder(Communicator job) : job_(std::move(job)), exchange_(job_.get()) {
-  const Communicators ranks(job_.get());
-  clock_ = NodeClock::agreed_in(ranks.node());
-  nodes_ = one_from_each(job_.get(), ranks.neighbours().front());
+Recorder::Recorder(const Communicators& job)
+    : job_(Communicator::duplicate(job.all())),
+      nodes_(one_from_each(job.all(), job.neighbours().front())),
+      clock_(NodeClock::agreed_in(job.node())),
+      exchange_(job_.get()) {
   start_ns_ = now_ns();
 }
 
@@ -129,7 +128,6 @@ void Recorder::post_closed_batches() {
 }
 
 std::unique_ptr<Observer> Recorder::observe(MPI_Comm communicator) {
-  if (finished_) return nullptr;
   // With each new communicator, so that the stays of old ones do not pile up.
   post_closed_batches();
   exchange_.progress();
@@ -138,7 +136,6 @@ std::unique_ptr<Observer> Recorder::observe(MPI_Comm communicator) {
 
 std::optional<Profile> Recorder::finish() {
   const double wall_ns = ns_since(start_ns_);
-  finished_ = true;
   {
     const std::lock_guard lock(mutex_);
     for (Batch* const batch : std::exchange(filling_, {})) closed_.push_back(std::move(*batch));

@@ -17,14 +17,14 @@ namespace barrier_bench::internal::drop_in {
 /// Any thread may use it. It must outlive its observers.
 class Recorder {
  public:
-  /// Collective. `job` has all ranks, in the order of MPI_COMM_WORLD.
-  explicit Recorder(Communicator job);
+  /// Collective.
+  explicit Recorder(const Communicators& job);
 
   [[nodiscard]] Ticks ticks() const { return clock_.ticks; }
-  /// A MakeObserver.
+  /// Collective over `communicator`.
   std::unique_ptr<Observer> observe(MPI_Comm communicator);
 
-  /// Collective. Rank 0 gets the profile, and later barriers are not recorded.
+  /// Collective. Rank 0 gets the profile. No barrier may be recorded afterwards.
   std::optional<Profile> finish();
 
  private:
@@ -41,7 +41,6 @@ class Recorder {
   Exchange exchange_;
   std::int64_t start_ns_;
   std::atomic<std::uint64_t> proposals_ = 0;
-  std::atomic<bool> finished_ = false;
 
   /// For what follows. Never held during a call to MPI.
   std::mutex mutex_;

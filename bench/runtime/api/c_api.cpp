@@ -1,7 +1,10 @@
+#include <cstdlib>
+#include <cstring>
 #include <string>
 
 #include "barrier_bench/barrier.h"
 #include "barrier_bench/barrier.hpp"
+#include "runtime/machine/mpi.hpp"
 
 struct BarrierBenchBarrier {
   std::unique_ptr<barrier_bench::Barrier> barrier;
@@ -13,13 +16,19 @@ struct BarrierBenchSplit {
 
 namespace {
 
-thread_local std::string latest_error;
+/// With no destructor, which an exit handler could outlast. And no array, since the loader has
+/// little room for the drop-in's thread-local data.
+thread_local char* latest_error = nullptr;
+
+void note(const std::exception& error) {
+  std::free(std::exchange(latest_error, strdup(error.what())));
+}
 
 template <class Handle, class Make>
 Handle* create(Make make, MPI_Comm communicator, const char* name) try {
   return new Handle{make(communicator, name != nullptr && *name != '\0' ? name : "tuned")};
 } catch (const std::exception& error) {
-  latest_error = error.what();
+  note(error);
   return nullptr;
 }
 
@@ -30,7 +39,7 @@ int call(const char* function, Handle* handle, Action action) try {
   action(*handle->barrier);
   return 0;
 } catch (const std::exception& error) {
-  latest_error = error.what();
+  note(error);
   return 1;
 }
 
@@ -40,8 +49,9 @@ barrier_bench_barrier* barrier_bench_create(MPI_Comm communicator, const char* n
   return create<BarrierBenchBarrier>(barrier_bench::make_barrier, communicator, name);
 }
 
-barrier_bench_barrier* barrier_bench_create_fortran(MPI_Fint communicator, const char* name) {
-  return barrier_bench_create(MPI_Comm_f2c(communicator), name);
+barrier_bench_barrier* barrier_bench_create_fortran(barrier_bench_fint communicator,
+                                                    const char* name) {
+  return barrier_bench_create(barrier_bench::internal::from_fortran(communicator), name);
 }
 
 int barrier_bench_wait(barrier_bench_barrier* barrier) {
@@ -54,8 +64,9 @@ barrier_bench_split* barrier_bench_split_create(MPI_Comm communicator, const cha
   return create<BarrierBenchSplit>(barrier_bench::make_split_barrier, communicator, name);
 }
 
-barrier_bench_split* barrier_bench_split_create_fortran(MPI_Fint communicator, const char* name) {
-  return barrier_bench_split_create(MPI_Comm_f2c(communicator), name);
+barrier_bench_split* barrier_bench_split_create_fortran(barrier_bench_fint communicator,
+                                                        const char* name) {
+  return barrier_bench_split_create(barrier_bench::internal::from_fortran(communicator), name);
 }
 
 int barrier_bench_split_arrive(barrier_bench_split* barrier) {
@@ -76,4 +87,4 @@ int barrier_bench_split_wait(barrier_bench_split* barrier) {
 
 void barrier_bench_split_free(barrier_bench_split* barrier) { delete barrier; }
 
-const char* barrier_bench_error() { return latest_error.c_str(); }
+const char* barrier_bench_error() { return latest_error != nullptr ? latest_error : ""; }

@@ -15,7 +15,8 @@ std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm commun
   require_same(communicator, fmt::format("names in {}", function), std::string(name));
   AlgorithmSpec wanted;
   together(communicator, [&] { wanted = choose_for_application(name); });
-  return std::make_unique<StandaloneBarrier>(std::make_shared<Communicators>(communicator), wanted,
+  return std::make_unique<StandaloneBarrier>(std::make_shared<Communicators>(communicator),
+                                             std::make_shared<ProgressEngine>(), wanted,
                                              Wait::adaptive, form);
 }
 

@@ -3,12 +3,13 @@
 #include <fmt/format.h>
 
 #include "runtime/tuning/tuning.hpp"
+#include "support/registry.hpp"
 
 namespace barrier_bench::internal {
 namespace {
 
 const Topology& this_machine() {
-  static const Topology topology = Topology::of_this_machine();
+  static const Topology& topology = never_destroyed(Topology::of_this_machine());
   return topology;
 }
 
@@ -38,15 +39,16 @@ AlgorithmSpec choose_for_application(std::string_view name) {
 }
 
 StandaloneBarrier::StandaloneBarrier(std::shared_ptr<const Communicators> ranks,
+                                     std::shared_ptr<const ProgressEngine> engine,
                                      const std::optional<AlgorithmSpec>& wanted, Wait wait,
                                      Form form)
-    : ranks_(std::move(ranks)), team_(locate_for(wanted, *ranks_)) {
+    : ranks_(std::move(ranks)), engine_(std::move(engine)), team_(locate_for(wanted, *ranks_)) {
   const AlgorithmSpec spec = wanted ? *wanted : first_guess(team_.size(), stays_on_cpu(wait));
   together(ranks_->all(),
            [&] { assembler_.emplace(BarrierRequest{spec, wait, form}, team_, ranks_->rank()); });
   if (spec.transport() == Transport::shm)
     together(ranks_->all(), [&] { segment_.emplace(ranks_->node(), assembler_->bytes()); });
-  barrier_ = assembler_->build(*ranks_, segment_);
+  barrier_ = assembler_->build(*ranks_, segment_, [&engine = *engine_] { engine.turn(); });
   const std::string chosen = assembler_->choice().chosen;
   name_ = chosen.empty() ? spec.full_name() : chosen + "/shm";
 }

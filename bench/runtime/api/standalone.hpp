@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/catalogue/assembler.hpp"
+#include "runtime/machine/progress.hpp"
 
 namespace barrier_bench::internal {
 
@@ -14,6 +15,7 @@ class StandaloneBarrier final : public Barrier {
   /// Collective, and throws on all ranks. Without `wanted`, it is the first guess, and quick to
   /// make. It never rebinds a rank.
   StandaloneBarrier(std::shared_ptr<const Communicators> ranks,
+                    std::shared_ptr<const ProgressEngine> engine,
                     const std::optional<AlgorithmSpec>& wanted, Wait wait, Form form = Form::whole);
 
   /// Out of line, or GCC takes every barrier for this one, and tests that eight times over.
@@ -30,6 +32,7 @@ class StandaloneBarrier final : public Barrier {
 
  private:
   std::shared_ptr<const Communicators> ranks_;
+  std::shared_ptr<const ProgressEngine> engine_;
   Seating team_;
   std::optional<Assembler> assembler_;
   std::optional<Segment> segment_;

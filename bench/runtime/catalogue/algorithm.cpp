@@ -8,6 +8,7 @@
 #include "runtime/execute/executors.hpp"
 #include "runtime/limits.hpp"
 #include "runtime/machine/locality.hpp"
+#include "support/files.hpp"
 #include "support/parsed_name.hpp"
 #include "support/text.hpp"
 
@@ -19,6 +20,11 @@ std::string_view to_string(Transport transport) {
 
 Transport parse_transport(std::string_view name) {
   return static_cast<Transport>(index_of_name("transport", name, {"shm", "mpi"}));
+}
+
+std::string Algorithm::foreign_file() const {
+  static const char here = 0;
+  return library_at(origin) == library_at(&here) ? "" : library_at(origin).string();
 }
 
 std::vector<Transport> Algorithm::transports() const {

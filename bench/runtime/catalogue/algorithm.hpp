@@ -22,6 +22,8 @@ struct Algorithm : BarrierAlgorithm {
   /// An address inside the shared library that registered it.
   const void* origin = nullptr;
 
+  /// The plug-in or program that brought it. Empty for ours.
+  [[nodiscard]] std::string foreign_file() const;
   [[nodiscard]] std::vector<Transport> transports() const;
   /// Those that it takes over `shm` besides its own.
   [[nodiscard]] std::vector<Parameter> shm_parameters() const;

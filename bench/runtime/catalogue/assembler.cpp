@@ -2,6 +2,7 @@
 
 #include "runtime/execute/program_barrier.hpp"
 #include "runtime/execute/two_levels.hpp"
+#include "support/deep_stack.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -31,12 +32,9 @@ Assembler::Assembler(const BarrierRequest& request, const Seating& team, int ran
 }
 
 std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
-                                          const std::optional<Segment>& memory, std::size_t offset,
-                                          const std::function<void()>& meanwhile) {
-  const auto progress = [this, meanwhile] {
-    engine_.turn();
-    meanwhile();
-  };
+                                          const std::optional<Segment>& memory,
+                                          const std::function<void()>& progress,
+                                          std::size_t offset) {
   BuildContext context{
       .waiting = {.wait = request_.wait, .crowded = team_.oversubscribed, .progress = progress},
       .form = request_.form};
@@ -66,7 +64,9 @@ std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
   };
   // Beside the library's barrier among nodes, a better one inside them would gain little.
   barrier->wrap(build_levels(context, ranks, words.released), [this, reviews = ranks.nodes() == 1] {
-    return reviews ? prepared_->review() : nullptr;
+    std::unique_ptr<Barrier> better;
+    if (reviews) with_deep_stack([&] { better = prepared_->review(); });
+    return better;
   });
   return barrier;
 }

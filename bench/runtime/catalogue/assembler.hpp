@@ -4,7 +4,6 @@
 
 #include "runtime/catalogue/catalogue.hpp"
 #include "runtime/execute/segment.hpp"
-#include "runtime/machine/progress.hpp"
 #include "runtime/machine/seating.hpp"
 
 namespace barrier_bench::internal {
@@ -29,11 +28,10 @@ class Assembler {
   [[nodiscard]] std::size_t bytes() const { return prepared_->bytes() + default_padding; }
   [[nodiscard]] Choice choice() const { return prepared_->choice(); }
 
-  /// Collective. Over `shm` the barrier lies `offset` bytes into the members' zones of `memory`. A
-  /// waiter calls `meanwhile` now and then. The barrier may not outlive this.
-  std::unique_ptr<Barrier> build(
-      const Communicators& ranks, const std::optional<Segment>& memory, std::size_t offset = 0,
-      const std::function<void()>& meanwhile = [] {});
+  /// Collective. Over `shm` the barrier lies `offset` bytes into the members' zones of `memory`. It
+  /// calls `progress` to keep MPI working, and may not outlive this.
+  std::unique_ptr<Barrier> build(const Communicators& ranks, const std::optional<Segment>& memory,
+                                 const std::function<void()>& progress, std::size_t offset = 0);
 
  private:
   /// Those that the algorithm itself joins.
@@ -47,7 +45,6 @@ class Assembler {
   std::unique_ptr<PreparedBarrier> prepared_;
   /// Over `mpi`, so that one barrier's stray messages harm no other.
   Communicator own_;
-  ProgressEngine engine_;
 };
 
 }  // namespace barrier_bench::internal

@@ -59,17 +59,17 @@ void check_free_text(const AlgorithmSpec& spec) {
 
 using Registered = std::shared_ptr<const Algorithm>;
 
-bool is_ours(PluginInterface built_for) {
+bool fits_this_library(PluginInterface built_for) {
   return built_for.version == PluginInterface().version &&
          built_for.parameter_bytes == sizeof(Parameter);
 }
 
 /// This runs before main, or inside dlopen, where nothing may throw: the Catalogue checks it later.
 /// The declaration of another interface may have another layout, so it is not even read.
-void register_if_ours(const void* origin, PluginInterface built_for,
-                      const std::function<void(Algorithm&)>& read_declaration) {
+void register_if_it_fits(const void* origin, PluginInterface built_for,
+                         const std::function<void(Algorithm&)>& read_declaration) {
   auto algorithm = std::make_shared<Algorithm>();
-  if (is_ours(built_for)) read_declaration(*algorithm);
+  if (fits_this_library(built_for)) read_declaration(*algorithm);
   algorithm->built_for = built_for;
   algorithm->origin = origin;
   registered<Registered>().push_back(std::move(algorithm));
@@ -80,13 +80,13 @@ void register_if_ours(const void* origin, PluginInterface built_for,
 const std::vector<Registered>& registered_algorithms() { return registered<Registered>(); }
 
 RegisterAlgorithm::RegisterAlgorithm(Algorithm algorithm) {
-  register_if_ours(this, {}, [&](Algorithm& entry) { entry = std::move(algorithm); });
+  register_if_it_fits(this, {}, [&](Algorithm& entry) { entry = std::move(algorithm); });
 }
 
 Catalogue::Catalogue() {
   std::set<std::string> taken{"all"};
   for (const auto& algorithm : registered_algorithms()) {
-    if (const PluginInterface built_for = algorithm->built_for; !is_ours(built_for)) {
+    if (const PluginInterface built_for = algorithm->built_for; !fits_this_library(built_for)) {
       throw Error(fmt::format(
           "a plug-in was built for interface version {} and {} C++ library, and this is version "
           "{}; rebuild it",
@@ -175,21 +175,21 @@ namespace barrier_bench {
 using internal::Algorithm;
 
 RegisterSchedule::RegisterSchedule(ScheduleAlgorithm algorithm, PluginInterface built_for) {
-  internal::register_if_ours(this, built_for, [&](Algorithm& entry) {
+  internal::register_if_it_fits(this, built_for, [&](Algorithm& entry) {
     entry = {{algorithm.name, algorithm.summary, algorithm.parameters}, algorithm.schedule};
     entry.form = internal::Form::split;
   });
 }
 
 RegisterBarrier::RegisterBarrier(BarrierAlgorithm algorithm, PluginInterface built_for) {
-  internal::register_if_ours(this, built_for,
-                             [&](Algorithm& entry) { entry = {std::move(algorithm)}; });
+  internal::register_if_it_fits(this, built_for,
+                                [&](Algorithm& entry) { entry = {std::move(algorithm)}; });
 }
 
 RegisterBarrier::RegisterBarrier(BarrierAlgorithm algorithm,
                                  std::unique_ptr<SplittableBarrier> (*make)(const Team&),
                                  PluginInterface built_for) {
-  internal::register_if_ours(this, built_for, [&](Algorithm& entry) {
+  internal::register_if_it_fits(this, built_for, [&](Algorithm& entry) {
     entry = {std::move(algorithm)};
     entry.make = make;
     entry.form = internal::Form::split;

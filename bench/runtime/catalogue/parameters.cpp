@@ -7,6 +7,7 @@
 
 #include "barrier_bench/error.hpp"
 #include "runtime/execute/waiting.hpp"
+#include "support/registry.hpp"
 #include "support/scale.hpp"
 #include "support/text.hpp"
 
@@ -35,33 +36,33 @@ bool takes_text(const Parameter& parameter) {
 }  // namespace
 
 const Parameter& padding_parameter() {
-  static const Parameter parameter{.name = "padding",
-                                   .summary = "bytes from flag to flag; below 64 they share lines",
-                                   .default_value = default_padding,
-                                   .minimum = word_bytes,
-                                   .maximum = 4096};
+  static const Parameter& parameter =
+      never_destroyed(Parameter{.name = "padding",
+                                .summary = "bytes from flag to flag; below 64 they share lines",
+                                .default_value = default_padding,
+                                .minimum = word_bytes,
+                                .maximum = 4096});
   return parameter;
 }
 
 const Parameter& poll_parameter() {
-  static const Parameter parameter{
+  static const Parameter& parameter = never_destroyed(Parameter{
       .name = "poll",
       .summary =
           "how a waiter reads a flag, and the pauses (-N, else one) or ticks (-Nt) between reads",
       .default_value = Poll().name,
-      .choices = names_of(all_polls())};
+      .choices = names_of(all_polls())});
   return parameter;
 }
 
 const Parameter& flags_parameter() {
-  static const Parameter parameter{
+  static const Parameter& parameter = never_destroyed(Parameter{
       .name = "flags",
-      .summary =
-          "store once per receiver, or once per step for all its receivers to read. packed: "
-          "a rank's flags of a step share a cache line. swept: they are polled together",
+      .summary = "store once per receiver, or once per step for all its receivers to read. packed: "
+                 "a rank's flags of a step share a cache line. swept: they are polled together",
       .default_value = "push",
       .choices = {"push", "pull", "push-swept", "pull-swept", "push-packed", "pull-packed",
-                  "push-packed-swept", "pull-packed-swept"}};
+                  "push-packed-swept", "pull-packed-swept"}});
   return parameter;
 }
 

@@ -47,8 +47,8 @@ void open_library(const std::string& file) {
     throw Error(
         fmt::format("{}. If it was built for another barrier-bench, rebuild it", dlerror()));
   }
-  const void* const its_mpi = dlsym(plugin, "PMPI_Init");
-  if (its_mpi != nullptr && its_mpi != dlsym(RTLD_DEFAULT, "PMPI_Init")) {
+  const void* const its_mpi = dlsym(plugin, "PMPI_Comm_rank");
+  if (its_mpi != nullptr && its_mpi != dlsym(RTLD_DEFAULT, "PMPI_Comm_rank")) {
     throw Error("it was built with another MPI library; rebuild it");
   }
   if (registered_algorithms().size() == before) {

@@ -66,6 +66,7 @@ class MessageBarrier final : public SplittableBarrier {
   static constexpr int signal_tag = 0;
 
   void start() {
+    fence_processor();
     begun_ = 0;
     next_send_ = sends_.data();
     awaited_ = {};

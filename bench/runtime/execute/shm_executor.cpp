@@ -19,10 +19,14 @@ class FlagBarrier final : public SplittableBarrier {
     }
   }
 
-  void wait() override { run_from(first_, ++episode_); }
+  void wait() override {
+    fence_processor();
+    run_from(first_, ++episode_);
+  }
 
   /// Looks for news only while there is a store to pass it on with.
   void arrive() override {
+    fence_processor();
     ++episode_;
     next_ = first_;
     advance_to(past_stores_);
@@ -39,10 +43,16 @@ class FlagBarrier final : public SplittableBarrier {
     int swept_after;
   };
 
+  /// With no fence of its own, so that the stores of a step overlap.
+  void signal(Word& flag, std::uint32_t episode) const {
+    flag.store_after_fence(episode, std::memory_order_release);
+    waiter_.wake(flag);
+  }
+
   void run_from(const Operation* next, std::uint32_t episode) const {
     for (const Operation* const end = end_; next != end; ++next) {
       if (next->is_store) {
-        waiter_.publish(*next->flag, episode);
+        signal(*next->flag, episode);
       } else if (next->swept_after == 0) {
         waiter_.await(*next->flag, episode);
       } else {
@@ -56,7 +66,7 @@ class FlagBarrier final : public SplittableBarrier {
   bool advance_to(const Operation* goal) {
     while (next_ < goal) {
       if (next_->is_store) {
-        waiter_.publish(*next_++->flag, episode_);
+        signal(*next_++->flag, episode_);
         continue;
       }
       const Operation* const end = next_ + next_->swept_after + 1;

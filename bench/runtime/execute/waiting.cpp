@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "runtime/machine/clock.hpp"
+#include "support/registry.hpp"
 
 namespace barrier_bench {
 
@@ -73,7 +74,7 @@ void internal::give_way(Wait wait, bool crowded, Waited& waited) {
 }
 
 const std::vector<Poll>& internal::all_polls() {
-  static const std::vector<Poll> polls = [] {
+  static const std::vector<Poll>& polls = never_destroyed([] {
     std::vector<Poll> all;
     for (const auto& [read, name] : {std::pair<Poll::Read, std::string>{Poll::Read::load, "load"},
                                      {Poll::Read::prefetch, "prefetch"},
@@ -86,7 +87,7 @@ const std::vector<Poll>& internal::all_polls() {
       }
     }
     return all;
-  }();
+  }());
   return polls;
 }
 

@@ -59,6 +59,14 @@ Communicators::Communicators(Communicator members, int nodes, int node)
   find_leaders_and_neighbours();
 }
 
+Communicators Communicators::borrowing(MPI_Comm theirs) {
+  Communicators ranks;
+  ranks.borrowed_ = theirs;
+  ranks.rank_ = rank_in(theirs);
+  ranks.find_leaders_and_neighbours();
+  return ranks;
+}
+
 void Communicators::find_leaders_and_neighbours() {
   neighbours_ = members_of(node(), all());
   if (nodes_ > 1) leaders_ = Communicator::split(all(), rank_in(node()) == 0 ? 0 : MPI_UNDEFINED);

@@ -7,7 +7,7 @@
 
 namespace barrier_bench::internal {
 
-/// All are private. Making them is collective, and blocks.
+/// Making them is collective, and blocks.
 class Communicators {
  public:
   /// For the ranks of `parent`, of which it keeps nothing. Throws on all ranks.
@@ -17,9 +17,11 @@ class Communicators {
   explicit Communicators(MPI_Comm parent);
   /// For `members` whose nodes are known. `node` is a number for this rank's.
   Communicators(Communicator members, int nodes, int node);
+  /// For ranks of one node, with no communicator of their own. `theirs` must outlast each use.
+  static Communicators borrowing(MPI_Comm theirs);
 
-  [[nodiscard]] MPI_Comm all() const { return nodes_ > 1 ? all_.get() : node_.get(); }
-  [[nodiscard]] MPI_Comm node() const { return node_.get(); }
+  [[nodiscard]] MPI_Comm all() const { return nodes_ > 1 ? all_.get() : node(); }
+  [[nodiscard]] MPI_Comm node() const { return node_ ? node_.get() : borrowed_; }
   /// Null but on the first rank of each of several nodes.
   [[nodiscard]] MPI_Comm leaders() const { return leaders_.get(); }
 
@@ -34,14 +36,16 @@ class Communicators {
   }
 
  private:
+  Communicators() = default;
   void find_leaders_and_neighbours();
 
   Communicator all_;
   Communicator node_;
   Communicator leaders_;
-  int rank_;
-  int nodes_;
-  int nodes_by_mpi_;
+  MPI_Comm borrowed_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int nodes_ = 1;
+  int nodes_by_mpi_ = 1;
   std::vector<int> neighbours_;
 };
 

@@ -9,18 +9,28 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// One step of bipartite matching: finds `rank` a CPU, moving other ranks if need be.
-bool find_cpu(std::size_t rank, const std::vector<CpuSet>& bindings,
-              std::map<int, std::size_t>& occupant, std::vector<bool>& moved) {
-  if (moved[rank]) return false;
-  moved[rank] = true;
-  const auto take = [&](int cpu) { return occupant.emplace(cpu, rank).second; };
-  const auto displace = [&](int cpu) {
-    if (!find_cpu(occupant[cpu], bindings, occupant, moved)) return false;
-    occupant[cpu] = rank;
-    return true;
-  };
-  return std::ranges::any_of(bindings[rank], take) || std::ranges::any_of(bindings[rank], displace);
+/// One step of bipartite matching: finds `rank` a CPU, moving other ranks if need be. If there is
+/// none, it returns the ranks that it tried to move.
+std::vector<std::size_t> find_cpu(std::size_t rank, const std::vector<CpuSet>& bindings,
+                                  std::map<int, std::size_t>& occupant) {
+  std::vector<std::size_t> tried{rank};
+  /// For each of those but the first: the rank that wants its CPU, and that CPU.
+  std::map<std::size_t, std::pair<std::size_t, int>> displaced_by;
+  for (std::size_t next = 0; next < tried.size(); ++next) {
+    std::size_t mover = tried[next];
+    const CpuSet& cpus = bindings[mover];
+    const auto free = std::ranges::find_if(cpus, [&](int cpu) { return !occupant.contains(cpu); });
+    if (free != cpus.end()) {
+      int cpu = *free;
+      while ((occupant[cpu] = mover) != rank) std::tie(mover, cpu) = displaced_by.at(mover);
+      return {};
+    }
+    for (const int cpu : cpus) {
+      if (displaced_by.try_emplace(occupant[cpu], mover, cpu).second)
+        tried.push_back(occupant[cpu]);
+    }
+  }
+  return tried;
 }
 
 }  // namespace
@@ -66,10 +76,7 @@ std::string format_cpus(const std::vector<int>& cpus) {
 
 std::vector<std::optional<int>> one_each(const std::vector<std::vector<int>>& wishes) {
   std::map<int, std::size_t> occupant;
-  for (std::size_t rank = 0; rank < wishes.size(); ++rank) {
-    std::vector<bool> moved(wishes.size());
-    find_cpu(rank, wishes, occupant, moved);
-  }
+  for (std::size_t rank = 0; rank < wishes.size(); ++rank) find_cpu(rank, wishes, occupant);
   std::vector<std::optional<int>> granted(wishes.size());
   for (const auto& [cpu, rank] : occupant) granted[rank] = cpu;
   return granted;
@@ -79,13 +86,11 @@ std::vector<int> crowded_ranks(const std::vector<CpuSet>& bindings) {
   std::map<int, std::size_t> occupant;
   std::vector<int> crowd;
   for (std::size_t rank = 0; rank < bindings.size() && crowd.empty(); ++rank) {
-    std::vector<bool> moved(bindings.size());
-    if (find_cpu(rank, bindings, occupant, moved)) continue;
-    // The search has visited all ranks that hold a CPU which this one could take.
+    // The search visits all ranks that hold a CPU which this one could take.
     std::vector<CpuSet> visited;
-    for (std::size_t other = 0; other <= rank; ++other) {
-      if (moved[other]) visited.push_back(bindings[other]);
-    }
+    for (const std::size_t other : find_cpu(rank, bindings, occupant))
+      visited.push_back(bindings[other]);
+    if (visited.empty()) continue;
     const CpuSet contested = union_of(visited);
     for (int other = 0; other < std::ssize(bindings); ++other) {
       if (std::ranges::includes(contested, bindings[other])) crowd.push_back(other);

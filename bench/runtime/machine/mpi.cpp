@@ -19,6 +19,20 @@ barrier_bench::Error barrier_bench::Error::from_mpi(int code) {
 
 namespace barrier_bench::internal {
 
+constexpr std::string_view our_name = "barrier-bench";
+
+void make_ours(MPI_Comm communicator) {
+  MPI_Comm_set_errhandler(communicator, MPI_ERRORS_RETURN);
+  MPI_Comm_set_name(communicator, std::string(our_name).c_str());
+}
+
+bool is_ours(MPI_Comm communicator) {
+  std::array<char, MPI_MAX_OBJECT_NAME> name{};
+  int length = 0;
+  check_mpi(PMPI_Comm_get_name(communicator, name.data(), &length));
+  return name.data() == our_name;
+}
+
 int rank_in(MPI_Comm communicator) {
   int rank = 0;
   check_mpi(MPI_Comm_rank(communicator, &rank));
@@ -73,7 +87,7 @@ std::vector<int> members_of(MPI_Comm communicator, MPI_Comm whole) {
 }
 
 Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
-  if (handle_ != MPI_COMM_NULL) MPI_Comm_set_errhandler(handle_, MPI_ERRORS_RETURN);
+  if (handle_ != MPI_COMM_NULL) make_ours(handle_);
 }
 
 Communicator& Communicator::operator=(Communicator&& other) noexcept {
@@ -103,15 +117,23 @@ Communicator Communicator::split(MPI_Comm parent, int colour) {
   return Communicator(handle);
 }
 
-void synchronize(MPI_Comm communicator, const std::function<void()>& rest) {
-  run_nonblocking([&](MPI_Request* request) { return MPI_Ibarrier(communicator, request); }, rest);
+Communicator Communicator::like(MPI_Comm other, MPI_Comm parent, int tag) {
+  MPI_Group group = MPI_GROUP_NULL;
+  check_mpi(MPI_Comm_group(other, &group));
+  MPI_Comm handle = MPI_COMM_NULL;
+  const int code = MPI_Comm_create_group(parent, group, tag, &handle);
+  MPI_Group_free(&group);
+  check_mpi(code);
+  return Communicator(handle);
+}
+
+void synchronize(MPI_Comm communicator) {
+  run_collective(communicator, PMPI_Barrier, PMPI_Ibarrier);
 }
 
 void combine(MPI_Comm communicator, std::span<double> values, MPI_Op operation) {
-  run_nonblocking([&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE,
-                          operation, communicator, request);
-  });
+  run_collective(communicator, PMPI_Allreduce, PMPI_Iallreduce, MPI_IN_PLACE, values.data(),
+                 static_cast<int>(values.size()), MPI_DOUBLE, operation);
 }
 
 double combined(MPI_Comm communicator, double mine, MPI_Op operation) {
@@ -125,14 +147,12 @@ std::optional<Remark> first_remark(MPI_Comm communicator, std::string mine) {
     int rank;
     int length;
   } first{mine.empty() ? INT_MAX : rank_in(communicator), static_cast<int>(mine.size())};
-  run_nonblocking([&](MPI_Request* request) {
-    return MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_2INT, MPI_MINLOC, communicator, request);
-  });
+  run_collective(communicator, PMPI_Allreduce, PMPI_Iallreduce, MPI_IN_PLACE, &first, 1, MPI_2INT,
+                 MPI_MINLOC);
   if (first.rank == INT_MAX) return std::nullopt;
   mine.resize(first.length);
-  run_nonblocking([&](MPI_Request* request) {
-    return MPI_Ibcast(mine.data(), first.length, MPI_BYTE, first.rank, communicator, request);
-  });
+  run_collective(communicator, PMPI_Bcast, PMPI_Ibcast, mine.data(), first.length, MPI_BYTE,
+                 first.rank);
   return Remark{first.rank, std::move(mine)};
 }
 

@@ -1,5 +1,4 @@
-// MPI for set-up and coordination. MPICH's blocking calls spin through whole time slices when
-// ranks outnumber CPUs, so everything here starts a nonblocking call, tests it, and yields.
+// MPI for set-up and coordination.
 #pragma once
 
 #include <mpi.h>
@@ -33,6 +32,30 @@ void run_nonblocking(Start start, const Rest& rest = std::this_thread::yield) {
   }
 }
 
+/// From then on it returns its errors, and may get nonblocking collectives.
+void make_ours(MPI_Comm communicator);
+bool is_ours(MPI_Comm communicator);
+
+/// MPICH's blocking calls spin through whole time slices when ranks outnumber CPUs, so ours start a
+/// nonblocking one, and yield. But on a program's communicator that could cross those which Open
+/// MPI starts for a pending MPI_Comm_idup.
+template <class Blocking, class Nonblocking, class... Arguments>
+void run_collective(MPI_Comm communicator, Blocking blocking, Nonblocking nonblocking,
+                    Arguments... arguments) {
+  if (!is_ours(communicator)) return check_mpi(blocking(arguments..., communicator));
+  run_nonblocking(
+      [&](MPI_Request* request) { return nonblocking(arguments..., communicator, request); });
+}
+
+// The standard ABI has neither MPI_Fint nor MPI_Comm_f2c.
+#ifdef MPI_ABI_VERSION
+using FortranHandle = int;
+inline MPI_Comm from_fortran(int handle) { return MPI_Comm_fromint(handle); }
+#else
+using FortranHandle = MPI_Fint;
+inline MPI_Comm from_fortran(MPI_Fint handle) { return MPI_Comm_f2c(handle); }
+#endif
+
 int rank_in(MPI_Comm communicator);
 int size_of(MPI_Comm communicator);
 bool is_inter(MPI_Comm communicator);
@@ -58,6 +81,9 @@ class Communicator {
   /// The ranks that give the same colour, in their order; nothing for MPI_UNDEFINED. Blocks: make
   /// few. Unlike duplicate(), it runs none of the parent's attribute callbacks.
   static Communicator split(MPI_Comm parent, int colour);
+  /// The ranks of `other`, which is part of `parent`, with no call on `other`. Blocks, and is
+  /// collective over those ranks alone. Calls that overlap in time need different tags.
+  static Communicator like(MPI_Comm other, MPI_Comm parent, int tag);
   static Communicator adopt(MPI_Comm handle) { return Communicator(handle); }
 
   [[nodiscard]] MPI_Comm get() const { return handle_; }
@@ -69,8 +95,7 @@ class Communicator {
   MPI_Comm handle_ = MPI_COMM_NULL;
 };
 
-void synchronize(MPI_Comm communicator,
-                 const std::function<void()>& rest = std::this_thread::yield);
+void synchronize(MPI_Comm communicator);
 
 /// Replaces each value by its maximum over the ranks, or what else `operation` makes of them.
 void combine(MPI_Comm communicator, std::span<double> values, MPI_Op operation = MPI_MAX);
@@ -94,19 +119,16 @@ template <class Record>
 std::vector<Record> one_from_each(MPI_Comm communicator, const Record& mine) {
   static_assert(std::is_trivially_copyable_v<Record>);
   std::vector<Record> all(size_of(communicator));
-  run_nonblocking([&](MPI_Request* request) {
-    return MPI_Iallgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE,
-                          communicator, request);
-  });
+  constexpr int bytes = sizeof mine;
+  run_collective(communicator, PMPI_Allgather, PMPI_Iallgather, &mine, bytes, MPI_BYTE, all.data(),
+                 bytes, MPI_BYTE);
   return all;
 }
 
 template <class Record>
 Record from_first_rank(MPI_Comm communicator, Record mine) {
   static_assert(std::is_trivially_copyable_v<Record>);
-  run_nonblocking([&](MPI_Request* request) {
-    return MPI_Ibcast(&mine, sizeof mine, MPI_BYTE, 0, communicator, request);
-  });
+  run_collective(communicator, PMPI_Bcast, PMPI_Ibcast, &mine, int{sizeof mine}, MPI_BYTE, 0);
   return mine;
 }
 

@@ -17,9 +17,9 @@
 #include <thread>
 #include <vector>
 
-namespace {
+#include "program.hpp"
 
-using namespace std::chrono_literals;
+namespace {
 
 std::atomic<int> yields = 0;
 /// As if another process took the CPU.
@@ -27,42 +27,6 @@ std::atomic<bool> long_yields = false;
 char** arguments = nullptr;
 
 int number(int index) { return std::stoi(arguments[2 + index]); }
-
-void require(bool holds, const char* what) {
-  if (holds) return;
-  std::fprintf(stderr, "broken: %s\n", what);
-  MPI_Abort(MPI_COMM_WORLD, 3);
-}
-
-int rank_in(MPI_Comm communicator = MPI_COMM_WORLD) {
-  int rank = 0;
-  MPI_Comm_rank(communicator, &rank);
-  return rank;
-}
-
-/// By default enough for a take-over.
-void barriers(MPI_Comm communicator = MPI_COMM_WORLD, int count = 70) {
-  for (; count > 0; --count)
-    require(MPI_Barrier(communicator) == MPI_SUCCESS, "the barrier succeeds");
-}
-
-MPI_Comm duplicate() {
-  MPI_Comm communicator = MPI_COMM_NULL;
-  MPI_Comm_dup(MPI_COMM_WORLD, &communicator);
-  return communicator;
-}
-
-/// Past the take-over, has rank 0 come late, and compares the ranks' clocks.
-void require_a_real_barrier(MPI_Comm communicator) {
-  const auto now = [] { return std::chrono::steady_clock::now().time_since_epoch().count(); };
-  barriers(communicator);
-  if (rank_in(communicator) == 0) std::this_thread::sleep_for(20ms);
-  std::array<long, 2> latest{now(), 0};
-  barriers(communicator, 1);
-  latest[1] = -now();
-  MPI_Allreduce(MPI_IN_PLACE, latest.data(), 2, MPI_LONG, MPI_MAX, communicator);
-  require(latest[0] <= -latest[1], "every exit follows every entry");
-}
 
 /// One rank's operation is pending inside the barrier, while the other blocks on its counterpart.
 void pending_messages() {
@@ -257,12 +221,6 @@ void yields_when_kept_waiting() {
   require(rank_in() == 1 || yields > 0, "a long wait yields");
 }
 
-void when_freed(MPI_Comm communicator, MPI_Comm_delete_attr_function* callback) {
-  int key = MPI_KEYVAL_INVALID;
-  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, callback, &key, nullptr);
-  MPI_Comm_set_attr(communicator, key, nullptr);
-}
-
 void barrier_inside_finalize() {
   when_freed(MPI_COMM_SELF,
              [](MPI_Comm, int, void*, void*) { return MPI_Barrier(MPI_COMM_WORLD); });
@@ -313,22 +271,12 @@ void spawn() {
   while (!is_worker && kill(worker, 0) == 0) std::this_thread::sleep_for(10ms);
 }
 
-#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 void session() {
-  MPI_Session session = MPI_SESSION_NULL;
-  MPI_Group group = MPI_GROUP_NULL;
-  MPI_Comm communicator = MPI_COMM_NULL;
-  MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-  MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-  MPI_Comm_create_from_group(group, "loop", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &communicator);
-  require_a_real_barrier(communicator);
-  MPI_Group_free(&group);
-  MPI_Comm_free(&communicator);
-  MPI_Session_finalize(&session);
+  Session session;
+  require_a_real_barrier(session.all);
+  MPI_Comm_free(&session.all);
+  session.end();
 }
-#else
-void session() { std::exit(77); }
-#endif
 
 /// Rank 0 is elsewhere for a second. Rank 1 prints the share of a CPU that it used meanwhile.
 void idle() {
@@ -365,16 +313,6 @@ void filling() {
   require_a_real_barrier(MPI_COMM_WORLD);
 }
 
-/// Where the drop-in's ranks compare their settings, this program has a collective of its own.
-void gather_after_eight() {
-  barriers(MPI_COMM_WORLD, 8);
-  std::array<long, 4> values{};
-  MPI_Request request = MPI_REQUEST_NULL;
-  MPI_Iallgather(MPI_IN_PLACE, 2, MPI_LONG, values.data(), 2, MPI_LONG, MPI_COMM_WORLD, &request);
-  MPI_Wait(&request, MPI_STATUS_IGNORE);
-  barriers();
-}
-
 }  // namespace
 
 extern "C" int sched_yield() noexcept {
@@ -398,7 +336,6 @@ int main(int /*argc*/, char** argv) {
       {"idle", idle},
       {"mappings", mappings},
       {"filling", filling},
-      {"gather-after-eight", gather_after_eight},
       {"pending-messages", pending_messages},
       {"one-sided", one_sided},
       {"never-waiting", never_waiting},

@@ -1,10 +1,7 @@
 """Unmodified programs under the drop-in. semantics.cpp has the scenarios."""
 
-import os
 import re
-import select
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -16,44 +13,24 @@ from conftest import (
     OPEN_MPI,
     PRELOAD,
     RUN,
-    SANITIZED,
-    TIMEOUT_S,
     build_fortran,
-    finish,
     mpich_only,
     mpiexec,
     needs_two_cpus,
     run,
     small_disk,
-    start,
     succeeds,
 )
-
-SEMANTICS = BUILD / "tests/semantics"
-TWO_NODES = {"MPIR_CVAR_NUM_CLIQUES": "2"}
-sanitizer_first = pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
-
-
-def program(scenario, options=""):
-    return [RUN, "--verbose", *options.split(), SEMANTICS, *scenario.split()]
-
-
-def play(scenario, options="", ranks=2, env=None):
-    return succeeds(mpiexec(ranks, *program(scenario, options), env=env)).stderr
-
-
-def replacements(report):
-    """The name, barriers, communicators and ranks of each."""
-    pattern = r"preload: (\S+) ran (\d+) barriers? on (\d+) communicators? of (\d+) ranks"
-    return sorted((name, *map(int, counts)) for name, *counts in re.findall(pattern, report))
-
-
-def counts(report):
-    return sorted(each[1:] for each in replacements(report))
-
-
-def falls_back(report, cause):
-    return not replacements(report) and report.count("warning") == 1 and cause in report
+from served import (
+    SEMANTICS,
+    TWO_NODES,
+    counts,
+    falls_back,
+    play,
+    program,
+    replacements,
+    sanitizer_first,
+)
 
 
 @pytest.mark.parametrize("options", ["", "-a dissemination/mpi", "--wait nap"])
@@ -101,10 +78,11 @@ def test_set_up_is_paid_for_out_of_barriers(scenario, expected):
     assert counts(play(scenario)) == expected
 
 
-def test_only_so_many_communicators_are_held_and_freed_ones_make_room():
-    forced = {"BARRIER_BENCH_TAKE_OVER": "1"}
-    assert counts(play("kept-duplicates 100 2", env=forced)) == [(64, 64, 2)]
-    assert counts(play("duplicates 100 2", env=forced)) == [(100, 100, 2)]
+def test_only_barriers_that_hold_communicators_are_limited_and_freed_ones_make_room():
+    forced, over_mpi = {"BARRIER_BENCH_TAKE_OVER": "1"}, "-a dissemination/mpi"
+    assert counts(play("kept-duplicates 100 2", env=forced)) == [(100, 100, 2)]
+    assert counts(play("kept-duplicates 100 2", over_mpi, env=forced)) == [(64, 64, 2)]
+    assert counts(play("duplicates 100 2", over_mpi, env=forced)) == [(100, 100, 2)]
 
 
 @needs_two_cpus
@@ -266,14 +244,15 @@ def test_without_dev_shm_the_library_goes_on_after_one_warning():
 
 
 @mpich_only
-def test_all_ranks_fall_back_when_contexts_run_out():
-    assert falls_back(play("out-of-contexts"), "MPI reports")
+def test_when_contexts_run_out_only_a_barrier_over_messages_falls_back():
+    assert counts(play("out-of-contexts")) == [(63, 1, 2)]
+    assert falls_back(play("out-of-contexts", "-a dissemination/mpi"), "MPI reports")
 
 
 @pytest.mark.parametrize(
     "name, value",
     [("ALGORITHM", name) for name in ("nope", "tree:radix=0", "pthread", "ck-centralized")]
-    + [("WAIT", "spin"), ("TAKE_OVER", "0"), ("TAKE_OVER", "soon"), ("NODES", "all")],
+    + [("WAIT", "spin"), ("TAKE_OVER", "0"), ("TUNE_AFTER", "soon"), ("NODES", "all")],
 )
 def test_a_setting_that_is_no_use_gets_one_warning_and_the_librarys_barrier(name, value):
     assert falls_back(play("world", env={f"BARRIER_BENCH_{name}": value}), f"BARRIER_BENCH_{name}")
@@ -291,41 +270,3 @@ def test_ranks_that_disagree_fall_back_together(other):
         1, *program("world", "-a counter"), ":", "-n", "1", *program("world", f"-a {other}")
     )
     assert falls_back(succeeds(done).stderr, "differs between ranks")
-
-
-def test_ranks_without_the_drop_in_end_the_job_or_under_nap_get_a_warning(tmp_path):
-    def launch(scenario, options=""):
-        return start(
-            LAUNCHER, "-n", "1", *program(scenario, options), ":", "-n", "1", SEMANTICS, scenario
-        )
-
-    # Side by side, since three of them take half a minute.
-    mistaken = finish(launch("gather-after-eight"))
-    silent, napping = launch("world"), launch("world", "--wait nap")
-    profiled = launch("world", f"--profile {tmp_path}/p.json")
-    try:
-        for done in (mistaken, finish(silent), finish(profiled)):
-            assert done.returncode != 0 and done.stderr.count("some ranks lack the drop-in") == 1
-        assert "Under --wait nap it never ends" in read_line(napping.stderr)
-        assert napping.poll() is None
-    finally:
-        napping.terminate()
-        finish(napping)
-
-
-def test_the_job_is_ended_only_once_the_reason_has_been_read(tmp_path):
-    os.mkfifo(pipe := tmp_path / "pipe")
-    scenario = "gather-after-eight"
-    slowly_read = ["sh", "-c", 'exec "$@" 2>"$0"', pipe, RUN, SEMANTICS, scenario]
-    with open(os.open(pipe, os.O_RDWR)) as errors:
-        job = start(LAUNCHER, "-n", "1", *slowly_read, ":", "-n", "1", SEMANTICS, scenario)
-        assert select.select([errors], [], [], TIMEOUT_S)[0]
-        time.sleep(1)
-        assert job.poll() is None
-        assert "some ranks lack the drop-in" in read_line(errors)
-    assert finish(job).returncode != 0
-
-
-def read_line(stream):
-    assert select.select([stream], [], [], TIMEOUT_S)[0]
-    return os.read(stream.fileno(), 4096).decode()

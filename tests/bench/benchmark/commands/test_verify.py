@@ -1,5 +1,6 @@
 """Checking barriers on real processes."""
 
+import platform
 import re
 
 import pytest
@@ -49,6 +50,16 @@ def test_barriers_that_release_early_get_no_time_and_the_others_still_run(bench,
 def test_a_fault_in_one_episode_of_fifty_is_found(bench):
     options = ["--plugin", FAULTY, "-a", "faulty:fault=rare", "--episodes", "20000"]
     assert bench(2, "verify", *options, status=1).cases[0]["status"] == "wrong"
+
+
+@needs_two_cpus
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="streaming stores are x86's")
+def test_a_barrier_that_does_not_order_streaming_stores_is_found(bench):
+    options = ["--plugin", FAULTY, "-a", "unfenced,dissemination/shm", "--episodes", "100000"]
+    assert [case["status"] for case in bench(2, "verify", *options, status=1).cases] == [
+        "wrong",
+        "ok",
+    ]
 
 
 @mpich_only

@@ -16,6 +16,10 @@ class Word {
 
   [[nodiscard]] std::uint32_t load(std::memory_order order, Line line = Line::current()) const;
   void store(std::uint32_t value, std::memory_order order, Line line = Line::current()) const;
+  void store_after_fence(std::uint32_t value, std::memory_order order,
+                         Line line = Line::current()) const {
+    store(value, order, line);
+  }
   std::uint32_t fetch_add(std::uint32_t amount, std::memory_order order,
                           Line line = Line::current()) const;
   std::uint32_t fetch_or(std::uint32_t bits, std::memory_order order,
@@ -39,6 +43,8 @@ class Word {
   std::uint32_t index_;
 };
 
+/// The model has no streaming stores, and the barriers must be right without it.
+inline void fence_processor() {}
 void pause_processor();
 void yield_processor();
 

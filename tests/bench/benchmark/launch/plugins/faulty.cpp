@@ -127,6 +127,30 @@ const RegisterSplittable<Halves> halves({
     .words = [](const Participant&) { return 1; },
 });
 
+/// Right by the rules of C++, which know no streaming stores. For two ranks.
+class Unfenced final : public Barrier {
+ public:
+  explicit Unfenced(const Team& team)
+      : mine_(team.word(team.rank, 0)),
+        theirs_(team.word(1 - team.rank, 0)),
+        waiter_(team.waiter) {}
+
+  void wait() override {
+    mine_.store_after_fence(++episode_, std::memory_order_release);
+    waiter_.await(theirs_, episode_);
+  }
+
+ private:
+  Word& mine_;
+  Word& theirs_;
+  Waiter waiter_;
+  std::uint32_t episode_ = 0;
+};
+
+const RegisterBarrier unfenced({.name = "unfenced",
+                                .words = [](const Participant&) { return 1; },
+                                .make = construct<Unfenced>});
+
 /// Is a barrier only for ranks that sit in two packages.
 const RegisterSchedule two_packages({
     .name = "two-packages",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 namespace barrier_bench::internal {
 
@@ -20,5 +21,9 @@ struct LauncherEnv {
 };
 
 LauncherEnv read_launcher_env();
+
+/// The same for all of a job's ranks on one host, and for no other job. Empty if there is no
+/// telling.
+std::string name_of_job();
 
 }  // namespace barrier_bench::internal

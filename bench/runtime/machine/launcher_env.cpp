@@ -1,10 +1,12 @@
-#include "benchmark/launch/launcher_env.hpp"
+#include "runtime/machine/launcher_env.hpp"
 
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <span>
 #include <string_view>
 
@@ -63,7 +65,32 @@ bool typed_in_slurms_shell() {
   return variable("SLURM_PTY_PORT") && variable("SLURM_TASK_PID") != getpid();
 }
 
+/// Hydra gives a job no name, but each host's ranks talk to one process, through a socket.
+std::string process_behind(int socket) {
+  ucred peer{};
+  socklen_t bytes = sizeof peer;
+  if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &bytes) != 0 || peer.pid == 0) return {};
+  // Its time of birth too, since process numbers are used again.
+  constexpr int field_of_birth = 22;
+  std::ifstream status("/proc/" + std::to_string(peer.pid) + "/stat");
+  std::string birth;
+  for (int field = 0; field < field_of_birth; ++field) status >> birth;
+  return std::to_string(peer.pid) + "@" + birth;
+}
+
 }  // namespace
+
+std::string name_of_job() {
+  const auto both = [](const char* one, const char* other) {
+    const char* const second = std::getenv(other);
+    return std::string(std::getenv(one)) + "." + (second == nullptr ? "" : second);
+  };
+  if (variable("PMIX_NAMESPACE")) return both("PMIX_NAMESPACE", "PMIX_SERVER_URI2");
+  if (variable("MPI_LOCALNRANKS") && variable("PMI_FD")) return process_behind(*variable("PMI_FD"));
+  if (variable("PMI_PORT")) return both("PMI_PORT", "PMI_JOBID");
+  if (variable("PALS_APID")) return both("PALS_APID", "PALS_APINFO");
+  return variable("SLURM_STEP_ID") ? both("SLURM_STEP_ID", "SLURM_JOB_ID") : "";
+}
 
 LauncherEnv read_launcher_env() {
   if (const auto launcher = recognize_launcher(mpiexecs)) return *launcher;

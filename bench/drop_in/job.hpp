@@ -1,0 +1,63 @@
+// What the drop-in holds of MPI. It lasts from MPI's start until its end, and so belongs to the job
+// and to none of the program's communicators.
+#pragma once
+
+#include <map>
+
+#include "drop_in/agreement.hpp"
+#include "runtime/api/standalone.hpp"
+
+namespace barrier_bench::internal::drop_in {
+
+/// What stands in for the barrier of one communicator.
+struct Replacement {
+  std::shared_ptr<const Communicators> ranks{};
+  std::unique_ptr<StandaloneBarrier> barrier{};
+};
+
+/// Any thread may use it.
+class Job {
+ public:
+  explicit Job(Agreement& agreement) : agreement_(agreement) {}
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+  /// Collective, if it keeps any replacement.
+  ~Job();
+
+  /// Both are collective, unless it is connected already.
+  void connect_world();
+  void connect_own_session();
+
+  bool is_agreed() { return agreement_.holds(); }
+  /// Empty until it is connected, which a program of sessions need never be.
+  [[nodiscard]] const std::optional<Communicators>& ranks() const { return ranks_; }
+  [[nodiscard]] const std::shared_ptr<const ProgressEngine>& engine() const { return engine_; }
+
+  /// Keeps a replacement that holds MPI objects, whose freeing may be collective. Its ranks give
+  /// the same `order`, which no other has, and which grows with how many it has ever kept.
+  using Order = std::pair<double, double>;
+  void keep(Order order, std::shared_ptr<Replacement> replacement);
+  [[nodiscard]] int ever_kept() const { return ever_kept_; }
+  /// Collective over `communicator`. Frees a replacement of the same ranks, if all have given it
+  /// up. Returns how many are still kept.
+  std::size_t free_one_given_up(MPI_Comm communicator);
+
+ private:
+  Agreement& agreement_;
+  std::function<void()> end_own_session_;
+  std::optional<Communicators> ranks_;
+  std::shared_ptr<const ProgressEngine> engine_ = std::make_shared<ProgressEngine>();
+  /// Never held during a call to MPI that waits.
+  std::mutex mutex_;
+  std::map<Order, std::shared_ptr<Replacement>> kept_;
+  std::atomic<int> ever_kept_ = 0;
+};
+
+/// False if it reaches into a spawned or connected job, which may lack the drop-in. All its ranks
+/// get the same answer, each by itself.
+bool within_this_job(MPI_Comm communicator);
+
+/// Then only the library's barrier can tell of a dead rank or a revoked communicator.
+bool tolerates_faults();
+
+}  // namespace barrier_bench::internal::drop_in

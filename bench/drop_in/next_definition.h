@@ -1,0 +1,34 @@
+/* What a call would have reached without the shim. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+struct Definition {
+  void* function;
+  /* It is an MPI library's or a profiler's, and no stand-in such as sequential solvers bring. */
+  int is_mpi;
+  /* The page of the callers that it is for, or zero for all. */
+  uintptr_t page;
+  const struct Definition* earlier;
+};
+
+struct Symbol {
+  const char* name;
+  const struct Definition* _Atomic latest;
+};
+
+/* Null if there is none. */
+void* find_next(const char* name, const void* caller);
+
+/* Ends the process if there is none, as the loader would have. */
+const struct Definition* resolve(struct Symbol* symbol, const void* caller);
+
+static inline const struct Definition* next_definition(struct Symbol* symbol, const void* caller) {
+  const struct Definition* const latest = symbol->latest;
+  return latest != NULL && latest->page == 0 ? latest : resolve(symbol, caller);
+}
+
+#pragma GCC visibility pop

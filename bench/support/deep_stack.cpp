@@ -1,0 +1,70 @@
+#include "support/deep_stack.hpp"
+
+#include <pthread.h>
+#include <ucontext.h>
+
+#include <array>
+#include <cstdint>
+#include <exception>
+#include <memory>
+#include <span>
+
+namespace barrier_bench::internal {
+namespace {
+
+constexpr std::size_t enough_stack_bytes = 512 << 10;
+/// As much as a main thread usually has. Pages that are never touched cost nothing.
+constexpr std::size_t spare_stack_bytes = 8 << 20;
+
+std::span<std::byte> stack_of_this_thread() {
+  pthread_attr_t attributes;
+  if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
+  void* lowest = nullptr;
+  std::size_t bytes = 0;
+  pthread_attr_getstack(&attributes, &lowest, &bytes);
+  pthread_attr_destroy(&attributes);
+  return {static_cast<std::byte*>(lowest), bytes};
+}
+
+bool stack_has_room() {
+  thread_local const std::span<std::byte> stack = stack_of_this_thread();
+  const std::uintptr_t room = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) -
+                              reinterpret_cast<std::uintptr_t>(stack.data());
+  return room >= enough_stack_bytes && room < stack.size();
+}
+
+struct Detour {
+  const std::function<void()>* step;
+  std::exception_ptr failure{};
+  ucontext_t there{};
+  ucontext_t back{};
+};
+
+/// makecontext() cannot pass a pointer.
+thread_local Detour* starting_detour = nullptr;
+
+void take_detour() {
+  Detour& detour = *starting_detour;
+  try {
+    (*detour.step)();
+  } catch (...) {
+    detour.failure = std::current_exception();
+  }
+}
+
+}  // namespace
+
+void with_deep_stack(const std::function<void()>& step) {
+  if (stack_has_room()) return step();
+  const auto stack = std::make_unique_for_overwrite<std::array<std::byte, spare_stack_bytes>>();
+  const std::unique_ptr<Detour> detour(new Detour{&step});
+  getcontext(&detour->there);
+  detour->there.uc_stack = {.ss_sp = stack->data(), .ss_flags = 0, .ss_size = stack->size()};
+  detour->there.uc_link = &detour->back;
+  makecontext(&detour->there, take_detour, 0);
+  starting_detour = detour.get();
+  swapcontext(&detour->back, &detour->there);
+  if (detour->failure) std::rethrow_exception(detour->failure);
+}
+
+}  // namespace barrier_bench::internal

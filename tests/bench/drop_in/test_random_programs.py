@@ -1,0 +1,31 @@
+"""Legal programs that a seed makes up end the same with the drop-in as without.
+
+BARRIER_BENCH_SEEDS=FIRST:END tries others than the usual ones."""
+
+import os
+import random
+
+import pytest
+from conftest import BUILD, RUN, mpiexec, succeeds
+from served import TWO_NODES
+
+PROGRAM = BUILD / "tests/random_program"
+SEEDS = range(*map(int, os.environ.get("BARRIER_BENCH_SEEDS", "0:36").split(":")))
+OPTIONS = ["", "", "", "-a tree/shm", "-a dissemination/mpi", "--wait nap", "--profile p.json"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_random_program_gives_the_librarys_result(seed, tmp_path):
+    draw = random.Random(seed)
+    early = {
+        "BARRIER_BENCH_TAKE_OVER": str(draw.randint(1, 4)),
+        "BARRIER_BENCH_TUNE_AFTER": str(draw.randint(8, 40)),
+    }
+    options = draw.choice(OPTIONS).split()
+    # Few have more ranks than two, which makes MPICH very slow on two CPUs.
+    ranks, nodes = {0: (3, {}), 1: (3, TWO_NODES)}.get(seed % 18, (2, {}))
+    alone = succeeds(mpiexec(ranks, PROGRAM, seed, env=nodes))
+    command = [RUN, "--verbose", *options, PROGRAM, seed]
+    served = succeeds(mpiexec(ranks, *command, env=early | nodes, cwd=tmp_path))
+    assert sorted(served.stdout.splitlines()) == sorted(alone.stdout.splitlines())
+    assert "preload: the library ran" in served.stderr
