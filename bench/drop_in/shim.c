@@ -19,7 +19,7 @@ static const struct DropInCore* _Atomic core;
 /* Any place from which the program has called its MPI library. */
 static const void* _Atomic first_caller;
 
-static const char* file_of(const void* address) {
+static const char* path_of(const void* address) {
   Dl_info info = {0};
   dladdr(address, &info);
   return info.dli_fname;
@@ -27,7 +27,7 @@ static const char* file_of(const void* address) {
 
 /* At once, since we may have been named from a folder that the program then leaves. */
 __attribute__((constructor)) static void note_our_folder(void) {
-  if (realpath(file_of(&loaded), our_folder) != NULL) *strrchr(our_folder, '/') = '\0';
+  if (realpath(path_of(&loaded), our_folder) != NULL) *strrchr(our_folder, '/') = '\0';
 }
 
 /* MPI cannot be asked for the rank, since its handles are what is not understood. */
@@ -56,9 +56,9 @@ static const char* abi_of(void* library) {
 static int adopt_programs_mpi(void) {
   const void* const function = find_next("PMPI_Barrier", first_caller);
   if (function == NULL) return 0;
-  const char* const abi = abi_of(dlopen(file_of(function), RTLD_LAZY | RTLD_NOLOAD));
+  const char* const abi = abi_of(dlopen(path_of(function), RTLD_LAZY | RTLD_NOLOAD));
   if (strcmp(abi, BUILT_FOR_ABI) == 0)
-    return dlopen(file_of(function), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) != NULL;
+    return dlopen(path_of(function), RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL) != NULL;
   char reason[200];
   snprintf(reason, sizeof reason,
            "the drop-in was built for another MPI library: for the " BUILT_FOR_ABI
