@@ -29,7 +29,7 @@ Known* KnownCommunicators::add(MPI_Comm communicator, Job& job) {
   std::unique_ptr<Known> known(new Known{TakeOver(communicator, job)});
   if (communicator != MPI_COMM_WORLD && communicator != MPI_COMM_SELF) {
     if (key_ == MPI_KEYVAL_INVALID) {
-      const auto deleted = [](MPI_Comm freed, int /*key*/, void* value, void* all) {
+      const auto deleted = [](MPI_Comm freed, int /*key*/, void* value, void* all) -> int {
         static_cast<KnownCommunicators*>(all)->forget(freed, static_cast<Known*>(value));
         return MPI_SUCCESS;
       };

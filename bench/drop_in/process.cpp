@@ -30,7 +30,7 @@ void Process::world_has_started() {
   const std::lock_guard lock(mutex_);
   world_ = World::running;
   // MPI_Finalize runs these in reverse order, so ours comes after all of the program's.
-  const auto finalizing = [](MPI_Comm, int, void*, void* self) {
+  const auto finalizing = [](MPI_Comm, int, void*, void* self) -> int {
     static_cast<Process*>(self)->world_is_ending();
     return MPI_SUCCESS;
   };

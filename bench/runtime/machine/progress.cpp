@@ -4,9 +4,9 @@
 namespace barrier_bench::internal {
 
 ProgressEngine::ProgressEngine() {
-  const auto query = [](void* /*state*/, MPI_Status* /*status*/) { return MPI_SUCCESS; };
-  const auto free = [](void* /*state*/) { return MPI_SUCCESS; };
-  const auto cancel = [](void* /*state*/, int /*complete*/) { return MPI_SUCCESS; };
+  const auto query = [](void* /*state*/, MPI_Status* /*status*/) -> int { return MPI_SUCCESS; };
+  const auto free = [](void* /*state*/) -> int { return MPI_SUCCESS; };
+  const auto cancel = [](void* /*state*/, int /*complete*/) -> int { return MPI_SUCCESS; };
   check_mpi(PMPI_Grequest_start(query, free, cancel, nullptr, &request_));
 }
 

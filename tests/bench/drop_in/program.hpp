@@ -8,6 +8,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <thread>
+#include <utility>
 
 #if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
 #define HAS_SESSIONS
@@ -40,6 +41,17 @@ inline int size_of(MPI_Comm communicator = MPI_COMM_WORLD) {
   int size = 0;
   MPI_Comm_size(communicator, &size);
   return size;
+}
+
+/// `handler` runs as late as the library allows, and so after the destructors of whatever is made
+/// later. From 4.1 on, MPICH leaves its launcher in an exit handler of its own.
+inline void start_mpi(int thread_level, void (*handler)() = nullptr) {
+#if defined(OPEN_MPI) || (defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000)
+  if (handler != nullptr) std::atexit(std::exchange(handler, nullptr));
+#endif
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, thread_level, &provided);
+  if (handler != nullptr) std::atexit(handler);
 }
 
 /// By default enough for a take-over.

@@ -187,13 +187,12 @@ int main(int /*argc*/, char** argv) {
     return 0;
   }
   const bool ends_in_handler = one_in(3);
-  if (ends_in_handler) std::atexit(end_world);
   const bool with_threads = one_in(4);
-  int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, with_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
-                  &provided);
+  start_mpi(with_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+            ends_in_handler ? end_world : nullptr);
   if (one_in(3))
-    when_freed(MPI_COMM_SELF, [](MPI_Comm, int, void*, void*) { return barriers(), MPI_SUCCESS; });
+    when_freed(MPI_COMM_SELF,
+               [](MPI_Comm, int, void*, void*) -> int { return barriers(), MPI_SUCCESS; });
   play(MPI_COMM_WORLD, with_threads);
   if (one_in(4)) play_in_session();
   if (!ends_in_handler) end_world();

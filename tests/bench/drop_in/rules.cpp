@@ -51,14 +51,12 @@ void freed_with_requests_pending() {
   require(received == 1 - sent, "the message arrives");
 }
 
-/// The handler is older than all that the drop-in makes, so it runs after their destructors.
 void exit_handler() {
-  std::atexit([] {
+  start_mpi(MPI_THREAD_SINGLE, [] {
     barriers(MPI_COMM_WORLD, number(1));
     MPI_Finalize();
     say_done();
   });
-  MPI_Init(nullptr, nullptr);
   barriers(MPI_COMM_WORLD, number(0));
   std::exit(0);
 }
@@ -186,10 +184,7 @@ int main(int /*argc*/, char** argv) {
   if (start_mpi_themselves.contains(name)) {
     start_mpi_themselves.at(name)();
   } else {
-    int provided = 0;
-    MPI_Init_thread(nullptr, nullptr,
-                    name == "pending-requests" ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
-                    &provided);
+    start_mpi(name == "pending-requests" ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
     others.at(name)();
     MPI_Finalize();
   }

@@ -198,7 +198,7 @@ void out_of_contexts() {
 void leaves_no_trace() {
   static int copies = 0;
   int key = MPI_KEYVAL_INVALID;
-  const auto copy = [](MPI_Comm, int, void*, void*, void*, int* flag) {
+  const auto copy = [](MPI_Comm, int, void*, void*, void*, int* flag) -> int {
     ++copies;
     *flag = 0;
     return MPI_SUCCESS;
