@@ -22,7 +22,7 @@ from conftest import (
     start,
     succeeds,
 )
-from served import SEMANTICS, counts, falls_back, play, program, sanitizer_first
+from served import RESTARTABLE, SEMANTICS, counts, falls_back, play, program, sanitizer_first
 
 RULES = BUILD / "tests/rules"
 KINDS = ["", "-a dissemination/mpi"]
@@ -55,10 +55,11 @@ def test_barriers_work_in_an_exit_handler(options, early, late, ranks):
 
 @pytest.mark.skipif(MPICH_4_0, reason="needs a library that can start twice")
 def test_a_second_session_gets_a_barrier_of_its_own():
-    assert keeps_rule("two-sessions") == [(14, 2, 2)]
+    assert keeps_rule("two-sessions", env=RESTARTABLE) == [(14, 2, 2)]
 
 
 @sanitizer_first
+@pytest.mark.skipif(OPEN_MPI, reason="the library gives the callback an invalid communicator")
 def test_a_barrier_in_a_callback_of_mpi_f08_leaves_nothing_behind(tmp_path):
     (tmp_path / "callback.f90").write_text(
         """subroutine on_delete(comm, key, value, extra, error)
@@ -123,7 +124,8 @@ def test_no_destructor_of_the_drop_in_runs_at_exit():
 @needs_two_cpus
 @pytest.mark.parametrize("algorithm", ["dissemination/shm", "tree/shm", "sense-reversal", "tuned"])
 def test_streaming_stores_are_ordered(algorithm):
-    assert keeps_rule("streaming 20000", f"-a {algorithm}") == [(2 * 20000 - 8, 1, 2)]
+    done = mpiexec(2, RUN, "--verbose", "-a", algorithm, RULES, "streaming", 20000)
+    assert counts(succeeds(done).stderr) == [(2 * 20000 - 8, 1, 2)]
 
 
 @pytest.mark.parametrize("options", KINDS)
