@@ -5,10 +5,9 @@ import re
 
 import made_up
 import pytest
-from conftest import BENCH, BUILD, FAULTY, QUICK, ROOT, Result, refusal, run, succeeds
+from conftest import BENCH, BUILD, FAULTY, QUICK, refusal, run, succeeds
 from made_up import charts, sets_in
 
-from barrier_tools.inputs import read_inputs
 from barrier_tools.plot import style
 from barrier_tools.plot.sets import gather_hosts
 from barrier_tools.results import Series
