@@ -13,7 +13,8 @@ namespace {
 nlohmann::json twins(const char* part) { return nlohmann::json::parse(std::ifstream(TWINS))[part]; }
 
 TEST(Twins, WriteNumbersAlike) {
-  for (const auto& row : twins("numbers")) EXPECT_EQ(format_number(row[0]), row[1]);
+  for (const auto& row : twins("numbers"))
+    EXPECT_EQ(format_number(row[0]), row[1].get<std::string>());
 }
 
 TEST(Twins, TakeTheIntervalOfAMedianFromTheBinomialTable) {
