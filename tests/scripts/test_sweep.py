@@ -84,14 +84,13 @@ def test_bad_options_stop_it_at_once_and_do_not_claim_the_folder(tmp_path):
 def test_a_folder_of_the_first_format_resumes_unless_another_version_began_it(tmp_path):
     shutil.copy(ROOT / "tests/scripts/formats/format-1.json", tmp_path / "launch-001.json")
     version = run(BENCH, "--version").stdout
+    prefixes = (ROOT / "scripts/barrier_tools/mpi_variable_prefixes.txt").read_text().split()
     settings = {
         "launcher": [LAUNCHER, "-n", "2"],
         "options": ["-a", "counter", *QUICK],
         "build": version,
         "host": socket.gethostname(),
-        "variables": {
-            n: v for n, v in os.environ.items() if re.match("UCX_|OMPI_MCA_|PRTE_MCA_", n)
-        },
+        "variables": {n: v for n, v in os.environ.items() if n.startswith(tuple(prefixes))},
         "plug-ins": [],
     }
     earlier = {"build": re.sub(r"[\d.]+", "0.1.0", version, count=1)}

@@ -25,15 +25,15 @@ TEST(Table, ShowsEachPatternsFiguresUnderTheirHeadings) {
   SampleLog log{plan};
   for (const std::size_t index : {0, 1})
     log.add_sample(index, 1, {{.readings = {0, 110}}, {.readings = {10, 240}}});
-  for (int round = 0; round < 6; ++round) log.add_sample(2, 1, {{1200.0 + round, {1000}}});
+  for (int round = 0; round < 6; ++round) log.add_sample(2, 1, {{1200.0 + (2 * round), {1000}}});
   const std::string table = ranking(results_of(log));
   for (const char* const lines :
        {"rank means: min ns  mean  max  straggler\n  counter    shm   spin                 110  "
         " 170  230          -\n",
         "p50 ns  p90  p99  p99.9  max\n  counter    shm   spin     110  230  230    230  230\n",
         "max  exit spread\n  counter    shm   spin     230  230  230    230  230          130\n",
-        "alone, ns  95% interval\n  counter    shm   spin                      203    200 .. "
-        "205\n"}) {
+        "alone, ns  95% interval\n  counter    shm   spin                      205    200 .. "
+        "210\n"}) {
     EXPECT_TRUE(mentions(table, lines));
   }
 }
@@ -62,7 +62,7 @@ TEST(Json, HasARowForEachSampleInTheOrderOfTaking) {
 TEST(Csv, HasTheColumnsOfTheFirstReleaseInTheirPlaces) {
   const Plan plan = plan_for("-a counter --baseline counter --pattern work");
   SampleLog log{plan};
-  for (int round = 0; round < 6; ++round) log.add_sample(0, 1, {{1200.0 + round, {1000}}});
+  for (int round = 0; round < 6; ++round) log.add_sample(0, 1, {{1200.0 + (2 * round), {1000}}});
   const std::vector<std::string> lines = split(written_as(".csv", results_of(log)), '\n');
   EXPECT_TRUE(lines[0].starts_with(
       "name,algorithm,parameters,transport,ranks,placement,cpus,oversubscribed,wait,pattern,"
