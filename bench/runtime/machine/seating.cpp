@@ -88,7 +88,8 @@ Seating locate_ranks(const Communicators& ranks, MPI_Comm group, MPI_Comm host,
   Entry own{{ranks.rank(), sched_getcpu(), ranks.neighbours().front(), rank_in(ranks.node()),
              mine.binding.size() == 1},
             {},
-            std::min(mine.path.size(), own.path.size())};
+            0};
+  own.depth = std::min(mine.path.size(), own.path.size());
   std::copy_n(mine.path.begin(), own.depth, own.path.begin());
   std::vector<Entry> entries = entries_on(host, {own, to_mask(mine.binding)});
   if (size_of(group) > size_of(host)) entries = one_from_each(group, entries[rank_in(host)]);

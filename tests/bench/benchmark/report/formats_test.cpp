@@ -62,7 +62,7 @@ TEST(Json, HasARowForEachSampleInTheOrderOfTaking) {
 TEST(Csv, HasTheColumnsOfTheFirstReleaseInTheirPlaces) {
   const Plan plan = plan_for("-a counter --baseline counter --pattern work");
   SampleLog log{plan};
-  for (int round = 0; round < 6; ++round) log.add_sample(0, 1, {{1200.0 + (2 * round), {1000}}});
+  for (int round = 0; round < 6; ++round) log.add_sample(0, 1, {{1200.0 + round, {1000}}});
   const std::vector<std::string> lines = split(written_as(".csv", results_of(log)), '\n');
   EXPECT_TRUE(lines[0].starts_with(
       "name,algorithm,parameters,transport,ranks,placement,cpus,oversubscribed,wait,pattern,"
