@@ -131,9 +131,10 @@ class RankChecker {
   bool pass(std::int64_t episode, Action before_waiting = [] {}) {
     const std::uint64_t note =
         (std::uint64_t{order_.serial} << 32U) + static_cast<std::uint64_t>(episode);
-    write(control_block_[rank_].note(episode), note, streams_ && episode % 4 >= 2);
     try {
       const Inside inside(control_block_[rank_], episode);
+      // Last, so that nothing but the barrier can order it.
+      write(control_block_[rank_].note(episode), note, streams_ && episode % 4 >= 2);
       cross(episode, before_waiting);
     } catch (const Abandoned&) {
       return false;

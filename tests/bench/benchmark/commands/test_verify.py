@@ -55,11 +55,13 @@ def test_a_fault_in_one_episode_of_fifty_is_found(bench):
 @needs_two_cpus
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="streaming stores are x86's")
 def test_a_barrier_that_does_not_order_streaming_stores_is_found(bench):
-    options = ["--plugin", FAULTY, "-a", "unfenced,dissemination/shm", "--episodes", "100000"]
-    assert [case["status"] for case in bench(2, "verify", *options, status=1).cases] == [
-        "wrong",
-        "ok",
-    ]
+    # The first fault ends it, but none shows while a virtual machine's CPUs share a core.
+    options = ["--plugin", FAULTY, "-a", "unfenced", "--episodes", "100000000"]
+    assert bench(2, "verify", *options, status=1).cases[0]["status"] == "wrong"
+    assert (
+        bench(2, "verify", "-a", "dissemination/shm", "--episodes", "100000").cases[0]["status"]
+        == "ok"
+    )
 
 
 @mpich_only

@@ -136,7 +136,8 @@ class Unfenced final : public Barrier {
         waiter_(team.waiter) {}
 
   void wait() override {
-    mine_.store_after_fence(++episode_, std::memory_order_release);
+    // Unoptimised, std::atomic makes every store a fence.
+    __atomic_store_n(reinterpret_cast<std::uint32_t*>(&mine_), ++episode_, __ATOMIC_RELEASE);
     waiter_.await(theirs_, episode_);
   }
 
