@@ -24,6 +24,7 @@ TIMEOUT_S = 150
 # here may choose how a library does its work, or a user's failure would not be ours.
 os.environ.update(
     UCX_TLS="self,sm",
+    OMPI_MCA_btl="^ofi",  # For networks alone, and it sleeps for a second as it starts.
     OMPI_MCA_btl_tcp_if_include="lo",
     OMPI_ALLOW_RUN_AS_ROOT="1",
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
