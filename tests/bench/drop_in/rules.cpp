@@ -91,6 +91,8 @@ void streaming_stores() {
   MPI_Win_lock_all(MPI_MODE_NOCHECK, window);
   volatile int& word = words[256];
   const bool writes = rank_in() == 0;
+  // Until the take-over. Not every library's barrier orders these stores.
+  barriers(MPI_COMM_WORLD, 8);
   for (int turn = 1; turn <= number(0); ++turn) {
 #if defined(__x86_64__)
     if (writes) asm volatile("movnti %1, %0" : "=m"(word) : "r"(turn));

@@ -125,7 +125,7 @@ def test_no_destructor_of_the_drop_in_runs_at_exit():
 @pytest.mark.parametrize("algorithm", ["dissemination/shm", "tree/shm", "sense-reversal", "tuned"])
 def test_streaming_stores_are_ordered(algorithm):
     done = mpiexec(2, RUN, "--verbose", "-a", algorithm, RULES, "streaming", 20000)
-    assert counts(succeeds(done).stderr) == [(2 * 20000 - 8, 1, 2)]
+    assert counts(succeeds(done).stderr) == [(2 * 20000, 1, 2)]
 
 
 @pytest.mark.parametrize("options", KINDS)
