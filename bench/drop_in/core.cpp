@@ -13,7 +13,7 @@ LibraryBarrier librarys_own = nullptr;
 
 /// The communicator that this thread is freeing. A callback may call MPI_Barrier on it. Our
 /// attribute may be gone by then on some ranks only, and no new one may be set.
-thread_local MPI_Comm being_freed = MPI_COMM_NULL;
+[[gnu::tls_model("initial-exec")]] thread_local MPI_Comm being_freed = MPI_COMM_NULL;
 /// How deep it is in calls that start or end MPI. One of MPI's may lead to one of PMPI's.
 thread_local int depth = 0;
 
