@@ -14,7 +14,8 @@
 #define HAS_SESSIONS
 #endif
 
-#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
+// Without any drop-in, MPICH 4.0 crashes when MPI starts anew, and Open MPI 5.0 crashes or hangs.
+#if defined(OPEN_MPI) || (defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000)
 constexpr bool can_start_twice = false;
 #else
 constexpr bool can_start_twice = true;

@@ -7,8 +7,6 @@ from conftest import BUILD, RUN, SANITIZED, mpiexec, succeeds
 
 SEMANTICS = BUILD / "tests/semantics"
 TWO_NODES = {"MPIR_CVAR_NUM_CLIQUES": "2"}
-# Without any drop-in, Open MPI 5.0 crashes in its UCX part when a program starts a second session.
-RESTARTABLE = {"OMPI_MCA_pml": "ob1"}
 sanitizer_first = pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
 
 

@@ -7,7 +7,7 @@ import random
 
 import pytest
 from conftest import BUILD, MPICH_4_0, RUN, mpiexec, succeeds
-from served import RESTARTABLE, TWO_NODES
+from served import TWO_NODES
 
 PROGRAM = BUILD / "tests/random_program"
 SEEDS = range(*map(int, os.environ.get("BARRIER_BENCH_SEEDS", "0:36").split(":")))
@@ -25,7 +25,7 @@ def test_a_random_program_gives_the_librarys_result(seed, tmp_path):
     # Few have more ranks than two, which makes MPICH very slow on two CPUs.
     ranks = 3 if seed % 18 < 2 else 2
     # On simulated nodes, MPICH 5 hangs in these programs all by itself.
-    setting = RESTARTABLE | (TWO_NODES if seed % 18 == 1 and MPICH_4_0 else {})
+    setting = TWO_NODES if seed % 18 == 1 and MPICH_4_0 else {}
     alone = succeeds(mpiexec(ranks, PROGRAM, seed, env=setting))
     command = [RUN, "--verbose", *options, PROGRAM, seed]
     served = succeeds(mpiexec(ranks, *command, env=early | setting, cwd=tmp_path))

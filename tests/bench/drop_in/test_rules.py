@@ -22,7 +22,7 @@ from conftest import (
     start,
     succeeds,
 )
-from served import RESTARTABLE, SEMANTICS, counts, falls_back, play, program, sanitizer_first
+from served import SEMANTICS, counts, falls_back, play, program, sanitizer_first
 
 RULES = BUILD / "tests/rules"
 KINDS = ["", "-a dissemination/mpi"]
@@ -53,13 +53,13 @@ def test_barriers_work_in_an_exit_handler(options, early, late, ranks):
     assert keeps_rule(f"exit-handler {early} {late}", options, ranks) == [(2, 1, ranks)]
 
 
-@pytest.mark.skipif(MPICH_4_0, reason="needs a library that can start twice")
+@pytest.mark.skipif(MPICH_4_0 or OPEN_MPI, reason="needs a library that can start twice")
 def test_a_second_session_gets_a_barrier_of_its_own():
-    assert keeps_rule("two-sessions", env=RESTARTABLE) == [(14, 2, 2)]
+    assert keeps_rule("two-sessions") == [(14, 2, 2)]
 
 
 @sanitizer_first
-@pytest.mark.skipif(OPEN_MPI, reason="the library gives the callback an invalid communicator")
+@pytest.mark.skipif(OPEN_MPI, reason="the library gives the callback an uninitialised handle")
 def test_a_barrier_in_a_callback_of_mpi_f08_leaves_nothing_behind(tmp_path):
     (tmp_path / "callback.f90").write_text(
         """subroutine on_delete(comm, key, value, extra, error)
