@@ -36,12 +36,20 @@ void Job::connect_own_session() {
         MPI_Comm_create_from_group(group, "barrier-bench", MPI_INFO_NULL, MPI_ERRORS_RETURN, &all));
     MPI_Group_free(&group);
     everybody = Communicator::adopt(all);
+    // MPICH 4.0 connects nothing for a single rank, and would crash in our first wait.
+    if (size_of(all) == 1) throw Error("without MPI_Init, a job of one rank gets no profile");
     return all;
 #else
     throw Error("the drop-in was built without MPI's sessions");
 #endif
   };
   if (!ranks_) ranks_ = agreement_.settle_with(gather, /*all_have_started=*/false);
+}
+
+std::shared_ptr<const ProgressEngine> Job::engine() {
+  const std::lock_guard lock(mutex_);
+  if (!engine_) engine_ = std::make_shared<ProgressEngine>();
+  return engine_;
 }
 
 void Job::keep(Order order, std::shared_ptr<Replacement> replacement) {

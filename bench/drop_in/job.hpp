@@ -31,7 +31,8 @@ class Job {
   bool is_agreed() { return agreement_.holds(); }
   /// Empty until it is connected, which a program of sessions need never be.
   [[nodiscard]] const std::optional<Communicators>& ranks() const { return ranks_; }
-  [[nodiscard]] const std::shared_ptr<const ProgressEngine>& engine() const { return engine_; }
+  /// Made for the first replacement: until ranks have met, a library may have no engine to turn.
+  std::shared_ptr<const ProgressEngine> engine();
 
   /// Keeps a replacement that holds MPI objects, whose freeing may be collective. Its ranks give
   /// the same `order`, which no other has, and which grows with how many it has ever kept.
@@ -46,9 +47,9 @@ class Job {
   Agreement& agreement_;
   std::function<void()> end_own_session_;
   std::optional<Communicators> ranks_;
-  std::shared_ptr<const ProgressEngine> engine_ = std::make_shared<ProgressEngine>();
   /// Never held during a call to MPI that waits.
   std::mutex mutex_;
+  std::shared_ptr<const ProgressEngine> engine_;
   std::map<Order, std::shared_ptr<Replacement>> kept_;
   std::atomic<int> ever_kept_ = 0;
 };

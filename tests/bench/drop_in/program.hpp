@@ -92,10 +92,10 @@ inline void when_freed(MPI_Comm communicator, MPI_Comm_delete_attr_function* cal
 /// With a communicator of all ranks.
 struct Session {
 #ifdef HAS_SESSIONS
-  Session() {
+  explicit Session(const char* processes = "mpi://WORLD") {
     MPI_Group group = MPI_GROUP_NULL;
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &handle);
-    MPI_Group_from_session_pset(handle, "mpi://WORLD", &group);
+    MPI_Group_from_session_pset(handle, processes, &group);
     MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &all);
     MPI_Group_free(&group);
   }
@@ -103,7 +103,7 @@ struct Session {
 
   MPI_Session handle = MPI_SESSION_NULL;
 #else
-  Session() { std::exit(impossible); }
+  explicit Session(const char* /*processes*/ = nullptr) { std::exit(impossible); }
   void end() {}
 #endif
   MPI_Comm all = MPI_COMM_NULL;

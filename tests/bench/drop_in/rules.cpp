@@ -70,6 +70,13 @@ void two_sessions() {
   }
 }
 
+/// MPICH 4.0 has not connected the ranks then, and crashes if its progress engine is turned.
+void lonely_session() {
+  Session session("mpi://SELF");
+  MPI_Comm_free(&session.all);
+  session.end();
+}
+
 /// Prints how many communicators the program can have, each of which has had its barriers.
 void count_communicators() {
   MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
@@ -170,6 +177,7 @@ int main(int /*argc*/, char** argv) {
   const std::map<std::string, void (*)()> start_mpi_themselves{
       {"exit-handler", exit_handler},
       {"two-sessions", two_sessions},
+      {"lonely-session", lonely_session},
       {"after-finalize", after_finalize},
   };
   const std::map<std::string, void (*)()> others{

@@ -58,6 +58,12 @@ def test_a_second_session_gets_a_barrier_of_its_own():
     assert keeps_rule("two-sessions") == [(14, 2, 2)]
 
 
+def test_a_session_whose_ranks_never_meet_is_left_alone(tmp_path):
+    assert keeps_rule("lonely-session", ranks=1) == []
+    done = mpiexec(1, RUN, "--profile", tmp_path / "p.json", RULES, "lonely-session")
+    assert falls_back(succeeds(done).stderr, "a job of one rank gets no profile")
+
+
 @sanitizer_first
 @pytest.mark.skipif(OPEN_MPI, reason="the library gives the callback an uninitialised handle")
 def test_a_barrier_in_a_callback_of_mpi_f08_leaves_nothing_behind(tmp_path):
