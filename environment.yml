@@ -17,6 +17,7 @@ dependencies:
   - elfutils
   - zlib  # libdw.pc asks for these two.
   - liblzma-devel
+  - jinja2
   - matplotlib-base
   - scipy
   - tabulate

@@ -4,7 +4,7 @@ meson_path = find_program('meson', 'python3').full_path()
 foreach name : [fs.parent(meson_path) / 'python3', '/usr/bin/python3', 'python3']
   candidate = find_program(name, required: false)
   if python.startswith('/usr/bin/env') and candidate.found()
-    if run_command(candidate, '-c', 'import matplotlib, scipy', check: false).returncode() == 0
+    if run_command(candidate, '-c', 'import jinja2, matplotlib, scipy', check: false).returncode() == 0
       python = candidate.full_path()
     endif
   endif

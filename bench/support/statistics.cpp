@@ -12,26 +12,28 @@ double median_of_sorted(std::span<const double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
-/// The largest k for which the k-th smallest and k-th largest of n values enclose the median with
-/// 95%. The number of values below the median is binomial.
-std::size_t interval_rank(std::size_t count) {
+/// The largest k for which the k-th smallest and k-th largest of n values miss the median with at
+/// most this `risk`. The number of values below the median is binomial.
+std::size_t interval_rank(std::size_t count, double risk) {
   const auto n = static_cast<double>(count);
   double log_probability = -n * std::log(2.0);
   double tail = 0;
   for (std::size_t k = 0;; ++k) {
     tail += std::exp(log_probability);
-    if (tail > 0.025) return k;
+    if (tail > risk / 2) return k;
     log_probability += std::log((n - static_cast<double>(k)) / static_cast<double>(k + 1));
   }
 }
 
 }  // namespace
 
-std::optional<Estimate> estimate_median(std::vector<double> values) {
+std::optional<Estimate> estimate_median(std::vector<double> values, int claims) {
+  constexpr double risk = 0.05;
   if (values.empty()) return std::nullopt;
   std::ranges::sort(values);
   Estimate estimate{median_of_sorted(values), std::nullopt};
-  if (const std::size_t k = interval_rank(values.size()); k > 0) {
+  if (interval_rank(values.size(), risk) > 0) {
+    const std::size_t k = std::max<std::size_t>(interval_rank(values.size(), risk / claims), 1);
     estimate.interval = {values[k - 1], values[values.size() - k]};
   }
   return estimate;

@@ -19,7 +19,8 @@ struct Estimate {
   std::optional<Interval> interval;
 };
 
-std::optional<Estimate> estimate_median(std::vector<double> values);
+/// So many `claims` share the interval's 5% risk, as far as the range of `values` allows.
+std::optional<Estimate> estimate_median(std::vector<double> values, int claims = 1);
 
 /// The value between two clearly different levels, each with a fair share of `values`, if there
 /// are such.

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 
 from barrier_tools import export
-from barrier_tools.cli import UserError, print_wrapped
+from barrier_tools.cli import UserError, listed, print_wrapped
 from barrier_tools.inputs import read_inputs
 from barrier_tools.study import Judgement, Study, side_of
 from barrier_tools.study_text import print_study, print_unjudged
@@ -26,7 +26,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         type=float,
         metavar="PERCENT",
         help="exit with 1 if a case is shown to be slower by more than this, "
-        "or has become wrong or hung",
+        "or has become wrong, hung or skipped; and with 2 if no case could be judged",
     )
     parser.add_argument(
         "--strict", action="store_true", help="also exit with 1 if a case could not be judged"
@@ -43,14 +43,16 @@ def _passes(study: Study, percent: float | None, strict: bool) -> bool:
         return each.case.name + f" of {each.side.label}" * (len(study.later) > 1)
 
     failures = [
-        f"{name(each)} has become {each.verdict}" for each in study.judgements if each.new_fault
+        f"{name(each)} has become {fault.status}" + f" ({fault.reason})" * bool(fault.reason)
+        for each in study.judgements
+        if (fault := each.new_fault)
     ]
     if percent is not None:
         slower = study.slower_than(percent)
         failures += [
             f"{name(each)} is shown to be more than {percent:g}% slower" for each in slower
         ]
-        if not slower:
+        if not slower and not study.unjudged_sides():
             print(f"No case is shown to be more than {percent:g}% slower.")
     if strict and study.obstacles():
         failures.append("--strict asks that every case be judged")
@@ -69,9 +71,15 @@ def _table(study: Study) -> export.Table:
             low, high = (100 * (bound - 1) for bound in change.interval or (1, 1))
             bounds = change.interval and (low, high)
             figures = [change.old, change.new, 100 * (change.ratio - 1), bounds]
+        case = each.case
         remarks = [each.obstacle, *(code for one in summaries for code in one.troubles)]
         rows.append(
-            [study.first.label, each.side.label, *export.case_cells(each.case), *figures]
+            [
+                study.first.label,
+                each.side.label,
+                *export.case_cells(case.name, case.series, case.scene),
+                *figures,
+            ]
             + [each.verdict, ", ".join(filter(None, dict.fromkeys(remarks)))]
         )
     columns = [
@@ -106,10 +114,15 @@ def main(arguments: list[str], _programs: Path) -> int:
                 f"'{paths[0]}' and '{path}' have no timed case in common; a case is its "
                 "algorithm, transport, ranks, teams, placement, wait and pattern"
             )
-    export.write(options.export, _table(study), [file for each in inputs for file in each.files])
+    export.write(options.export, [_table(study)], [file for each in inputs for file in each.files])
 
     print_study(study)
     gated = options.fail_above is not None or options.strict
     passed = not gated or _passes(study, options.fail_above, options.strict)
     print_unjudged(study)
+    if gated and passed and (unjudged := study.unjudged_sides()):
+        raise UserError(
+            f"the gate could judge no case of {listed([side.label for side in unjudged])}, so it "
+            "neither passes nor fails. Let the sides take turns in one barrier-sweep --set"
+        )
     return 0 if passed else 1

@@ -1,14 +1,17 @@
 """Where launches ran, in words."""
 
 import json
+import re
 import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from barrier_tools.results import Launch
+from barrier_tools.results import Launch, field, reading
 
 # These differ between any two launches.
 _INCIDENTAL = {"seed", "timer_cost_ns", "throttled_periods", "mpi_version_text", "command"}
+# These follow from the topology and the placement.
+_INCIDENTAL |= {"boundaries"}
 
 
 def _text(value: Any) -> str:
@@ -35,6 +38,28 @@ def command(launch: Launch) -> str:
 def platform(launch: Launch) -> str:
     """Launches that differ in this are never pooled."""
     fields = launch.environment
-    mpi = " ".join(_text(fields.get(key, "")) for key in ("mpi_library", "mpi_version")).strip()
-    parts = [mpi, _text(fields.get("cpu", "")), _text(fields.get("topology", ""))]
+    parts = [library(launch), _text(fields.get("cpu", "")), _text(fields.get("topology", ""))]
     return ", ".join(filter(None, parts))
+
+
+def library(launch: Launch) -> str:
+    fields = launch.environment
+    return " ".join(_text(fields.get(key, "")) for key in ("mpi_library", "mpi_version")).strip()
+
+
+def boundaries(launch: Launch, placement: str) -> dict[str, int]:
+    """The most ranks that stay in one part of the machine, or need no second threads."""
+    with reading(launch.path):
+        if recorded := field(launch.environment, "boundaries", dict, {}):
+            return {part: int(most) for part, most in field(recorded, placement, dict, {}).items()}
+    # Otherwise the counts of the parts tell, for ranks that fill a regular machine from its start.
+    topology = _text(launch.environment.get("topology", ""))
+    counts = {part: int(count) for count, part in re.findall(r"(\d+) (.+?)s?(?:, |$)", topology)}
+    cores, threads = counts.pop("core", 0), counts.pop("thread", 0)
+    has_all = launch.environment.get("allowed_cpus", "") in ("", f"0-{threads - 1}")
+    if placement != "compact" or not cores or threads % cores or not has_all:
+        return {}
+    if re.search("--cpus|--core-kind", command(launch)):
+        return {}
+    found = {part: cores // count for part, count in counts.items() if count > 1 > cores % count}
+    return found | ({"second threads": cores} if threads > cores else {})

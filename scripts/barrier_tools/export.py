@@ -7,12 +7,12 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from barrier_tools.cli import UserError, number, printable
-from barrier_tools.results import Case, Interval
+from barrier_tools.results import Interval, Scene, Series
 
 Cell = str | int | float | Interval | None
 
@@ -25,10 +25,33 @@ class Column(NamedTuple):
     # If all rows agree in it, people read it once, below the table.
     is_setting: bool = False
 
+    def text(self, cell: Cell) -> str:
+        if isinstance(cell, tuple):
+            return " to ".join(map(self.text_of, cell))
+        return self.text_of(cell) if isinstance(cell, float) else "-" if cell is None else str(cell)
+
 
 class Table(NamedTuple):
     columns: list[Column]
     rows: list[list[Cell]]
+    # For people, below it.
+    caption: str = ""
+    # For programs, beside the rows.
+    more: Mapping[str, object] = {}
+
+    def for_people(self) -> "Table":
+        """Without the columns that say nothing. Settings that all rows share join the caption."""
+        kept, shared = [], [self.caption]
+        for index, (column, cells) in enumerate(zip(self.columns, zip(*self.rows))):
+            values = set(cells) - {None, ""}
+            if not column.heading or not values or (column.key, values) == ("teams", {1}):
+                continue
+            if column.is_setting and len(set(cells)) == 1:
+                shared.append(f"{column.heading}: {column.text(cells[0])}")
+            else:
+                kept.append(index)
+        rows = [[row[index] for index in kept] for row in self.rows]
+        return Table([self.columns[at] for at in kept], rows, "; ".join(filter(None, shared)))
 
 
 CASE_COLUMNS = [
@@ -39,12 +62,10 @@ CASE_COLUMNS = [
 ]
 
 
-def case_cells(case: Case) -> list[Cell]:
-    series, scene = case.series, case.scene
-    barrier = f"{series.choice}/{series.transport}"
+def case_cells(name: str, series: Series, scene: Scene) -> list[Cell]:
     return [
-        case.name,
-        barrier,
+        name,
+        series.name,
         series.wait,
         scene.ranks,
         scene.teams,
@@ -53,30 +74,19 @@ def case_cells(case: Case) -> list[Cell]:
     ]
 
 
-def _for_people(table: Table, escape: Callable[[str], str], kind: str) -> tuple[str, str]:
-    """The table, and in words the settings that all its rows share, so that it fits a page."""
+def _drawn(table: Table, escape: Callable[[str], str], kind: str) -> tuple[str, str]:
+    """The table and its caption."""
     from tabulate import tabulate  # Late, so that only exports need it.
 
-    def text(cell: Cell, column: Column) -> str:
-        if isinstance(cell, tuple):
-            return " to ".join(map(column.text_of, cell))
-        return (
-            column.text_of(cell) if isinstance(cell, float) else "-" if cell is None else str(cell)
-        )
-
-    shown, alignments, shared = {}, [], []
-    for index, (column, cells) in enumerate(zip(table.columns, zip(*table.rows))):
-        texts = [escape(printable(text(cell, column))) for cell in cells]
-        if not column.heading or not any(texts) or (column.key, set(cells)) == ("teams", {1}):
-            continue
-        if column.is_setting and len(set(texts)) == 1:
-            shared.append(f"{column.heading}: {texts[0]}")
-            continue
-        shown[index] = [escape(column.heading), *texts]
-        alignments.append("left" if isinstance(cells[0], str) else "right")
-    rows = list(zip(*shown.values()))
-    drawn = tabulate(rows[1:], rows[0], kind, colalign=alignments, disable_numparse=True)
-    return drawn, "; ".join(shared)
+    columns, rows, caption, _ = table.for_people()
+    drawn = tabulate(
+        [[escape(printable(at.text(cell))) for cell, at in zip(row, columns)] for row in rows],
+        [escape(column.heading) for column in columns],
+        kind,
+        colalign=["left" if isinstance(cell, str) else "right" for cell in rows[0]],
+        disable_numparse=True,
+    )
+    return drawn, escape(printable(caption))
 
 
 def _markdown(table: Table) -> str:
@@ -84,8 +94,8 @@ def _markdown(table: Table) -> str:
         # Not every dialect takes a backslash before the three letters that make HTML.
         return html.escape(re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", text), quote=False)
 
-    drawn, shared = _for_people(table, escape, "pipe")
-    return f"{drawn}\n\n{shared}\n" if shared else f"{drawn}\n"
+    drawn, caption = _drawn(table, escape, "pipe")
+    return f"{drawn}\n\n{caption}\n" if caption else f"{drawn}\n"
 
 
 _LATEX = {letter: "\\" + letter for letter in "&%$#_{}"} | {
@@ -120,8 +130,8 @@ def _latex(table: Table) -> str:
         letters = unicodedata.normalize("NFC", text)
         return re.sub("-(?=-)", "-{}", "".join(map(_latex_letter, letters)))
 
-    drawn, shared = _for_people(table, escape, "latex_raw")
-    return f"{drawn}\n\\par {shared}\n" if shared else f"{drawn}\n"
+    drawn, caption = _drawn(table, escape, "latex_raw")
+    return f"{drawn}\n\\par {caption}\n" if caption else f"{drawn}\n"
 
 
 def _csv(table: Table) -> str:
@@ -148,7 +158,7 @@ def _csv(table: Table) -> str:
 
 def _json(table: Table) -> str:
     rows = [{column.key: cell for column, cell in zip(table.columns, row)} for row in table.rows]
-    return json.dumps({"barrier_table": {"format": 1, "rows": rows}}, indent=1) + "\n"
+    return json.dumps({"barrier_table": {"format": 1, "rows": rows, **table.more}}, indent=1) + "\n"
 
 
 _WRITERS = {".md": _markdown, ".csv": _csv, ".tex": _latex, ".json": _json}
@@ -172,12 +182,15 @@ def add_option(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def write(paths: list[Path], table: Table, inputs: list[Path]) -> None:
+def write(paths: list[Path], tables: list[Table], inputs: list[Path]) -> None:
+    """A file for people holds all `tables`, and one for programs the last."""
     for path in paths:
         if path.resolve() in {each.resolve() for each in inputs}:
             raise UserError(f"cannot export to '{path}': it is one of the files that are read")
     for path in paths:
-        content = _WRITERS[path.suffix.lower()](table).encode(errors="replace")
+        writer = _WRITERS[path.suffix.lower()]
+        held = tables[-1:] if writer in (_csv, _json) else tables
+        content = "\n".join(map(writer, held)).encode(errors="replace")
         try:
             path.write_bytes(content)
         except OSError as error:

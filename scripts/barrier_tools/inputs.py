@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from barrier_tools.cli import UserError, note
-from barrier_tools.model_files import NodeMap, Prediction, map_from_json, predictions_from
+from barrier_tools.maps import NodeMap, map_in_csv, map_in_json
+from barrier_tools.predictions import PredictionFile, prediction_file
 from barrier_tools.profiles import Profile, profile_from
 from barrier_tools.results import Launch, launch_from, read_json, reading
 from barrier_tools.sweep_folder import read_turns, set_folders
@@ -18,26 +19,23 @@ class Inputs:
     # A launch of `barrier-bench library` for each folder that has one.
     libraries: list[Launch] = field(default_factory=list)
     maps: list[NodeMap] = field(default_factory=list)
-    # Not yet read.
-    csv_maps: list[Path] = field(default_factory=list)
-    # By the name of their file.
-    predictions: dict[str, list[Prediction]] = field(default_factory=dict)
+    predictions: list[PredictionFile] = field(default_factory=list)
     profiles: list[Profile] = field(default_factory=list)
     files: list[Path] = field(default_factory=list)
 
     def add(self, path: Path, name: str) -> None:
         if path.suffix.lower() == ".csv":
-            self.csv_maps.append(path)
+            self.maps.append(map_in_csv(path))
             return
         match document := read_json(path):
             case {"barrier_map": record}:
-                self.maps.append(map_from_json(record))
+                self.maps.append(map_in_json(path, record))
             case {"barrier_profile": record}:
                 self.profiles.append(profile_from(name, record))
             case {"barrier_table": _}:
                 self.files.remove(path)  # An export, which may be written again.
             case [{"proved": _}, *_]:
-                self.predictions[name] = [p for each in document for p in predictions_from(each)]
+                self.predictions.append(prediction_file(name, document))
             case _:
                 self.launches.append(launch_from(path, document))
 

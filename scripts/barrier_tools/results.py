@@ -2,7 +2,9 @@
 
 import json
 import math
-from collections.abc import Iterator
+from array import array
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -28,7 +30,15 @@ class Scene(NamedTuple):
 
     @property
     def size(self) -> str:
-        return f"{self.teams} teams of " * (self.teams > 1) + counted(self.ranks, "rank")
+        return self.size_from(self.ranks)
+
+    def size_from(self, least: int) -> str:
+        ranks = f"{least} to " * (least < self.ranks) + counted(self.ranks, "rank")
+        return f"{self.teams} teams of " * (self.teams > 1) + ranks
+
+    @property
+    def has_work(self) -> bool:
+        return self.pattern.startswith(("work", "overlap"))
 
     @property
     def setting(self) -> str:
@@ -46,6 +56,18 @@ class Series(NamedTuple):
     choice: str
     transport: str
     wait: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.choice}/{self.transport}"
+
+    @property
+    def label(self) -> str:
+        return self.name + f" ({self.wait})" * (self.wait not in ("spin", "library"))
+
+    @property
+    def is_mpi_barrier(self) -> bool:
+        return self.choice == "mpi-barrier"
 
 
 # Resolved and sorted, with the defaults.
@@ -67,6 +89,20 @@ class Case:
     baseline: str
     figures: dict[str, float]
     intervals: dict[str, Interval]
+    same_as: str
+    # By round.
+    rounds_ns: Sequence[float]
+    hand_overs_ns: Sequence[float]
+
+    @property
+    def barrier(self) -> str:
+        """Equal for cases that run the very same barrier."""
+        return self.same_as or self.name
+
+    @property
+    def baseline_label(self) -> str:
+        name = "/".join(self.baseline.split("/")[:2])
+        return "MPI_Barrier" if name == "mpi-barrier/mpi" else name
 
     @property
     def faulty(self) -> bool:
@@ -141,14 +177,30 @@ def _cpus(listed: tuple[Any, ...]) -> tuple[int, ...]:
     return tuple(int(figure_in(cpu, "cpus")) for cpu in listed)
 
 
-def _parameters(record: Any, key: str) -> Parameters:
+def parameters_in(record: Any, key: str) -> Parameters:
     return tuple(
         (name, value if isinstance(value, (int, float)) and math.isfinite(value) else str(value))
         for name, value in sorted(field(record, key, dict, {}).items())
     )
 
 
-def _read_case(record: Any) -> Case:
+class _Samples:
+    """Takes the rows of `benchmarks` out of a document as it is parsed. They are most of a file."""
+
+    def __init__(self) -> None:
+        self.rounds_ns: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self.hand_overs_ns: dict[str, array[float]] = defaultdict(lambda: array("d"))
+
+    def take(self, record: dict[str, Any]) -> Any:
+        if "real_time" not in record:
+            return record
+        self.rounds_ns[record.get("name", "")].append(figure_in(record["real_time"], "real_time"))
+        if hand_over_ns := record.get("handover_ns"):
+            self.hand_overs_ns[record.get("name", "")].append(hand_over_ns)
+        return self
+
+
+def _read_case(record: Any, samples: _Samples) -> Case:
     name = field(record, "name", str)
     plain, mark, repeat = name.partition("#")
     parts = plain.split("/")
@@ -172,8 +224,8 @@ def _read_case(record: Any) -> Case:
             field(record, "wait", str),
         ),
         scene=Scene(ranks, field(record, "placement", str), parts[-1], teams),
-        parameters=_parameters(record, "parameters"),
-        pattern_parameters=_parameters(record, "pattern_parameters"),
+        parameters=parameters_in(record, "parameters"),
+        pattern_parameters=parameters_in(record, "pattern_parameters"),
         status=status,
         reason=field(record, "reason", str, ""),
         chosen=field(record, "chosen", str, ""),
@@ -182,12 +234,10 @@ def _read_case(record: Any) -> Case:
         baseline=field(record, "baseline", str, ""),
         figures=figures if status == "ok" else {},
         intervals=intervals,
+        same_as=field(record, "same_as", str, ""),
+        rounds_ns=samples.rounds_ns.get(name, ()),
+        hand_overs_ns=samples.hand_overs_ns.get(name, ()),
     )
-
-
-def _without_samples(record: dict[str, Any]) -> dict[str, Any] | None:
-    """The samples are most of a file, and no tool needs them."""
-    return None if "real_time" in record else record
 
 
 def read_json(path: Path) -> Any:
@@ -197,8 +247,8 @@ def read_json(path: Path) -> Any:
     if not content or content.isspace():
         raise ValueError("the file is empty")
     try:
-        return json.loads(content, object_hook=_without_samples)
-    except (ValueError, RecursionError) as error:
+        return json.loads(content, object_hook=_Samples().take)
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
         raise ValueError(f"it is cut short or is not JSON in Unicode ({error})") from error
 
 
@@ -232,6 +282,8 @@ def launch_from(path: Path, document: Any) -> Launch:
         raise ValueError("it is not a result file of barrier-bench: it has no 'barrier_bench' key")
     ours = document["barrier_bench"]
     require_format(ours)
+    rows = field(document, "benchmarks", list, [])
+    samples = next((row for row in rows if isinstance(row, _Samples)), _Samples())
     return Launch(
         path=path,
         complete=field(ours, "complete", bool),
@@ -244,7 +296,7 @@ def launch_from(path: Path, document: Any) -> Launch:
             )
             for warning in field(ours, "warnings", list, [])
         },
-        cases=[_read_case(record) for record in field(ours, "cases", list)],
+        cases=[_read_case(record, samples) for record in field(ours, "cases", list)],
         findings=_findings(ours),
     )
 

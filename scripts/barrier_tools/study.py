@@ -24,12 +24,12 @@ def side_of(path: Path, launches: list[Launch]) -> ResultSet:
 
 
 def timings(summary: Summary | None) -> list[Timing]:
-    if summary is None or not summary.values():
+    if summary is None:
         return []
+    turns = {launch.path: launch.turn for launch in summary.launches}
     return [
-        Timing(case.figures["median_ns"], case.figures.get("handover_ns", 0), launch.turn)
-        for case, launch in zip(summary.cases, summary.launches)
-        if case.figures.get("median_ns")
+        Timing(case.figures["median_ns"], case.figures.get("handover_ns", 0), turns[path])
+        for path, case in summary.timed.items()
     ]
 
 
@@ -52,16 +52,21 @@ class Judgement:
 
     @property
     def new_fault(self) -> Case | None:
-        fault = self.new.fault if self.new else None
-        before = self.old.fault if self.old else None
-        return None if fault and before and before.status == fault.status else fault
+        """The case as it is now, if it has become wrong or hung, or ran before and is skipped."""
+        if not self.new:
+            return None
+        fault, before = self.new.fault, self.old.fault if self.old else None
+        if fault and not (before and before.status == fault.status):
+            return fault
+        return self.new.skipped if self.old and self.old.timed and not self.old.skipped else None
 
     @property
     def obstacle(self) -> str:
-        """Why it could not be judged, if so."""
-        if self.new_fault:
-            return ""
-        return self.match.obstacle if self.match else MISSING
+        """Why it could not be judged, if so. One that was wrong had no time to lose."""
+        if self.match and not self.new_fault:
+            return self.match.obstacle
+        is_mended = self.old and self.old.fault and self.new and self.new.timed
+        return "" if self.new_fault or is_mended else MISSING
 
     @property
     def verdict(self) -> str:
@@ -89,6 +94,9 @@ class Study:
 
     def obstacles(self) -> Counter[str]:
         return Counter(each.obstacle for each in self.judgements if each.obstacle)
+
+    def unjudged_sides(self) -> list[ResultSet]:
+        return [side for side in self.later if all(each.obstacle for each in self.of(side))]
 
     def slower_than(self, percent: float) -> list[Judgement]:
         changes = [(each, each.match.change) for each in self.judgements if each.match]

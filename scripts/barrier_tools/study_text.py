@@ -6,7 +6,7 @@ from barrier_tools import environment
 from barrier_tools.cli import counted, note, number, percent, print_table, print_wrapped
 from barrier_tools.results import Scene
 from barrier_tools.study import Judgement, Study, timings
-from barrier_tools.summary import ResultSet, Summary, series_label
+from barrier_tools.summary import ResultSet, Summary
 
 
 def _print_differences(study: Study, side: ResultSet) -> None:
@@ -44,7 +44,7 @@ def _print_changes(study: Study) -> None:
             ["case", *["side"] * several, "old ns", "new ns", "change", "95% interval", "verdict"]
         ]
         for each in judgements:
-            names = [series_label(each.case.series), *[each.side.label] * several]
+            names = [each.case.series.label, *[each.side.label] * several]
             rows.append([*names, *_figures(each), each.verdict])
         hand_overs = [side.hand_over_ns(scene) for side in study.sides]
         title = str(scene)
@@ -126,7 +126,7 @@ def print_study(study: Study) -> None:
     _print_changes(study)
     _print_left_out(study)
     for side, which in zip(study.sides, _names(study)):
-        for warning in side.warnings():
+        for warning in side.warnings() + side.findings():
             note(f"warning: on {which} side, {warning}")
 
     for side in study.later:

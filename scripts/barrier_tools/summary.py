@@ -3,53 +3,31 @@
 import math
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 
-from barrier_tools.cli import counted, listed, number
+from barrier_tools.cli import counted, listed
+from barrier_tools.estimates import FEWEST_FOR_INTERVAL, Estimate, estimate_median, paired_ratios
 from barrier_tools.hosts import Hosts
-from barrier_tools.results import Case, Interval, Launch, Scene, Series
-
-FEWEST_FOR_INTERVAL = 6
+from barrier_tools.results import Case, Launch, Scene, Series
 
 
-@dataclass(frozen=True)
-class Estimate:
-    median: float
-    interval: Interval | None
-
-    @property
-    def interval_text(self) -> str:
-        return " .. ".join(map(number, self.interval)) if self.interval else "-"
-
-
-@cache
-def _rank_of_bound(count: int) -> int:
-    rank = tail = 0
-    while (tail := tail + math.comb(count, rank)) * 40 <= 2**count:
-        rank += 1
-    return rank
-
-
-def estimate_median(values: Sequence[float]) -> Estimate:
-    """With a distribution-free 95% interval, which takes at least six values."""
-    ordered = sorted(values)
-    rank = _rank_of_bound(len(ordered))
-    interval = (ordered[rank - 1], ordered[-rank]) if rank else None
-    return Estimate(statistics.median(ordered), interval)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Summary:
     """One case, in each launch that has it."""
 
-    cases: list[Case]
-    launches: list[Launch]
+    cases: list[Case] = field(default_factory=list)
+    launches: list[Launch] = field(default_factory=list)
 
     @property
     def case(self) -> Case:
         return self.cases[0]
+
+    @property
+    def label(self) -> str:
+        return self.case.series.label + (f" [{self.fault.status}]" if self.fault else "")
 
     @cached_property
     def oversubscribed(self) -> bool:
@@ -61,6 +39,20 @@ class Summary:
         faults = [case for case in self.cases if case.faulty]
         return min(faults, key=lambda case: case.status != "wrong") if faults else None
 
+    @property
+    def skipped(self) -> Case | None:
+        """In a launch that reached its end."""
+        pairs = zip(self.cases, self.launches)
+        return next((case for case, at in pairs if case.status == "skipped" and at.complete), None)
+
+    @cached_property
+    def timed(self) -> dict[Path, Case]:
+        """By launch. A barrier that was wrong in any launch has no figures."""
+        if self.fault and self.fault.status == "wrong":
+            return {}
+        pairs = zip(self.launches, self.cases)
+        return {launch.path: case for launch, case in pairs if case.figures.get("median_ns")}
+
     @cached_property
     def troubles(self) -> list[str]:
         """What makes its times less than a barrier's, in any launch."""
@@ -69,61 +61,62 @@ class Summary:
             warning = launch.warnings.get(code)
             return warning is not None and (not warning.cases or self.case.name in warning.cases)
 
-        return [
+        found = [
             code
             for code in ("oversubscribed", "preempted", "stalled")
             if any(warned(launch, code) for launch in self.launches)
             or (code == "oversubscribed" and self.oversubscribed)
         ]
+        cut_short = any(not (launch.complete or launch.only_faults) for launch in self.launches)
+        return found + ["cut short"] * cut_short
 
     def values(self, figure: str = "median_ns") -> list[float]:
-        """A barrier that was wrong in any launch has no figures."""
-        if self.fault and self.fault.status == "wrong":
-            return []
-        return [case.figures[figure] for case in self.cases if figure in case.figures]
+        return [case.figures[figure] for case in self.timed.values() if figure in case.figures]
 
     def estimate(self, figure: str = "median_ns") -> Estimate | None:
+        """The interval of a lone launch is that of its rounds."""
         values = self.values(figure)
-        if len(self.cases) == 1 and values:
-            return Estimate(values[0], self.case.intervals.get(figure))
+        if len(self.timed) == 1 and values:
+            return Estimate(values[0], next(iter(self.timed.values())).intervals.get(figure))
         return estimate_median(values) if values else None
 
     def median(self, figure: str = "median_ns") -> float | None:
         values = self.values(figure)
         return statistics.median(values) if values else None
 
-    def reach(self, figure: str) -> Interval | None:
-        """The interval; or for too few launches, the span of their own intervals."""
-        estimate = self.estimate(figure)
-        if estimate is None or estimate.interval:
-            return estimate.interval if estimate else None
-        own = [case.intervals.get(figure) for case in self.cases if figure in case.figures]
-        bounds = [bound for interval in own if interval for bound in interval]
-        return (min(bounds), max(bounds)) if all(own) else None
-
-    def beats(self, other: "Summary") -> bool:
-        """Speed-ups are paired by round, so they may show it even if the machine changed speed."""
-
-        def lie_apart(low: Interval | None, high: Interval | None) -> bool:
-            return low is not None and high is not None and low[1] < high[0]
-
-        return lie_apart(self.reach("median_ns"), other.reach("median_ns")) or lie_apart(
-            other.reach("speedup"), self.reach("speedup")
-        )
+    def over_floor(self) -> float | None:
+        """Its time over the hand-over's, unless the pattern adds work to it."""
+        ratios = [
+            statistics.median(
+                paired_ratios(case.rounds_ns, case.hand_overs_ns)
+                or [case.figures["median_ns"] / case.figures["handover_ns"]]
+            )
+            for case in self.timed.values()
+            if case.figures.get("handover_ns") and not case.scene.has_work
+        ]
+        return statistics.median(ratios) if ratios else None
 
 
 class ResultSet:
-    """Launches of one machine and MPI library."""
+    """Launches of one machine and MPI library. Only the `chosen` cases are ranked."""
 
-    def __init__(self, label: str, launches: list[Launch]) -> None:
+    def __init__(
+        self,
+        label: str,
+        launches: list[Launch],
+        chosen: Callable[[Case], bool] = lambda _: True,
+        asks_for_one_rank: bool = False,
+    ) -> None:
         self.label = label
         self.launches = [launch for launch in launches if not launch.only_faults] or launches
+        self.asks_for_one_rank = asks_for_one_rank
         self._with_faults = launches
+        self._chosen = chosen
 
     @cached_property
     def by_name(self) -> dict[str, Summary]:
-        summaries: dict[str, Summary] = defaultdict(lambda: Summary([], []))
-        for launch in self._with_faults:
+        summaries: dict[str, Summary] = defaultdict(Summary)
+        for launch in sorted(self._with_faults, key=lambda launch: launch.only_faults):
             for case in launch.cases:
                 summaries[case.name].cases.append(case)
                 summaries[case.name].launches.append(launch)
@@ -135,20 +128,37 @@ class ResultSet:
 
     @cached_property
     def by_scene(self) -> dict[Scene, dict[Series, Summary]]:
-        """In each scene the fastest comes first, and those without a time last."""
+        """In each scene the fastest comes first, and those without a time last. The very same
+        barrier follows its first case."""
         scenes: dict[Scene, list[Summary]] = defaultdict(list)
+        places: dict[str, tuple[float, int]] = {}
         for summary in self.by_name.values():
-            scenes[summary.case.scene].append(summary)
+            if self._chosen(summary.case):
+                scenes[summary.case.scene].append(summary)
+                if ns := summary.median():
+                    places.setdefault(summary.case.barrier, (ns, len(places)))
+
+        def place(summary: Summary) -> tuple[float, int]:
+            return places[summary.case.barrier] if summary.timed else (math.inf, 0)
+
         return {
-            scene: {
-                summary.case.series: summary
-                for summary in sorted(summaries, key=lambda each: each.median() or math.inf)
-            }
+            scene: {each.case.series: each for each in sorted(summaries, key=place)}
             for scene, summaries in scenes.items()
         }
 
     def timed(self, scene: Scene) -> list[Summary]:
-        return [each for each in self.by_scene.get(scene, {}).values() if each.median()]
+        return [each for each in self.by_scene.get(scene, {}).values() if each.timed]
+
+    @cached_property
+    def scenes(self) -> list[Scene]:
+        """Those with a time. One rank waits for nobody, so it counts only if there is no other."""
+        timed = [scene for scene in self.by_scene if self.timed(scene)]
+        return [scene for scene in timed if scene.ranks > 1 or self.asks_for_one_rank] or timed
+
+    def baseline(self, scene: Scene) -> Summary | None:
+        """If it has a time, whether it was chosen or not."""
+        found = (self.by_name.get(each.case.baseline) for each in self.timed(scene))
+        return next((each for each in found if each and each.timed), None)
 
     def hand_over_ns(self, scene: Scene) -> float | None:
         timed = self.timed(scene)
@@ -162,6 +172,18 @@ class ResultSet:
         if count < FEWEST_FOR_INTERVAL:
             return f"median of {count} launches, too few for an interval"
         return f"median of {count} launches, with 95% intervals"
+
+    def findings(self) -> list[str]:
+        """Each case that was wrong or hung in any launch."""
+        lines = []
+        for summary in self.by_name.values():
+            if case := summary.fault:
+                at = [at for each, at in zip(summary.cases, summary.launches) if each.faulty]
+                where = listed([launch.path.name for launch in at], 3)
+                if len(self.hosts.names) > 1:
+                    where += f" on {listed(sorted({launch.host for launch in at}))}"
+                lines.append(f"{case.name} was {case.status} in {where}: {case.reason}")
+        return lines
 
     def warnings(self) -> list[str]:
         counts = Counter(code for launch in self.launches for code in launch.warnings)
@@ -180,54 +202,23 @@ class ResultSet:
             lines.append(
                 f"the launches of {len(self.hosts.names)} hosts are pooled. {self.hosts.answer()}"
             )
-        for summary in self.by_name.values():
-            if case := summary.fault:
-                hosts = {
-                    at.host for each, at in zip(summary.cases, summary.launches) if each.faulty
-                }
-                where = f" on {listed(sorted(hosts))}" if len(self.hosts.names) > 1 else ""
-                lines.append(f"{case.name} was {case.status}{where}: {case.reason}")
         return lines
 
-    def answer(self) -> str:
-        scene = telling_scene([self], self.by_scene)
-        if scene is None:
-            return "No winner: nothing was timed."
-        winner, *others = self.timed(scene)
-        if winner.oversubscribed:
-            return "No winner: oversubscribed times show the scheduler, not the barrier."
-        # A median is proof against stalls in fewer than half of the launches.
-        if 2 * sum("stalled" in launch.warnings for launch in self.launches) >= len(self.launches):
-            return "No winner: stalled times show the machine's load, not the barrier."
-        case = winner.case
-        names = [series_label(each.case.series) for each in others if not winner.beats(each)]
-        names.insert(0, series_label(case.series))
-        why = (
-            "whose intervals overlap" if winner.reach("median_ns") else "as they have no intervals"
-        )
-        who = f"a tie of {listed(names)}, {why}. The first took" if names[1:] else f"{names[0]},"
-        text = f"Fastest at {scene}: {who} {number(winner.median())} ns"
-        if winner.median("speedup") and case.baseline != case.name:
-            text += f", {number(winner.median('speedup'))}x as fast as {baseline_label(case)}"
-        return text + "."
+
+def views_of(scenes: Iterable[Scene]) -> list[list[Scene]]:
+    """A view is one count of teams, placement and pattern, at ascending rank counts. Those of one
+    setting stand together, and back to back comes first."""
+    settings: dict[str, dict[str, set[Scene]]] = defaultdict(lambda: {"back-to-back": set()})
+    for scene in scenes:
+        settings[scene.setting].setdefault(scene.pattern, set()).add(scene)
+    return [sorted(view) for patterns in settings.values() for view in patterns.values() if view]
 
 
-def telling_scene(sets: Sequence[ResultSet], scenes: Iterable[Scene]) -> Scene | None:
+def telling_scene(sets: Sequence[ResultSet], scenes: Iterable[Scene]) -> Scene:
     """The first with the most ranks, among those that most sets timed without oversubscribing."""
 
     def merit(scene: Scene) -> tuple[int, int]:
         timed = [each.timed(scene) for each in sets]
         return sum(bool(cases) and not cases[0].oversubscribed for cases in timed), scene.ranks
 
-    candidates = [scene for scene in scenes if any(each.timed(scene) for each in sets)]
-    return max(candidates, key=merit) if candidates else None
-
-
-def series_label(series: Series) -> str:
-    wait = "" if series.wait in ("spin", "library") else f" ({series.wait})"
-    return f"{series.choice}/{series.transport}{wait}"
-
-
-def baseline_label(case: Case) -> str:
-    name = "/".join(case.baseline.split("/")[:2])
-    return "MPI_Barrier" if name == "mpi-barrier/mpi" else name
+    return max(scenes, key=merit)

@@ -6,11 +6,14 @@ import random
 import time
 import uuid
 from contextlib import ExitStack
+from itertools import groupby
 from pathlib import Path
 
-from barrier_tools.cli import UserError, counted, note, number, print_table, print_wrapped
+from barrier_tools.answer import answer
+from barrier_tools.cli import UserError, counted, listed, note, number, print_table, print_wrapped
+from barrier_tools.estimates import Estimate
 from barrier_tools.launcher import run_launch
-from barrier_tools.summary import ResultSet, series_label
+from barrier_tools.summary import ResultSet, Summary
 from barrier_tools.sweep_folder import SweepFolder, note_sets, require_like_sweep
 from barrier_tools.sweep_sets import Common, SweepSet
 
@@ -70,31 +73,42 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
     return options, bench_options
 
 
+def _cells(estimate: Estimate | None) -> list[str]:
+    if estimate is None:
+        return ["-", "-"]
+    return [number(estimate.median), " .. ".join(map(number, estimate.interval or ())) or "-"]
+
+
+def _row(summary: Summary) -> list[str]:
+    if not (values := summary.values()):
+        return [summary.case.series.label, (summary.fault or summary.case).status, "", "", "", ""]
+    spread = f"{number(min(values))} .. {number(max(values))}"
+    return [
+        summary.label,
+        *_cells(summary.estimate()),
+        spread,
+        *_cells(summary.estimate("speedup")),
+    ]
+
+
 def _print_summary(results: ResultSet) -> None:
     print_wrapped(f"Across launches: {results.interval_meaning}")
     for scene, summaries in results.by_scene.items():
-        rows = [["case", "median ns", "95% interval", "range", "speed-up", "95% interval"]]
-        for series, summary in summaries.items():
-            time_ns, speedup = summary.estimate(), summary.estimate("speedup")
-            if time_ns is None:
-                status = (summary.fault or summary.case).status
-                rows.append([series_label(series), status, "", "", "", ""])
-                continue
-            spread = f"{number(min(summary.values()))} .. {number(max(summary.values()))}"
-            rows.append(
-                [series_label(series), number(time_ns.median), time_ns.interval_text, spread]
-                + ([number(speedup.median), speedup.interval_text] if speedup else ["-", "-"])
-            )
+        headings = ["case", "median ns", "95% interval", "range", "speed-up", "95% interval"]
         hand_over = results.hand_over_ns(scene)
         title = f"{scene}; hand-over {number(hand_over)} ns" if hand_over else str(scene)
         oversubscribed = any(summary.oversubscribed for summary in summaries.values())
         print()
         print_wrapped(title + "; OVERSUBSCRIBED" * oversubscribed)
-        print_table(rows)
+        print_table([headings, *map(_row, summaries.values())])
+        for _, same in groupby(results.timed(scene), lambda each: each.case.barrier):
+            if len(names := [each.label for each in same]) > 1:
+                print_wrapped(f"The very same barrier: {listed(names, len(names))}.", "  ")
     for warning in results.warnings():
         note(f"warning: {warning}")
     print()
-    print_wrapped(results.answer())
+    for line in [f"FOUND: {each}." for each in results.findings()] + answer(results):
+        print_wrapped(line)
 
 
 def _print_comparison(sides: list[ResultSet]) -> None:
@@ -131,6 +145,7 @@ def _run_missing(folders: list[tuple[SweepSet, SweepFolder]], options: argparse.
         note(f"{whose}launch {index} of {options.launches}{left}")
         if sweep_set.name:
             folder.note_turn(index, f"{run_id}-{index}")
+        folder.keep_evidence(index)
         outcome = run_launch(
             [*sweep_set.command, f"--out={folder.result_path(index)}"],
             sweep_set.variables,
@@ -145,6 +160,7 @@ def _run_missing(folders: list[tuple[SweepSet, SweepFolder]], options: argparse.
             refused.add(sweep_set.name)
             if len(refused) == len(folders):
                 raise UserError(f"{whose}barrier-bench refuses to run: {outcome.explanation}")
+        folder.note_failure(index, outcome.explanation)
         note(f"{whose}launch {index} failed: {outcome.explanation}; see {folder.log_path(index)}")
 
 
@@ -193,4 +209,6 @@ def main(arguments: list[str], programs: Path) -> int:
         ]
         for launch in (launch for side in sides for launch in side.launches if launch.complete):
             launch.path.with_suffix(".log").unlink(missing_ok=True)
+        if logs := [str(log) for each in folders.values() for log in each.earlier_failures()]:
+            note(f"warning: earlier tries failed; their output is kept in {listed(logs)}")
     return _report(sides, options.launches)

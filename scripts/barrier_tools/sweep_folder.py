@@ -6,6 +6,7 @@ import json
 import socket
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,8 @@ _TUNING_PREFIXES = tuple(Path(__file__).with_name("mpi_variable_prefixes.txt").r
 _SETTINGS_FILE = "sweep.settings"
 _SETS_FILE = "sweep.sets"
 _TURNS_FILE = "sweep.turns"
+# Ends the log of a launch that failed by itself, and not because the sweep was stopped.
+_FAILED = "barrier-sweep: this launch failed: "
 
 
 def _lines(path: Path) -> list[str]:
@@ -141,15 +144,35 @@ class SweepFolder:
         launch = _launch_in(self.result_path(index))
         return launch if launch and launch.complete else None
 
-    def launches(self, count: int) -> list[Launch]:
-        """The finished among the first `count`, and the faults that the others found."""
+    def keep_evidence(self, index: int) -> None:
+        """Another try would overwrite what a failed launch left: its output, and any fault that it
+        found. So these get names of their own."""
+        log = self.log_path(index)
+        partial = log.with_suffix(".partial.json")
+        launch = _launch_in(partial)
+        has_fault = launch and launch.faults_alone().cases
+        if not has_fault and not (log.is_file() and _FAILED.encode() in log.read_bytes()):
+            return
+        names = (f"{log.stem}.try-{attempt}" for attempt in count(1))
+        name = next(name for name in names if not any(self._path.glob(f"{name}.*")))
+        if has_fault:
+            partial.rename(self._path / f"{name}.partial.json")
+        if log.is_file():
+            log.rename(self._path / f"{name}.log")
+
+    def note_failure(self, index: int, explanation: str) -> None:
+        with self.log_path(index).open("a", errors="replace") as log:
+            print(f"\n{_FAILED}{explanation}", file=log)
+
+    def earlier_failures(self) -> list[Path]:
+        return sorted(self._path.glob("launch-*.try-*.log"))
+
+    def launches(self, most: int) -> list[Launch]:
+        """The finished among the first `most`, and the faults that any other try found."""
         turns = read_turns(self._path)
-        found = []
-        for index in range(1, count + 1):
-            path = self.result_path(index)
-            launch = self.finished(index)
-            if not launch and (partial := _launch_in(path.with_suffix(".partial.json"))):
-                launch = partial.faults_alone()
-            if launch and (launch.cases or not launch.only_faults):
-                found.append(replace(launch, turn=turns.get(path.stem, "")))
-        return found
+        finished = filter(None, map(self.finished, range(1, most + 1)))
+        partial = filter(None, map(_launch_in, sorted(self._path.glob("launch-*.partial.json"))))
+        faults = [launch.faults_alone() for launch in partial]
+        return [replace(launch, turn=turns.get(launch.path.stem, "")) for launch in finished] + [
+            launch for launch in faults if launch.cases
+        ]

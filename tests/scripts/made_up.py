@@ -1,12 +1,18 @@
 """Result files with known contents. Their figures are invented."""
 
+import itertools
 import json
 import math
 import random
 
-from barrier_tools.inputs import read_inputs
-from barrier_tools.plot import all_charts
-from barrier_tools.plot.sets import gather_hosts, gather_sets
+import matplotlib
+from conftest import BUILD
+
+from barrier_tools.answer import answer
+from barrier_tools.plot import parse
+from barrier_tools.plot.charts import plan_charts
+from barrier_tools.plot.report import Report
+from barrier_tools.plot.sheet import Paper
 
 SCHEDULES = "all-to-all dissemination hierarchical linear mcs recursive-doubling tournament tree"
 CATALOGUE = (
@@ -40,11 +46,15 @@ def case(algorithm, median_ns, transport="shm", ranks=2, pattern="back-to-back",
 
 
 def write(path, cases, label="", environment=None, host="node", **more):
+    """A case's `rounds` become its samples."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    samples = [
+        {"name": each["name"], "real_time": ns} for each in cases for ns in each.get("rounds", [])
+    ]
     ours = {"format": 1, "complete": True, "label": label, "environment": environment or {}}
     ours |= {"warnings": [], "cases": cases} | more
     path.write_text(
-        json.dumps({"context": {"host_name": host}, "benchmarks": [], "barrier_bench": ours})
+        json.dumps({"context": {"host_name": host}, "benchmarks": samples, "barrier_bench": ours})
     )
     return path
 
@@ -78,12 +88,82 @@ def write_sweep(
     return folder
 
 
+TWO_SOCKETS = {
+    "cpu": "made up",
+    "topology": "2 packages, 8 NUMA nodes, 32 L3s, 128 cores, 256 threads",
+    "mpi_library": "MPICH",
+    "mpi_version": "4.0.2",
+}
+
+
+def write_two_sockets(folder, rank_counts=(2, 4, 8, 16, 32, 64, 128), patterns=("back-to-back",)):
+    """Times step up where ranks leave an L3 and a package. `counter` wins inside an L3, `layered`
+    beyond it, and after a late arrival `combining-tree` on two packages. `ring` is a plug-in."""
+    noise = random.Random(folder.name)
+
+    def ns(name, transport, ranks, pattern):
+        own = {"counter": ranks / 4, "layered": 0.7, "ring": ranks, "mpi-barrier": 1.5}
+        if pattern == "late" and ranks > 64:
+            own["combining-tree"] = 0.5
+        steps = (
+            math.log2(ranks) * own.get(name, 1 + len(name) / 10) * (4 if transport == "mpi" else 1)
+        )
+        return 2 * hand_over(ranks) * steps * (0.5 if name == "counter" and ranks <= 4 else 1)
+
+    def hand_over(ranks):
+        return 25 if ranks <= 4 else 110 if ranks <= 64 else 230
+
+    for launch in range(6):
+        drift, cases = noise.lognormvariate(0, 0.2), []
+        for ranks, pattern in itertools.product(rank_counts, patterns):
+            times = {
+                barrier: ns(*barrier, ranks, pattern) * drift * noise.lognormvariate(0, 0.02)
+                for barrier in [*CATALOGUE, ("layered", "shm"), ("ring", "shm")]
+            }
+            for (name, transport), time in times.items():
+                more = {"speedup": times["mpi-barrier", "mpi"] / time}
+                more["handover_ns"] = hand_over(ranks) * drift
+                cases.append(case(name, time, transport, ranks, pattern, **more))
+        write(folder / f"launch-{launch:03}.json", cases, environment=TWO_SOCKETS)
+    return folder
+
+
+def report_of(*words):
+    return Report(parse(list(map(str, words))), BUILD)
+
+
 def sets_in(*paths):
-    return gather_sets(read_inputs(paths).launches)
+    return report_of(*paths).sets
 
 
-def charts(*paths):
-    """The figures that barrier-plot would draw, by name."""
-    inputs = read_inputs(paths)
-    sets = gather_sets(inputs.launches)
-    return {chart.name: chart.figure for chart in all_charts(inputs, sets, gather_hosts(sets))}
+def answer_of(*words):
+    return " ".join(answer(sets_in(*words)[0]))
+
+
+class _Drawn(dict):
+    def __getitem__(self, name):
+        with matplotlib.rc_context(self.paper.settings()):
+            return super().__getitem__(name).drawn_on(self.paper).figure
+
+
+def charts(*words):
+    """The figures that barrier-plot would draw, by name. Each is drawn when it is looked up."""
+    options = parse(list(map(str, words)))
+    drawn = _Drawn((chart.name, chart) for chart in plan_charts(Report(options, BUILD))[0])
+    drawn.paper = Paper(options.title, options.size)
+    return drawn
+
+
+def caption(figure):
+    return " ".join(" ".join(text.get_text() for text in figure.texts).split())
+
+
+def names_on(axes):
+    """Of its lines or rows, with their colours."""
+    named = [text for text in axes.texts if text.get_gid()]
+    return {text.get_text(): text.get_color() for text in named}
+
+
+def curves(axes, style="-"):
+    lines = [line for line in axes.lines if line.get_gid() and line.get_clip_on()]
+    return [line.get_xydata().tolist() for line in lines if line.get_linestyle() == style]

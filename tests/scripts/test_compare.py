@@ -68,7 +68,7 @@ def test_drift_passes_the_gate_and_a_slowdown_amid_it_does_not(tmp_path, further
 def test_without_launches_of_like_hand_over_there_is_no_telling(tmp_path):
     old, new = on_machine(tmp_path / "before", NEAR + FAR[:2]), on_machine(tmp_path / "after", FAR)
     status, text = gate(old, new)
-    assert status == 0 and "1 cannot tell" in text
+    assert status == 2 and "1 cannot tell" in text and "No case is shown" not in text
     assert text.endswith("1 of 1 case could not be judged (drift: 1).")
     assert gate(old, new, "--strict")[0] == 1
 
@@ -104,12 +104,22 @@ def test_a_case_that_has_become_wrong_or_hung_fails_the_gate(tmp_path, name, sta
     assert gate(new, old)[0] == 0
 
 
+def test_a_case_that_ran_and_is_now_skipped_fails_the_gate(tmp_path):
+    old = sweep(tmp_path / "old", {"tree": [100], "mcs": [100]})
+    new = sweep(tmp_path / "new", {"tree": [100]})
+    write(new / "more.json", [case("mcs", 1, status="skipped", reason="no room")])
+    status, text = gate(old, new)
+    assert status == 1 and "back-to-back has become skipped (no room)" in text
+    assert gate(new, old)[0] == 0
+
+
 def test_strict_minds_a_missing_case_but_not_one_that_both_sides_skipped(tmp_path):
     old, new = (sweep(tmp_path / side, {"tree": [100]}) for side in ("old", "new"))
     for side in (old, new):
         write(side / "more.json", [case("pthread", 1, status="skipped")])
     assert gate(old, new, "--strict")[0] == 0
     write(old / "more.json", [case("pthread", 1)])
+    (new / "more.json").unlink()
     assert gate(old, new)[0] == 0
     status, text = gate(old, new, "--strict")
     assert status == 1 and text.endswith(
@@ -139,8 +149,10 @@ def test_hosts_are_not_pooled_in_silence(tmp_path):
 def test_one_launch_a_side_shows_nothing(tmp_path):
     old = write(tmp_path / "old.json", [case("tree", 100)])
     new = write(tmp_path / "new.json", [case("tree", 300)])
-    text = succeeds(run(COMPARE, old, new, "--fail-above", "5")).stdout
+    text = succeeds(run(COMPARE, old, new)).stdout
     assert "One launch on a side shows little" in text and "1 cannot tell" in text
+    gated = run(COMPARE, old, new, "--fail-above", "5")
+    assert gated.returncode == 2 and "the gate could judge no case" in gated.stderr
 
 
 def test_the_warnings_of_each_side_are_passed_on(tmp_path):

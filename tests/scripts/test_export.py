@@ -6,7 +6,12 @@ import shutil
 
 import pytest
 from conftest import BUILD, refusal, run, succeeds
-from made_up import case, write
+from made_up import case, write, write_two_sockets
+
+from barrier_tools import export
+from barrier_tools.plot import parse
+from barrier_tools.plot.report import Report
+from barrier_tools.plot.tables import to_export
 
 COMPARE = BUILD / "barrier-compare"
 AWKWARD = '[=a|b* <i> 50% & $x_1^2$ #{\\} ~`--"é中'
@@ -70,3 +75,58 @@ def test_a_bad_target_is_refused_and_no_result_is_lost(tmp_path, name, cause):
     before = path.read_text()
     assert cause in refusal(run(COMPARE, path, path, "--export", tmp_path / name))
     assert path.read_text() == before
+
+
+def plot_export(*words, name="table.json"):
+    """Without the figures, which take their time."""
+    path = words[0] / name
+    options = parse([*map(str, words), "--export", str(path)])
+    export.write(options.export, to_export(Report(options, BUILD), options.table), [])
+    return (
+        json.loads(path.read_text())["barrier_table"] if name.endswith("json") else path.read_text()
+    )
+
+
+def test_the_table_for_papers_has_barriers_by_rank_counts(tmp_path):
+    cases = [
+        case(name, ranks * len(name), ranks=ranks, cpus=4)
+        for name in ("tree", "mcs")
+        for ranks in (2, 4)
+    ]
+    write(tmp_path / "run.json", cases, "ours")
+    wide = plot_export(tmp_path, name="t.md").replace(" ", "").split("\n\n")[0]
+    assert wide.splitlines()[::2] == ["|barrier|2|4|", "|mcs/shm|6.00|12.0|"]
+    assert plot_export(tmp_path, name="t.tex").count("begin{tabular}") == 2
+    assert plot_export(tmp_path, "--table", "ranks", name="t.tex").count("begin{tabular}") == 1
+    rows = list(
+        csv.DictReader(plot_export(tmp_path, "--table", "ranks", name="t.csv").splitlines())
+    )
+    assert [(row["barrier"], row["ns_at_4"]) for row in rows] == [
+        ("mcs/shm", "12.0"),
+        ("tree/shm", "16.0"),
+    ]
+
+
+def test_winners_stand_beside_the_rows(tmp_path):
+    write_two_sockets(tmp_path / "a", [2, 128], ["back-to-back", "late"])
+    assert plot_export(tmp_path / "a")["winners"] == [
+        {"ranks": 2, "pattern": "back-to-back", "names": ["counter/shm"]},
+        {"ranks": 128, "pattern": "back-to-back", "names": ["layered/shm"]},
+        {"ranks": 2, "pattern": "late", "names": ["counter/shm"]},
+        {"ranks": 128, "pattern": "late", "names": ["combining-tree/shm"]},
+    ]
+    winners = plot_export(tmp_path / "a", write_two_sockets(tmp_path / "b", [2]), "--ranks", "2")[
+        "winners"
+    ]
+    assert [each["set"] for each in winners] == ["a", "a", "b"]
+
+
+def test_a_row_says_that_its_run_was_cut_short_or_its_speed_up_is_no_quotient(tmp_path):
+    cases = [case("tree", 70, speedup=591), case("mcs", 70), case("mpi-barrier", 700, "mpi")]
+    write(tmp_path / "run.partial.json", cases, complete=False)
+    assert [row["remark"] for row in plot_export(tmp_path)["rows"]] == [
+        "cut short, speed-up is paired by round; the times' quotient is 10.0",
+        "cut short",
+        "cut short",
+    ]
+    assert "cut short" in plot_export(tmp_path, "--table", "ranks", name="t.md")

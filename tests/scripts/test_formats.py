@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from conftest import BENCH, BUILD, ROOT, Result, run, succeeds
-from made_up import charts
+from made_up import charts, report_of
 
 from barrier_tools.inputs import read_inputs
 
@@ -25,8 +25,8 @@ def test_a_map():
     path = FORMATS / "map-1.json"
     written = json.loads(path.read_text())["barrier_map"]
     hand_over, message = (written[key][1][0] for key in ("handover_ns", "message_ns"))
-    (node,) = read_inputs([path]).maps
-    assert list(node.tables.values()) == [{(1, 0): hand_over}, {(1, 0): message}]
+    ((_, tables),) = report_of(path).maps
+    assert [table[1, 0] for table in tables.values()] == pytest.approx([hand_over, message])
     done = succeeds(run(BENCH, "explain", "-a", "dissemination", "--json", "--latencies", path))
     predicted = json.loads(done.stdout)[0]["predicted_ns"]
     assert predicted == pytest.approx({"shm": 2 * hand_over, "mpi": 1.5 * message})

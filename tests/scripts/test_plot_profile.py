@@ -41,7 +41,8 @@ def test_a_functions_name_stays_text_on_the_page(tmp_path):
     write(tmp_path / "p.json", site(name, 50, 10))
     succeeds(run(PLOT, "p.json", cwd=tmp_path))
     page = (tmp_path / "plots/index.html").read_text()
-    assert html.escape(name) in page and "<script" not in page and "took 30.0% of 200 ms" in page
+    assert name in html.unescape(page) and page.count("<script") == 1
+    assert "took 30.0% of 200 ms" in page
 
 
 def test_a_profile_without_barriers_says_so(tmp_path):

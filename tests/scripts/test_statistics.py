@@ -5,8 +5,8 @@ import random
 import pytest
 
 from barrier_tools.comparison import change_between
+from barrier_tools.estimates import estimate_median
 from barrier_tools.matching import Timing, match
-from barrier_tools.summary import estimate_median
 
 
 def launches(noise, time_ns, count=10):

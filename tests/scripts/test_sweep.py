@@ -69,10 +69,40 @@ def test_it_trusts_the_result_file_and_not_the_launcher(tmp_path):
     assert files(tmp_path / "out")[:3] == ["launch-001.json", "launch-002.log", "launch-003.json"]
 
 
+def test_a_hang_outlives_a_resumed_sweep_in_the_summary_the_page_and_the_gate(tmp_path):
+    def sweep(name):
+        words = command(name, "--launches", "1", algorithm="faulty:fault=moody")
+        return run(*words, "--plugin", FAULTY, "--timeout", "1s", cwd=tmp_path)
+
+    succeeds(sweep("healthy"))
+    (tmp_path / "hang").touch()
+    assert sweep("moody").returncode == 1
+    (tmp_path / "hang").unlink()
+    finding = "was hung in launch-001.try-1.partial.json"
+    for done in (sweep("moody"), sweep("moody")):
+        text = " ".join(done.stdout.split())
+        assert (
+            done.returncode == 1
+            and finding in text
+            and "faulty" not in text.partition("Fastest")[2]
+        )
+    assert files(tmp_path / "moody")[:2] == ["launch-001.json", "launch-001.try-1.log"]
+
+    succeeds(run(BUILD / "barrier-plot", "moody", "--export", "t.json", cwd=tmp_path))
+    assert finding in (tmp_path / "plots/index.html").read_text().partition("<figure")[0]
+    table = json.loads((tmp_path / "t.json").read_text())["barrier_table"]
+    assert "faulty" not in str(table["winners"]) and "hung" in str(table["rows"])
+    gated = run(BUILD / "barrier-compare", "healthy", "moody", "--fail-above", "5", cwd=tmp_path)
+    assert gated.returncode == 1 and "has become hung" in " ".join(gated.stdout.split())
+
+
 def test_a_launch_that_never_ends_is_ended(tmp_path):
     options = ["--launcher", "sh -c 'exec sleep 1000'", "--launch-timeout", "0.1"]
     done = run(*command(tmp_path, *options))
     assert done.returncode == 1 and done.stderr.count("--launch-timeout") == 3
+    done = succeeds(run(*command(tmp_path, "--launches", "1")))
+    assert "launch-001.try-1.log" in done.stderr
+    assert "--launch-timeout" in (tmp_path / "launch-001.try-1.log").read_text()
 
 
 def test_bad_options_stop_it_at_once_and_do_not_claim_the_folder(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 from conftest import ROOT
 
 from barrier_tools.cli import number
-from barrier_tools.summary import estimate_median
+from barrier_tools.estimates import estimate_median
 
 TWINS = json.loads((ROOT / "tests/twins.json").read_text())
 
@@ -17,23 +17,28 @@ def test_numbers_are_written_alike(value, text):
     assert number(value) == text
 
 
-@pytest.mark.parametrize("count, low", TWINS["ranks_of_a_medians_lower_bound"])
-def test_the_interval_of_a_median_is_the_binomial_tables(count, low):
-    interval = estimate_median(range(1, count + 1)).interval
+@pytest.mark.parametrize("count, claims, low", TWINS["ranks_of_a_medians_lower_bound"])
+def test_the_interval_of_a_median_is_the_binomial_tables(count, claims, low):
+    interval = estimate_median(range(1, count + 1), claims).interval
     assert interval == ((low, count + 1 - low) if low else None)
 
 
-@pytest.mark.parametrize("row", TWINS["winners"], ids=lambda row: row["why"])
-def test_the_same_winners_are_named(row, tmp_path):
-    def case(name, transport):
-        time = estimate_median(row[name])
-        gain = estimate_median([theirs / ns for theirs, ns in zip(row["mpi-barrier"], row[name])])
-        figures = {"ci_ns": time.interval, "speedup": gain.median, "speedup_ci": gain.interval}
-        return made_up.case(name, time.median, transport, **figures)
-
-    cases = [case("counter", "shm"), case("mcs", "shm"), case("mpi-barrier", "mpi")]
-    (found,) = made_up.sets_in(made_up.write(tmp_path / "run.json", cases))
-    assert row["answer"] in found.answer()
+@pytest.mark.parametrize("row", TWINS["answers"], ids=lambda row: row["why"])
+def test_the_same_answer_is_given(row, tmp_path):
+    cases = []
+    for scene, times in row["rounds"].items():
+        ranks, pattern = scene.split()
+        for name, rounds in times.items():
+            gain = estimate_median(
+                [theirs / ns for theirs, ns in zip(times["mpi-barrier"], rounds)]
+            )
+            more = {"rounds": rounds, "speedup": gain.median, "handover_ns": TWINS["hand_over_ns"]}
+            if first := row.get("same_as", {}).get(name):
+                more["same_as"] = made_up.case(first, 1)["name"]
+            over = "mpi" if name == "mpi-barrier" else "shm"
+            median = estimate_median(rounds).median
+            cases.append(made_up.case(name, median, over, int(ranks), pattern, **more))
+    assert made_up.answer_of(made_up.write(tmp_path / "run.json", cases)) == row["answer"]
 
 
 @pytest.mark.parametrize("row", TWINS["names"], ids=lambda row: row["name"])

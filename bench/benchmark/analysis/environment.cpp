@@ -40,15 +40,6 @@ std::string find_interceptor() {
   return provider == library_at(dlsym(RTLD_DEFAULT, "PMPI_Barrier")) ? "" : provider.string();
 }
 
-std::string cpu_model(const Topology& topology) {
-  hwloc_obj_t object = hwloc_get_obj_by_type(topology.get(), HWLOC_OBJ_PU, 0);
-  for (; object != nullptr; object = object->parent) {
-    const char* const model = hwloc_obj_get_info_by_name(object, "CPUModel");
-    if (model != nullptr) return std::string(trim(model));
-  }
-  return "unknown processor";
-}
-
 double timer_cost_ns() {
   constexpr int reads = 200;
   double least = INFINITY;
@@ -86,8 +77,13 @@ Environment describe_environment(const std::vector<std::string>& arguments, cons
 
   utsname system{};
   uname(&system);
-  environment.cpu = cpu_model(machine.topology);
+  environment.cpu = machine.topology.processor().value_or("unknown processor");
   environment.topology = machine.topology.summary();
+  for (const auto& [placement, placed] : machine.placed) {
+    Boundaries& found = environment.boundaries[std::string(to_string(placement))];
+    if (placed.pinned && machine.hosts == 1 && machine.imagined.empty())
+      found = boundaries_of(machine.topology, placed.cpus);
+  }
   environment.imagined_topology = machine.imagined;
   environment.given_cpus = format_cpus(machine.given_cpus);
   environment.kernel = fmt::format("{} {} {}", system.sysname, system.release, system.machine);

@@ -4,6 +4,7 @@
 #include "benchmark/analysis/cpu_quota.hpp"
 #include "benchmark/analysis/kernel_settings.hpp"
 #include "benchmark/mpi_library/identity.hpp"
+#include "benchmark/plan/boundaries.hpp"
 #include "benchmark/plan/plan.hpp"
 
 namespace barrier_bench::internal {
@@ -28,6 +29,8 @@ struct Environment {
 
   std::string cpu;
   std::string topology;
+  /// By placement.
+  std::map<std::string, Boundaries> boundaries;
   /// Under `verify --topology`.
   std::string imagined_topology;
   std::string given_cpus;

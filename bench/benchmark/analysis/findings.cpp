@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "benchmark/analysis/results.hpp"
+#include "benchmark/analysis/winners.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -73,12 +73,13 @@ std::vector<ObservedMessages> observe_messages(const Results& results, const Lib
 void advise(Findings& findings, const Results& results, const Library& library) {
   // Beyond its interval, since that speaks for this launch only.
   constexpr double least_speedup = 1.05;
-  const std::optional<Group> group = telling_group(results);
+  const std::vector<Group> groups = telling_groups(results);
+  const Group* const group = groups.empty() ? nullptr : &largest_of(groups);
   if (is_stalled(results)) {
     findings.verdict = "No advice: the ranks were stalled, so the times show the machine's load.";
     return;
   }
-  if (!group || !group->baseline->time_ns || group->baseline->lineup->team_size() == 1) {
+  if (group == nullptr || !group->baseline->time_ns || group->baseline->lineup->team_size() == 1) {
     findings.verdict = "No advice: it takes timed runs of two ranks or more, each on its own CPU.";
     return;
   }
@@ -87,20 +88,29 @@ void advise(Findings& findings, const Results& results, const Library& library) 
     return;
   }
   const int ranks = group->baseline->lineup->team_size();
-  bool measured_any = false;
-  for (const CaseResult* result : group->ranked) {
-    const auto variant =
-        library.variant_of(result->planned->spec, {ranks, results.environment.nodes});
-    if (!variant || !result->speedup || !result->speedup->interval) continue;
-    measured_any = true;
-    const auto [low, high] = *result->speedup->interval;
-    if (variant->is_default || low < least_speedup) continue;
-    for (const Setting& setting : variant->settings) {
+  const auto variant_of = [&](const CaseResult* result) {
+    return result->time_ns
+               ? library.variant_of(result->planned->spec, {ranks, results.environment.nodes})
+               : std::nullopt;
+  };
+  Group variants = *group;
+  std::erase_if(variants.ranked, [&](auto* result) { return !variant_of(result); });
+  const bool measured_any = !variants.ranked.empty();
+  std::erase_if(variants.ranked,
+                [&](auto* result) { return variant_of(result).value().is_default; });
+  for (const CaseResult* result : winners_of(variants)) {
+    // It was picked as the best of so many, and the interval allows for that.
+    const auto gain =
+        paired_ratio(*group->baseline->log, *result->log, static_cast<int>(variants.ranked.size()));
+    if (!gain || !gain->interval || gain->interval->low < least_speedup) continue;
+    const auto [low, high] = *gain->interval;
+    const Variant variant = variant_of(result).value();
+    for (const Setting& setting : variant.settings) {
       findings.advice[setting.environment_name] = setting.environment_value;
     }
     findings.verdict = fmt::format(
         "Advice: at {} ranks, {} makes MPI_Barrier {:.2f}x as fast ({:.2f} to {:.2f}). Set:", ranks,
-        variant->name, result->speedup->median, low, high);
+        variant.name, gain->median, low, high);
     return;
   }
   findings.verdict =

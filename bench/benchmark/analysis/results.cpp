@@ -8,12 +8,13 @@ namespace {
 
 using OfSample = std::function<std::optional<double>(const Sample&)>;
 
-std::optional<Estimate> estimate(const std::vector<Sample>& samples, const OfSample& figure) {
+std::optional<Estimate> estimate(const std::vector<Sample>& samples, const OfSample& figure,
+                                 int claims = 1) {
   std::vector<double> values;
   for (const Sample& sample : samples) {
     if (const auto value = figure(sample)) values.push_back(*value);
   }
-  return estimate_median(std::move(values));
+  return estimate_median(std::move(values), claims);
 }
 
 std::optional<double> median_of(const std::optional<Estimate>& estimate) {
@@ -62,11 +63,17 @@ CaseResult summarize_case(const SampleLog& all, std::size_t index) {
   const LineupLog& machine = all.lineups[planned.lineup];
   CaseResult result{&planned, &all.plan.lineup_of(planned), &log};
   result.hand_over_ns = median_of(estimate_median(machine.hand_over_ns));
+  if (log.same_as) result.same_as = &all.plan.cases[*log.same_as];
   if (log.status != Status::ok || log.samples.empty()) return result;
 
   const OfSample speedup = speedup_over(all.cases[planned.baseline.value_or(index)].samples);
   result.time_ns = estimate(log.samples, &Sample::ns);
   result.speedup = estimate(log.samples, speedup);
+  result.over_floor = estimate(log.samples, [&](const Sample& sample) -> std::optional<double> {
+    const bool works = planned.pattern.values.contains("time_ns");
+    if (works || sample.round >= std::ssize(machine.hand_over_ns)) return std::nullopt;
+    return sample.ns / machine.hand_over_ns[sample.round];
+  });
   result.cpu_share = median_of(estimate(log.samples, &Sample::cpu_share));
   result.levels = at_levels(log.samples, machine, speedup);
   for (const Percentile& each : percentiles) {
@@ -103,6 +110,10 @@ Results summarize(const SampleLog& log, const Environment& environment) {
   return results;
 }
 
+std::optional<Estimate> paired_ratio(const CaseLog& one, const CaseLog& other, int claims) {
+  return estimate(other.samples, speedup_over(one.samples), claims);
+}
+
 std::optional<double> stalled_share(const LineupLog& log) {
   // Any machine has a hiccup now and then.
   constexpr std::size_t forgiven = 2;
@@ -131,22 +142,32 @@ std::vector<Group> groups_of(const Results& results) {
     groups.back().ranked.push_back(&result);
   }
   for (Group& group : groups) {
-    std::ranges::sort(group.ranked, {}, [](const CaseResult* result) {
-      return std::pair(result->time_ns ? result->time_ns->median : HUGE_VAL, result);
+    std::map<const Case*, double> time_of;
+    for (const CaseResult* result : group.ranked) {
+      if (result->time_ns) time_of.try_emplace(result->barrier(), result->time_ns->median);
+    }
+    std::ranges::sort(group.ranked, {}, [&](const CaseResult* result) {
+      const double ns = result->time_ns ? time_of.at(result->barrier()) : HUGE_VAL;
+      return std::tuple(ns, result->barrier(), result);
     });
   }
   return groups;
 }
 
-std::optional<Group> telling_group(const Results& results) {
-  if (is_stalled(results)) return std::nullopt;
-  std::optional<Group> best;
-  for (const Group& group : groups_of(results)) {
+std::vector<Group> telling_groups(const Results& results) {
+  if (is_stalled(results)) return {};
+  std::vector<Group> groups = groups_of(results);
+  std::erase_if(groups, [&](const Group& group) {
     const Lineup& lineup = *group.baseline->lineup;
-    if (lineup.oversubscribed || !group.ranked.front()->time_ns) continue;
-    if (!best || lineup.team_size() > best->baseline->lineup->team_size()) best = group;
-  }
-  return best;
+    return lineup.oversubscribed || !group.ranked.front()->time_ns ||
+           (lineup.team_size() == 1 && !results.log->plan.asks_for_one_rank);
+  });
+  return groups;
+}
+
+const Group& largest_of(const std::vector<Group>& groups) {
+  return *std::ranges::max_element(
+      groups, {}, [](const Group& group) { return group.baseline->lineup->team_size(); });
 }
 
 }  // namespace barrier_bench::internal

@@ -43,6 +43,8 @@ struct CaseResult {
   const CaseLog* log;
   std::optional<Estimate> time_ns{};
   std::optional<Estimate> speedup{};
+  /// Its time over the hand-over's, unless the pattern adds work to it.
+  std::optional<Estimate> over_floor{};
   std::optional<double> cpu_share{};
   std::optional<double> hand_over_ns{};
   /// Only with a time: those of `percentiles` if the pattern times single episodes, and one for
@@ -51,7 +53,10 @@ struct CaseResult {
   std::vector<std::optional<Estimate>> figures{};
   /// Fast, then slow; or empty if the machine kept its speed.
   std::vector<AtLevel> levels{};
+  const Case* same_as = nullptr;
 
+  /// Equal for cases that run the very same barrier.
+  [[nodiscard]] const Case* barrier() const { return same_as != nullptr ? same_as : planned; }
   /// "tree:radix=4", with the "#2" of a repeat.
   [[nodiscard]] std::string short_name() const;
 };
@@ -70,6 +75,9 @@ struct Results {
 
 Results summarize(const SampleLog& log, const Environment& environment);
 
+/// The one's time over the other's, round by round. For `claims`, see estimate_median().
+std::optional<Estimate> paired_ratio(const CaseLog& one, const CaseLog& other, int claims = 1);
+
 /// The share of its time that a lineup's worst rank was stalled, if that is too much to trust.
 std::optional<double> stalled_share(const LineupLog& log);
 bool is_stalled(const Results& results);
@@ -77,14 +85,16 @@ bool is_stalled(const Results& results);
 /// Cases with the same teams, ranks, placement and pattern.
 struct Group {
   const CaseResult* baseline;
-  /// Fastest first, then those without a time.
+  /// Fastest first, then those without a time. The very same barrier follows its first case.
   std::vector<const CaseResult*> ranked;
 };
 
 std::vector<Group> groups_of(const Results& results);
 
-/// The group that a conclusion should speak of: the first with the most ranks among those that
-/// have times and are not oversubscribed. A run that was stalled has none.
-std::optional<Group> telling_group(const Results& results);
+/// Those that a conclusion may speak of: timed, not oversubscribed, and of several ranks unless one
+/// was asked for. A run that was stalled has none.
+std::vector<Group> telling_groups(const Results& results);
+/// The first with the most ranks.
+const Group& largest_of(const std::vector<Group>& groups);
 
 }  // namespace barrier_bench::internal

@@ -122,6 +122,8 @@ const std::vector<Option>& all_options() {
        to.best = static_cast<std::size_t>(read_count("--best", text, 1, 100)); }},
     {explaining, "--json", flag, "", "Print JSON",
      [](Request& to, auto&) { to.json = true; }},
+    {converting, "--messages", flag, "", "Print the times of messages, which only the .json has",
+     [](Request& to, auto&) { to.messages = true; }},
   };
   // clang-format on
   return options;

@@ -24,6 +24,7 @@ struct Request {
   bool checks_dev_shm = true;
   bool quiet = false;
   bool json = false;
+  bool messages = false;
 };
 
 /// A subcommand takes the options of some of these.
@@ -38,7 +39,8 @@ enum class OptionGroup {
   checking,
   imagining,
   explaining,
-  mapping
+  mapping,
+  converting
 };
 
 struct Option {

@@ -118,7 +118,14 @@ int explain_all(const Request& request, const Catalogue& catalogue) {
   if (asked.empty()) {
     std::ranges::copy_if(catalogue.all(), std::back_inserter(asked),
                          [](auto& spec) { return !spec.algorithm->baseline; });
+    if (request.latencies && !request.best) asked.push_back(catalogue.parse_one("mpi-barrier"));
   }
+  // The library tells its settings without a job, but may take a second over it.
+  Catalogue with_variants = catalogue;
+  std::optional<Library> library;
+  if (request.latencies &&
+      std::ranges::any_of(asked, [](auto& spec) { return spec.algorithm->name == "mpi-barrier"; }))
+    library.emplace(with_variants);
   std::vector<Scene> scenes = set_scenes(request, asked.size());
   if (request.best) require_searchable(request, scenes);
   if (request.json || request.latencies) require_few_signals(scenes, asked);
@@ -129,7 +136,9 @@ int explain_all(const Request& request, const Catalogue& catalogue) {
     scene.ranked_by = only_transport(request.axes).value_or(Transport::shm);
     const std::vector<AlgorithmSpec> specs =
         request.best ? search_in(scene, asked, request) : asked;
-    for (const AlgorithmSpec& spec : specs) {
+    if (library) scene.library = library->identity().summary();
+    for (const AlgorithmSpec& named : specs) {
+      const AlgorithmSpec spec = library ? library->as_modelled(named, scene.size()) : named;
       Explanation& explanation =
           scene.explanations.emplace_back(explain(spec, scene, specs.size() == 1));
       const bool drawn = request.json && specs.size() * scenes.size() <= 16;

@@ -8,12 +8,17 @@ namespace {
 
 int print_matrix(const Request& request, const Catalogue& /*catalogue*/) {
   if (!request.latencies) throw Error("matrix needs a map: --latencies FILE");
-  print_result(matrix_as_csv(request.latencies->hand_over));
+  const PairTable& table =
+      request.messages ? request.latencies->message : request.latencies->hand_over;
+  if (table.size() == 0) throw Error("that map has no times of messages; `map -o FILE.json` has");
+  print_result(matrix_as_csv(table));
   return 0;
 }
 
 const Register<Command> matrix_command({
-    .syntax = {"matrix", "Print a map of latencies as clean CSV", {OptionGroup::predicting}},
+    .syntax = {"matrix",
+               "Print a map of latencies as clean CSV",
+               {OptionGroup::predicting, OptionGroup::converting}},
     .without_mpi = print_matrix,
 });
 

@@ -15,7 +15,7 @@ bool is_modelled(const Case& planned, const Lineup& lineup) {
          lineup.pinned;
 }
 
-void predict_cases(SampleLog& log, const LatencyMap& map) {
+void predict_cases(SampleLog& log, const LatencyMap& map, const Library& library) {
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
     const Case& planned = log.plan.cases[index];
     const Lineup& lineup = log.plan.lineup_of(planned);
@@ -23,7 +23,8 @@ void predict_cases(SampleLog& log, const LatencyMap& map) {
     std::optional<double>& slowest_ns = log.cases[index].predicted_ns;
     for (const Seating& team : lineup.teams) {
       const std::string fault = failure_of([&] {
-        if (const auto prediction = predict(planned.spec, team, map))
+        if (const auto prediction =
+                predict(library.as_modelled(planned.spec, team.size()), team, map))
           slowest_ns = std::max(slowest_ns.value_or(0), prediction->ns);
       });
       if (!fault.empty()) log.cases[index].rule_out(Status::wrong, fault);
@@ -42,7 +43,7 @@ int run(Request& request, const Launch& launch) {
     }
   };
   const auto measure = [&](const MeasureContext& context) {
-    if (map) predict_cases(context.log, *map);
+    if (map) predict_cases(context.log, *map, launch.library);
     check_and_time(context);
   };
   return run_experiment(request, launch, {.admit = admit, .measure = measure, .report = report});

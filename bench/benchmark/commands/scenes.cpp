@@ -68,6 +68,7 @@ std::vector<Scene> set_scenes(const Request& request, std::size_t algorithms) {
   const std::vector<Placement>& placements = request.axes.placements;
   const std::vector<int> counts = request.axes.rank_counts(
       1, static_cast<int>(usable.size()), most_ranks, fmt::format("the limit is {}", most_ranks));
+  if (counts.empty()) throw Error("--ranks pow2 starts at 2 ranks, but the machine has one CPU");
   if (std::accumulate(counts.begin(), counts.end(), std::size_t{0}) * algorithms *
           placements.size() >
       most_ranks_in_all) {
@@ -86,6 +87,8 @@ std::vector<Scene> set_scenes(const Request& request, std::size_t algorithms) {
     for (const Placement placement : placements) {
       Scene& scene = scenes.emplace_back(Scene{
           line_up(topology, placed.at(placement), resolve(placement), ranks), stage.summary()});
+      scene.processor = topology.processor();
+      if (!stage.flat) scene.boundaries = boundaries_of(topology, scene.cpus);
       if (map)
         scene.latencies =
             describe_scene(*map) + (stage.flat ? " The CPUs are taken as one flat level." : "");

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "benchmark/measure/checks.hpp"
+#include "benchmark/measure/same_barriers.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -93,6 +94,7 @@ void probe_for_stalls(const MeasureContext& context, int due, int round) {
 
 void check_and_time(const MeasureContext& context) {
   const Plan& plan = context.log.plan;
+  mark_same_barriers(context.log);
   check_cases(context, before_timing);
 
   std::vector<Sampler> samplers = make_samplers(context.log);

@@ -45,6 +45,13 @@ struct Suggestion {
   Setting setting;
 };
 
+/// MPI_Barrier's messages, as a schedule of the catalogue.
+struct KnownSchedule {
+  std::string algorithm;
+  /// Along a binomial tree, from rank 0.
+  bool then_broadcast = false;
+};
+
 class Dialect {
  public:
   Dialect(const ToolInterface& tools, Identity identity)
@@ -63,6 +70,10 @@ class Dialect {
     return {};
   }
   [[nodiscard]] virtual std::vector<Statement> describe(const Situation& situation) const;
+  /// On one node, and only if it sends nothing but messages.
+  [[nodiscard]] virtual std::optional<KnownSchedule> schedule(int /*ranks*/) const {
+    return std::nullopt;
+  }
   /// Settings of the user's that cannot do what they seem meant to.
   [[nodiscard]] virtual std::vector<std::string> futile_settings(
       const Situation& /*situation*/) const {

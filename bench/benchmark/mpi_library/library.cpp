@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/catalogue/parameters.hpp"
 #include "support/text.hpp"
@@ -23,6 +24,17 @@ const Variant* find_variant(const std::vector<Variant>& variants, const Algorith
   if (spec.algorithm->name != "mpi-barrier" || given == spec.given.end()) return nullptr;
   const auto found = std::ranges::find(variants, to_string(given->second), &Variant::name);
   return found == variants.end() ? nullptr : &*found;
+}
+
+Schedule binomial_broadcast(int rank, int size) {
+  const int span =
+      rank == 0 ? static_cast<int>(std::bit_ceil(static_cast<unsigned>(size))) : rank & -rank;
+  Schedule steps;
+  if (rank > 0) steps.push_back({.await = {rank - span}});
+  for (int stride = span / 2; stride > 0; stride /= 2) {
+    if (rank + stride < size) steps.push_back({.signal = {rank + stride}});
+  }
+  return steps;
 }
 
 }  // namespace
@@ -47,7 +59,9 @@ void ControlOverride::restore() {
 }
 
 Library::Library(Catalogue& catalogue)
-    : dialect_(recognize(tools_)), variants_(dialect_->variants({.ranks = 2, .nodes = 1})) {
+    : catalogue_(catalogue),
+      dialect_(recognize(tools_)),
+      variants_(dialect_->variants({.ranks = 2, .nodes = 1})) {
   std::vector<std::string> names = names_of(variants_);
   names.insert(names.begin(), "default");
   catalogue.add_parameter("mpi-barrier", {.name = "variant",
@@ -89,6 +103,23 @@ void Library::require_variant(const AlgorithmSpec& spec, const Situation& situat
 ControlOverride Library::switch_to(const AlgorithmSpec& spec) const {
   const Variant* const variant = find_variant(variants_, spec);
   return {tools_, variant == nullptr ? std::vector<Setting>{} : variant->settings};
+}
+
+AlgorithmSpec Library::as_modelled(const AlgorithmSpec& spec, int ranks) const {
+  if (spec.algorithm->name != "mpi-barrier" || find_variant(variants_, spec) != nullptr)
+    return spec;
+  const std::optional<KnownSchedule> known = dialect_->schedule(ranks);
+  if (!known) return spec;
+  Algorithm modelled = *spec.algorithm;
+  modelled.schedule = [inner = catalogue_.parse_one(known->algorithm),
+                       broadcasts = known->then_broadcast](const Participant& self) {
+    const Parameters defaults = inner.resolved(Transport::mpi);
+    Schedule steps = inner.algorithm->schedule({self.rank, self.size, self.locality, defaults});
+    if (broadcasts)
+      std::ranges::move(binomial_broadcast(self.rank, self.size), std::back_inserter(steps));
+    return steps;
+  };
+  return {std::make_shared<Algorithm>(std::move(modelled)), spec.given, Transport::mpi};
 }
 
 }  // namespace barrier_bench::internal

@@ -38,8 +38,11 @@ class Library {
   /// Throws Error if that variant cannot be measured.
   void require_variant(const AlgorithmSpec& spec, const Situation& situation) const;
   [[nodiscard]] ControlOverride switch_to(const AlgorithmSpec& spec) const;
+  /// For the model: MPI_Barrier with the schedule that it is known to have. Any other is as it was.
+  [[nodiscard]] AlgorithmSpec as_modelled(const AlgorithmSpec& spec, int ranks) const;
 
  private:
+  const Catalogue& catalogue_;
   ToolInterface tools_;
   std::unique_ptr<Dialect> dialect_;
   /// For their names and settings, which no situation changes.

@@ -88,19 +88,25 @@ class Mpich final : public Dialect {
   }
 
   [[nodiscard]] std::vector<Statement> describe(const Situation& situation) const override {
-    if (!identity().version_within(400, 500) || !identity().device.starts_with("ch4")) {
-      return Dialect::describe(situation);
-    }
+    if (!is_known()) return Dialect::describe(situation);
     if (situation.ranks == 1) return {{false, "With one rank, MPI_Barrier signals nobody."}};
     std::vector<Statement> statements{
         {true, device_decides() ? "The control variables leave MPI_Barrier to the ch4 device."
                                 : "The control variables take MPI_Barrier away from the device."},
         {false, what_it_does(situation)}};
-    for (const auto& [name, value] : process_variables()) {
-      if (!name.starts_with("MPIR_CVAR_") || !name.ends_with("TUNING_JSON_FILE")) continue;
+    for (const std::string& name : selection_files())
       statements.push_back({true, name + " is set, and that file may choose otherwise."});
-    }
     return statements;
+  }
+
+  [[nodiscard]] std::optional<KnownSchedule> schedule(int ranks) const override {
+    const Situation situation{ranks, 1};
+    const bool disseminates = !is_forced(intra_algorithm) || current(intra_algorithm) == "smp" ||
+                              current(intra_algorithm) == "dissemination";
+    if (!is_known() || !disseminates || uses_release_gather(situation) ||
+        !selection_files().empty())
+      return std::nullopt;
+    return KnownSchedule{"dissemination", is_hierarchical(situation)};
   }
 
   [[nodiscard]] std::vector<std::string> futile_settings(
@@ -143,6 +149,18 @@ class Mpich final : public Dialect {
   static constexpr const char* no_posix_module =
       "this MPICH leaves shared memory to UCX; configure it with --with-ch4-shmmods=posix";
 
+  static std::vector<std::string> selection_files() {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : process_variables()) {
+      if (name.starts_with("MPIR_CVAR_") && name.ends_with("TUNING_JSON_FILE"))
+        names.push_back(name);
+    }
+    return names;
+  }
+
+  [[nodiscard]] bool is_known() const {
+    return identity().version_within(400, 500) && identity().device.starts_with("ch4");
+  }
   [[nodiscard]] bool is_forced(const char* control) const {
     return !current(control).empty() && current(control) != "auto";
   }
@@ -160,6 +178,11 @@ class Mpich final : public Dialect {
   [[nodiscard]] bool uses_node_barrier(const Situation& situation) const {
     return identity().device.starts_with("ch4") && device_decides() &&
            situation.nodes < situation.ranks && current(composition) != "2";
+  }
+  [[nodiscard]] bool is_hierarchical(const Situation& situation) const {
+    return situation.nodes < situation.ranks &&
+           (uses_node_barrier(situation) || !is_forced(intra_algorithm) ||
+            current(intra_algorithm) == "smp");
   }
   [[nodiscard]] bool uses_release_gather(const Situation& situation) const {
     return uses_node_barrier(situation) && has_posix_module() && current(posix_algorithm) != "mpir";
@@ -211,9 +234,7 @@ class Mpich final : public Dialect {
     const std::string flat = is_forced(intra_algorithm) && current(intra_algorithm) != "smp"
                                  ? fmt::format("the {} barrier", current(intra_algorithm))
                                  : "a dissemination barrier";
-    const bool hierarchical = uses_node_barrier(situation) || !is_forced(intra_algorithm) ||
-                              current(intra_algorithm) == "smp";
-    if (!hierarchical || situation.nodes >= situation.ranks) {
+    if (!is_hierarchical(situation)) {
       return fmt::format("MPI_Barrier is {} over zero-byte messages, and nothing else.", flat);
     }
     const std::string leaders =

@@ -84,6 +84,18 @@ class OpenMpi final : public Dialect {
                                 situation.ranks, tuned_choice(situation.ranks))}};
   }
 
+  [[nodiscard]] std::optional<KnownSchedule> schedule(int ranks) const override {
+    if (!identity().version_within(401, 500) || tools().control(algorithm) == nullptr ||
+        !outranking_component({ranks, 1}).empty() || rules_file_decides())
+      return std::nullopt;
+    const std::map<std::string, std::string> ours{{"linear", "linear"},
+                                                  {"recursive_doubling", "recursive-doubling"},
+                                                  {"bruck", "dissemination"},
+                                                  {"tree", "tournament"}};
+    const auto found = ours.find(tuned_choice(ranks));
+    return found == ours.end() ? std::nullopt : std::optional(KnownSchedule{found->second});
+  }
+
   [[nodiscard]] std::vector<std::string> futile_settings(
       const Situation& /*situation*/) const override {
     std::vector<std::string> messages;

@@ -31,8 +31,9 @@ const Seating* Lineup::team_of(int rank) const {
   return position ? &teams[*position / team_size()] : nullptr;
 }
 
-std::string Lineup::size_in_words() const {
+std::string Lineup::size_in_words(int least) const {
   return (teams.size() > 1 ? fmt::format("{} teams of ", teams.size()) : "") +
+         (least > 0 && least < team_size() ? fmt::format("{} to ", least) : "") +
          counted(team_size(), "rank");
 }
 

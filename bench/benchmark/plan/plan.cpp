@@ -54,6 +54,7 @@ std::vector<Shape> shapes_of(const Axes& axes, int launched) {
       shapes.push_back({team_count, team_size});
     require_at_most(static_cast<double>(shapes.size()), most_cases, "cases or more");
   }
+  if (shapes.empty()) throw Error("--ranks pow2 starts at teams of 2 ranks, but " + beyond);
   return shapes;
 }
 
@@ -134,8 +135,7 @@ std::vector<int> Axes::rank_counts(int team_count, int available, int most,
     if (item.kind == range) add(item.range.first, item.range.last);
     // `pow2,all` must not measure a power of two twice.
     if (item.kind == all && std::ranges::count(counts, available) == 0) add(available, available);
-    for (int count = std::min(2, share); item.kind == powers_of_two && count <= share; count *= 2)
-      add(count, count);
+    for (int count = 2; item.kind == powers_of_two && count <= share; count *= 2) add(count, count);
   }
   return counts;
 }
@@ -154,6 +154,9 @@ Plan make_plan(const Axes& axes, const Sampling& sampling, const Machine& machin
   require_at_most(cases * sampling.rounds.value_or(0), most_samples, "samples (cases x rounds)");
 
   Plan plan{sampling};
+  plan.asks_for_one_rank = std::ranges::any_of(axes.ranks, [](const RankCounts& item) {
+    return item.kind == RankCounts::Kind::range && item.range.first == 1;
+  });
   for (const auto [team_count, team_size] : shapes) {
     for (const Placement asked : axes.placements) {
       const Placement placement = machine.resolve(asked);

@@ -37,7 +37,8 @@ struct Axes {
   std::vector<std::optional<Wait>> waits;
   std::vector<Pattern> patterns;
 
-  /// For each of `team_count` teams. `beyond` explains why `most` is the most over all teams.
+  /// For each of `team_count` teams; `pow2` gives none for one rank. `beyond` explains why `most`
+  /// is the most over all teams.
   [[nodiscard]] std::vector<int> rank_counts(int team_count, int available, int most,
                                              std::string_view beyond) const;
 };
@@ -96,6 +97,8 @@ struct Case : BarrierRequest {
 struct Plan {
   Sampling sampling{};
   int rounds = 0;
+  /// By number. One rank waits for nobody, so otherwise it gets no place in a conclusion.
+  bool asks_for_one_rank = false;
   /// Each has its ranks in ascending order, and rank 0 among them.
   std::vector<Lineup> lineups{};
   std::vector<Case> cases{};

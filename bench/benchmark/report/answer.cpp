@@ -1,110 +1,210 @@
 #include "benchmark/report/answer.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "benchmark/analysis/winners.hpp"
 #include "benchmark/report/text.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
 
-std::string qualified_name(const CaseResult& result) { return result.planned->spec.full_name(); }
+using Labels = std::vector<std::string>;
+
+/// The winners at one rank count.
+struct Win {
+  const CaseResult* baseline;
+  std::vector<const CaseResult*> cases;
+  /// What each is called, at any rank count.
+  Labels labels{};
+
+  [[nodiscard]] int ranks() const { return baseline->lineup->team_size(); }
+  [[nodiscard]] const CaseResult& called(const std::string& label) const {
+    return *cases[std::ranges::find(labels, label) - labels.begin()];
+  }
+  /// False if they are all one barrier.
+  [[nodiscard]] bool is_tie() const { return cases.front()->barrier() != cases.back()->barrier(); }
+};
+
+/// In ascending rank counts.
+using Wins = std::vector<Win>;
+
+std::string label_in(const Group& group, const CaseResult& result) {
+  const bool has_other_waits = std::ranges::any_of(group.ranked, [&](const CaseResult* other) {
+    return other->planned->spec.full_name() == result.planned->spec.full_name() &&
+           other->planned->wait != result.planned->wait;
+  });
+  return fmt::format("{}/{}{}", result.short_name(), to_string(result.planned->spec.transport()),
+                     has_other_waits ? fmt::format(" ({})", result.planned->wait_name()) : "");
+}
+
+Labels common_to(Labels labels, const Labels& others) {
+  std::erase_if(labels, [&](auto& label) { return std::ranges::count(others, label) == 0; });
+  return labels;
+}
+
+/// "9.10x to 15.0x", or nothing if a rank count lacks the figure.
+std::string span(std::span<const Win> wins, const std::string& label,
+                 std::optional<Estimate> CaseResult::* figure, std::string_view unit) {
+  std::vector<double> values;
+  for (const Win& win : wins) {
+    const std::optional<Estimate>& estimate = win.called(label).*figure;
+    if (!estimate) return {};
+    values.push_back(estimate->median);
+  }
+  const std::string least = format_number(std::ranges::min(values)).append(unit);
+  const std::string most = format_number(std::ranges::max(values)).append(unit);
+  return least == most ? least : fmt::format("{} to {}", least, most);
+}
+
+/// `labels` are among the winners at each of `wins`.
+std::string describe_range(std::span<const Win> wins, const Labels& labels) {
+  const Win& last = wins.back();
+  const CaseResult& named = last.called(labels.front());
+  std::string text = named.lineup->size_in_words(wins.front().ranks()) + ": ";
+  text += labels.size() > 1 ? "a tie of " + listed(labels) : labels.front();
+
+  Labels shared_at;
+  for (const Win& win : wins) {
+    if (win.labels.size() > labels.size()) shared_at.push_back(std::to_string(win.ranks()));
+  }
+  if (!shared_at.empty()) text += fmt::format(" (tied at {})", listed(shared_at));
+  if (labels.size() > 1 && std::ranges::none_of(wins, &Win::is_tie)) {
+    text += " (the very same barrier)";
+  } else if (labels.size() > 1 && !named.time_ns.value_or(Estimate{}).interval) {
+    text += " (too few rounds to tell)";
+  }
+
+  text += labels.size() > 1 ? "; the first takes " : ", ";
+  text += span(wins, labels.front(), &CaseResult::time_ns, "") + " ns";
+  const std::string gain = span(wins, labels.front(), &CaseResult::speedup, "x");
+  if (!gain.empty() && &named != last.baseline) {
+    const std::string baseline = last.baseline->planned->spec.full_name();
+    text += fmt::format(", {} as fast as {}", gain,
+                        baseline == "mpi-barrier/mpi" ? "MPI_Barrier" : baseline);
+  }
+  const std::string floor = span(wins, labels.front(), &CaseResult::over_floor, "x");
+  return floor.empty() ? text : fmt::format("{}, {} the hand-over floor", text, floor);
+}
+
+/// A line for each run of rank counts that has a winner in common.
+std::string describe_ranges(std::span<const Win> wins, const std::string& opening,
+                            const std::string& ending) {
+  std::string text;
+  while (!wins.empty()) {
+    Labels labels = wins.front().labels;
+    std::size_t length = 1;
+    for (; length < wins.size() && !common_to(labels, wins[length].labels).empty(); ++length)
+      labels = common_to(labels, wins[length].labels);
+    text += paragraph("", opening + describe_range(wins.first(length), labels) + ending);
+    wins = wins.subspan(length);
+  }
+  return text;
+}
+
+/// Of one placement and count of teams. After the first pattern, only other winners are news.
+std::string describe_patterns(const std::vector<Wins>& patterns, bool names_setting) {
+  const Wins& first = patterns.front();
+  const CaseResult& any = *first.front().baseline;
+  const std::string placement(to_string(any.lineup->placement));
+  const std::string setting = fmt::format(" ({}, {}).", placement, any.planned->pattern.name);
+  std::string text = describe_ranges(first, "Fastest at ", names_setting ? setting : ".");
+  const auto is_news = [&](const Win& win) {
+    const auto usual = std::ranges::find(first, win.ranks(), &Win::ranks);
+    return usual == first.end() || common_to(win.labels, usual->labels).empty();
+  };
+  Labels alike;
+  for (const Wins& wins : std::span(patterns).subspan(1)) {
+    const std::string& pattern = wins.front().baseline->planned->pattern.name;
+    if (std::ranges::none_of(wins, is_news)) alike.push_back(pattern);
+    for (auto end = wins.begin(); end != wins.end();) {
+      const auto start = std::find_if(end, wins.end(), is_news);
+      end = std::find_if_not(start, wins.end(), is_news);
+      text +=
+          describe_ranges({start, end}, fmt::format("Under {}, another wins at ", pattern), ".");
+    }
+  }
+  if (alike.empty()) return text;
+  return text + paragraph("", fmt::format("Under {}, no other barrier is shown to be faster.",
+                                          listed(alike)));
+}
+
+std::string describe_winners(const std::vector<Group>& groups) {
+  std::vector<std::string> patterns{"back-to-back"};
+  std::map<std::pair<std::size_t, Placement>, std::map<std::ptrdiff_t, Wins>> settings;
+  for (const Group& group : groups) {
+    Win win{group.baseline, winners_of(group)};
+    for (const CaseResult* each : win.cases) win.labels.push_back(label_in(group, *each));
+    const Lineup& lineup = *group.baseline->lineup;
+    const std::string& pattern = group.baseline->planned->pattern.name;
+    if (std::ranges::count(patterns, pattern) == 0) patterns.push_back(pattern);
+    const auto place = std::ranges::find(patterns, pattern) - patterns.begin();
+    settings[{lineup.teams.size(), lineup.placement}][place].push_back(std::move(win));
+  }
+  std::string text;
+  for (auto& [setting, by_pattern] : settings) {
+    std::vector<Wins> in_order;
+    for (auto& [place, wins] : by_pattern) {
+      std::ranges::stable_sort(wins, {}, &Win::ranks);
+      in_order.push_back(std::move(wins));
+    }
+    text += describe_patterns(in_order, settings.size() > 1 || patterns.size() > 1);
+  }
+  return text;
+}
 
 std::string how_to_get(const Group& group, const Environment& environment) {
-  const auto usable = std::ranges::find_if(group.ranked, [](const CaseResult* result) {
+  std::vector<const CaseResult*> candidates = winners_of(group);
+  const auto winners = std::ssize(candidates);
+  candidates.insert(candidates.end(), group.ranked.begin(), group.ranked.end());
+  const auto usable = std::ranges::find_if(candidates, [](const CaseResult* result) {
     return result->time_ns && result->planned->spec.algorithm->keeps_mpi_progressing();
   });
-  if (usable == group.ranked.end()) return {};
+  if (usable == candidates.end()) return {};
   const AlgorithmSpec& spec = (*usable)->planned->spec;
   if ((*usable)->planned->pattern.kind->form == Form::split) {
     return fmt::format(
         "In your own program:\n  barrier_bench::make_split_barrier(communicator, \"{}\")\n",
-        qualified_name(**usable));
+        spec.full_name());
   }
   if (spec.algorithm->name == "mpi-barrier") {
     return spec.given.empty() ? "MPI_Barrier is the fastest of these that a program can use.\n"
                               : "`barrier-bench library` gives the settings for that variant.\n";
   }
 
-  std::string options = "-a " + shell_word(qualified_name(**usable));
+  std::string options = "-a " + shell_word(spec.full_name());
   if ((*usable)->planned->wait == Wait::nap) options += " --wait nap";
   if (const std::string file = spec.algorithm->foreign_file(); !file.empty())
     options += " --plugin " + shell_word(file);
   return fmt::format(
       "To get {} in your own MPI program, unmodified:\n  {} -n {} {} {} ./your-program\n",
-      usable == group.ranked.begin() ? "it" : "the fastest that keeps MPI progressing",
+      usable - candidates.begin() < winners ? "it" : "the fastest that keeps MPI progressing",
       shell_word(environment.launcher), (*usable)->lineup->size(), our_program("barrier-run"),
       options);
 }
 
-bool lie_apart(const std::optional<Estimate>& low, const std::optional<Estimate>& high) {
-  return low && high && low->interval && high->interval &&
-         low->interval->high < high->interval->low;
-}
-
-/// The first, and those that no interval sets apart from it. Speed-ups are paired by round, so
-/// they may do that even where the machine changed speed.
-std::vector<const CaseResult*> fastest_of(const Group& group) {
-  const CaseResult& first = *group.ranked.front();
-  std::vector<const CaseResult*> tied = group.ranked;
-  std::erase_if(tied, [&](const CaseResult* other) {
-    return !other->time_ns || lie_apart(first.time_ns, other->time_ns) ||
-           lie_apart(other->speedup, first.speedup);
-  });
-  return tied;
-}
-
-std::string name_the_fastest(const Group& group) {
-  constexpr std::size_t most_named = 6;
-  const std::vector<const CaseResult*> tied = fastest_of(group);
-  if (tied.size() == 1) return qualified_name(*tied.front()) + ",";
-  std::vector<std::string> names;
-  for (const CaseResult* result : std::span(tied).first(std::min(tied.size(), most_named))) {
-    const Case& planned = *result->planned;
-    names.push_back(
-        fmt::format("{}/{}", result->short_name(), to_string(planned.spec.transport())));
-    if (std::ranges::count(tied, qualified_name(*result),
-                           [](auto* each) { return qualified_name(*each); }) > 1)
-      names.back() += fmt::format(" ({})", planned.wait_name());
+std::string_view why_no_winner(const Results& results) {
+  if (is_stalled(results)) return "stalled times show the machine's load, not the barrier";
+  std::string_view why = "nothing was timed";
+  for (const CaseResult& result : results.cases) {
+    if (!result.time_ns) continue;
+    if (result.lineup->team_size() > 1)
+      return "oversubscribed times show the scheduler, not the barrier";
+    why = "one rank waits for nobody; launch two or more";
   }
-  if (tied.size() > most_named) names.push_back(fmt::format("{} more", tied.size() - most_named));
-  return fmt::format("a tie of {} and {}, {}. The first took",
-                     fmt::join(names.begin(), names.end() - 1, ", "), names.back(),
-                     tied.front()->time_ns->interval ? "whose intervals overlap"
-                                                     : "as there are too few rounds for intervals");
+  return why;
 }
 
 }  // namespace
 
 std::string answer(const Results& results) {
-  const std::optional<Group> group = telling_group(results);
-  if (is_stalled(results))
-    return "\nNo winner: stalled times show the machine's load, not the barrier.\n";
-  if (!group) {
-    const bool timed =
-        std::ranges::any_of(results.cases, [](auto& each) { return each.time_ns.has_value(); });
-    return timed ? "\nNo winner: oversubscribed times show the scheduler, not the barrier.\n"
-                 : "\nNo winner: nothing was timed.\n";
-  }
-  const CaseResult& winner = *group->ranked.front();
-  const int ranks = winner.lineup->team_size();
-  std::string line = fmt::format("Fastest at {}: {} {} ns", winner.lineup->size_in_words(),
-                                 name_the_fastest(*group),
-                                 format_number(winner.time_ns.value_or(Estimate{}).median));
-  if (winner.speedup && &winner != group->baseline) {
-    const std::string baseline = qualified_name(*group->baseline);
-    line += fmt::format(", {}x as fast as {}", format_number(winner.speedup->median),
-                        baseline == "mpi-barrier/mpi" ? "MPI_Barrier" : baseline);
-  }
-  if (groups_of(results).size() > 1) {
-    line +=
-        fmt::format(" ({}, {})", to_string(winner.lineup->placement), winner.planned->pattern.name);
-  }
-  return "\n" + paragraph("", line + ".") +
-         (ranks > 1 ? how_to_get(*group, results.environment) : "");
+  const std::vector<Group> groups = telling_groups(results);
+  if (groups.empty()) return fmt::format("\nNo winner: {}.\n", why_no_winner(results));
+  const Group& largest = largest_of(groups);
+  const bool waits = largest.baseline->lineup->team_size() > 1;
+  return "\n" + describe_winners(groups) + (waits ? how_to_get(largest, results.environment) : "");
 }
 
 }  // namespace barrier_bench::internal

@@ -1,6 +1,7 @@
 // What `explain` shows.
 #pragma once
 
+#include "benchmark/plan/boundaries.hpp"
 #include "benchmark/plan/lineup.hpp"
 #include "runtime/model/prediction.hpp"
 #include "runtime/schedule/costs.hpp"
@@ -30,6 +31,10 @@ struct Explanation {
 /// Ranks placed on a machine, and the algorithms explained there.
 struct Scene : Lineup {
   std::string machine;
+  std::optional<std::string> processor{};
+  Boundaries boundaries{};
+  /// Whose MPI_Barrier is predicted.
+  std::string library{};
   std::vector<Explanation> explanations{};
   /// Only with a map of latencies: where its figures come from.
   std::string latencies{};

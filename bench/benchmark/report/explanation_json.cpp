@@ -23,6 +23,10 @@ Json transfers(const std::vector<Transfer>& all, const Locality& locality, bool 
 
 void add_predictions(Json& json, const Explanation& explanation, const Scene& scene) {
   json["latencies"] = scene.latencies;
+  json["topology"] = scene.machine;
+  json["cpu"] = or_null(scene.processor);
+  json["boundaries"] = scene.boundaries;
+  if (explanation.spec.algorithm->baseline) json["library"] = scene.library;
   json["bound_ns"] = or_null(scene.bound_ns);
   for (const char* const key : {"predicted_ns", "critical_path", "timeline"})
     json[key] = {{"shm", nullptr}, {"mpi", nullptr}};

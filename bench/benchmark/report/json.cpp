@@ -59,6 +59,7 @@ Json case_as_json(const CaseResult& result, const Plan& plan) {
     json["tried"] = log.choice.tried;
     json["left_out"] = log.choice.left_out;
   }
+  json["same_as"] = result.same_as != nullptr ? Json(result.same_as->name) : Json();
   json["checked_episodes"] = log.checked_episodes;
   json["samples"] = log.samples.size();
   json["preempted_samples"] = std::ranges::count_if(log.samples, &Sample::preempted);
@@ -108,6 +109,7 @@ Json environment_as_json(const Environment& environment, const Plan& plan) {
   json["topology"] = environment.topology;
   if (!environment.imagined_topology.empty())
     json["imagined_topology"] = environment.imagined_topology;
+  json["boundaries"] = environment.boundaries;
   json["allowed_cpus"] = environment.given_cpus;
   json["cpu_quota"] = or_null(environment.cpu_quota);
   json["throttled_periods"] = environment.throttled_periods;

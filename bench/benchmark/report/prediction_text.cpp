@@ -28,9 +28,10 @@ void add_rows(Grid& grid, const Scene& scene) {
     std::vector<std::string> cells{each->spec.name(), std::string(to_string(scene.placement)),
                                    std::to_string(scene.size())};
     if (each->forecasts.empty()) {
-      const std::string why = scene.oversubscribed             ? "ranks share CPUs"
-                              : each->spec.algorithm->schedule ? each->remark
-                                                               : "it declares no accesses";
+      std::string why = each->spec.algorithm->schedule ? each->remark : "it declares no accesses";
+      if (each->spec.algorithm->name == "mpi-barrier")
+        why = fmt::format("no schedule of messages is known for {}", scene.library);
+      if (scene.oversubscribed) why = "ranks share CPUs";
       grid.add(cells, each->wrong ? "WRONG: " + each->remark : "no prediction: " + why);
       continue;
     }

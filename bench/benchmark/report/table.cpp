@@ -56,6 +56,21 @@ std::string describe(const Choice& choice) {
   return fmt::format("{}; had no time or room for {} more", text, choice.left_out.size());
 }
 
+std::string same_barriers(const Group& group) {
+  std::string text;
+  for (auto first = group.ranked.begin(); first != group.ranked.end();) {
+    const Case& barrier = *(*first)->barrier();
+    std::vector<std::string> names;
+    for (; first != group.ranked.end() && (*first)->barrier() == &barrier; ++first)
+      names.push_back((*first)->short_name());
+    if (names.size() == 1) continue;
+    text +=
+        paragraph("  ", fmt::format("The very same barrier over {}: {}.",
+                                    to_string(barrier.spec.transport()), listed(names, SIZE_MAX)));
+  }
+  return text;
+}
+
 std::string times(const Group& group) {
   const bool predicts = std::ranges::any_of(
       group.ranked, [](auto* each) { return each->log->predicted_ns.has_value(); });
@@ -78,7 +93,8 @@ std::string times(const Group& group) {
     grid.add(with(naming(*result), cells), describe(log.choice));
   }
   const bool unvalidated = predicts && group.baseline->lineup->team_size() > 2;
-  return grid.render() + (unvalidated ? paragraph("  ", unvalidated_note) : "");
+  return grid.render() + same_barriers(group) +
+         (unvalidated ? paragraph("  ", unvalidated_note) : "");
 }
 
 /// The percentiles with the figures that go beside them, or else the pattern's other figures.

@@ -1,6 +1,7 @@
 #include "benchmark/report/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,6 +30,15 @@ std::string format_number(double value) {
   if (size < 0.1 && size > 0) return fmt::format("{:.2g}", value);
   if (size < 99.95) return fmt::format("{:.{}f}", value, size < 9.995 ? 2 : 1);
   return (value < 0 ? "-" : "") + fmt::format("{}", fmt::group_digits(std::llrint(size)));
+}
+
+std::string listed(std::vector<std::string> names, std::size_t most) {
+  if (const std::size_t count = names.size(); count > most) {
+    names.resize(most);
+    names.push_back(fmt::format("{} more", count - most));
+  }
+  if (names.size() == 1) return names.front();
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
 std::string shell_word(std::string_view word) {

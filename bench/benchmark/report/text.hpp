@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace barrier_bench::internal {
 
@@ -16,6 +17,9 @@ std::string paragraph(const std::string& head, std::string_view text);
 
 /// Three or four digits, and separators for thousands: "2.41", "61.0", "730", "8,120".
 std::string format_number(double value);
+
+/// "a, b and c", or "a, b and 7 more".
+std::string listed(std::vector<std::string> names, std::size_t most = 6);
 
 /// Quoted if a shell would otherwise make something of it.
 std::string shell_word(std::string_view word);

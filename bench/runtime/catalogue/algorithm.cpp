@@ -28,7 +28,8 @@ std::string Algorithm::foreign_file() const {
 }
 
 std::vector<Transport> Algorithm::transports() const {
-  return schedule ? std::vector{Transport::shm, Transport::mpi} : std::vector{transport};
+  return schedule && !baseline ? std::vector{Transport::shm, Transport::mpi}
+                               : std::vector{transport};
 }
 
 std::vector<Parameter> Algorithm::shm_parameters() const {

@@ -80,6 +80,15 @@ std::string Topology::summary() const {
   return text;
 }
 
+std::optional<std::string> Topology::processor() const {
+  hwloc_obj_t object = hwloc_get_obj_by_type(get(), HWLOC_OBJ_PU, 0);
+  for (; object != nullptr; object = object->parent) {
+    const char* const model = hwloc_obj_get_info_by_name(object, "CPUModel");
+    if (model != nullptr) return std::string(trim(model));
+  }
+  return std::nullopt;
+}
+
 Path Topology::path(const CpuSet& cpus, int rank) const {
   hwloc_obj_t object = hwloc_get_obj_covering_cpuset(get(), to_bitmap(cpus).get());
   if (object == nullptr) object = hwloc_get_root_obj(get());

@@ -8,6 +8,7 @@
 #pragma GCC diagnostic pop
 
 #include <memory>
+#include <optional>
 
 #include "runtime/machine/cpu_set.hpp"
 #include "runtime/machine/locality.hpp"
@@ -29,6 +30,7 @@ class Topology {
   [[nodiscard]] int count(hwloc_obj_type_t type) const;
   /// "2 packages, 2 NUMA nodes, 2 L3s, 40 cores, 80 threads".
   [[nodiscard]] std::string summary() const;
+  [[nodiscard]] std::optional<std::string> processor() const;
 
   /// The path of a rank that may run on any of `cpus`. Below the smallest object that covers them
   /// it shares nothing with anybody, which `rank` is needed to say.

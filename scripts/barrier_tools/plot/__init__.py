@@ -1,89 +1,117 @@
-"""barrier-plot: images and a page from result files."""
+"""barrier-plot: images, a page and tables from result files."""
 
 import argparse
+import re
 import warnings
-from collections.abc import Iterator
-from itertools import chain, islice
 from pathlib import Path
 
 import matplotlib
 
 from barrier_tools import export
-from barrier_tools.cli import UserError, note, printable
-from barrier_tools.hosts import Hosts
-from barrier_tools.inputs import Inputs, read_inputs
-from barrier_tools.model_files import map_from_csv
-from barrier_tools.plot import charts, style
-from barrier_tools.plot.charts import Chart
-from barrier_tools.plot.page import Picture, render_page
-from barrier_tools.plot.sets import MOST_SETS, gather_hosts, gather_sets
-from barrier_tools.plot.tables import table_of
-from barrier_tools.summary import ResultSet
+from barrier_tools.answer import answer
+from barrier_tools.cli import UserError, counted, listed, note, print_wrapped, printable
+from barrier_tools.plot import selection, tables
+from barrier_tools.plot.charts import MOST_PANELS, Chart, plan_charts
+from barrier_tools.plot.page import picture_of, render_page
+from barrier_tools.plot.report import Report
+from barrier_tools.plot.sheet import Paper
+
+_INCHES = {"cm": 1 / 2.54, "mm": 1 / 25.4, "in": 1, "pt": 1 / 72}
 
 
-def _parse(arguments: list[str]) -> argparse.Namespace:
+def _size(text: str) -> tuple[float, float]:
+    number, unit = r"(\d*\.?\d+) *", f"({'|'.join(_INCHES)})"
+    found = re.fullmatch(f"{number}{unit}? *[x×] *{number}{unit}", text.strip().lower())
+    if not found:
+        raise UserError(
+            f"--size takes WIDTHxHEIGHT in {listed(list(_INCHES))}, as in 8.5x6cm; not '{text}'"
+        )
+    width, height = (
+        float(found[1]) * _INCHES[found[2] or found[4]],
+        float(found[3]) * _INCHES[found[4]],
+    )
+    if not (5 <= round(width * 2.54, 1) <= 200 and 4 <= round(height * 2.54, 1) <= 200):
+        raise UserError(f"--size takes 5x4cm to 200x200cm; not '{text}'")
+    return width, height
+
+
+def parse(arguments: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="barrier-plot",
+        usage="%(prog)s FILE_OR_DIR ... [options]",
         description="Writes plots as PNG, SVG and PDF, and an index.html that holds them all. "
         "Launches with the same --label, or else from the same folder, make one set; "
         "several sets stand side by side. A file may also be a profile, a map, or what "
         "`explain --json` printed.",
-        epilog="Example: barrier-plot results/mpich results/open-mpi -o results/report",
+        epilog="Example: barrier-plot study -o paper -a tuned,dissemination,tree -t shm "
+        "--size 8.5x6cm --export table.tex",
     )
     parser.add_argument("inputs", type=Path, nargs="+", metavar="FILE_OR_DIR")
     parser.add_argument(
         "-o", "--out", type=Path, default=Path("plots"), metavar="DIR", help="default: plots"
     )
+    parser.add_argument("--title", metavar="TEXT", help='of the page and the figures; "" for none')
+    parser.add_argument("--size", type=_size, help="of each figure, such as 8.5x6cm or 3.3x2.5in")
     export.add_option(parser)
+    parser.add_argument(
+        "--table",
+        choices=("cases", "ranks"),
+        help="export only a row for each case, or only barriers by rank counts",
+    )
+    selection.add_options(parser)
     return parser.parse_intermixed_args(arguments)
 
 
-def all_charts(inputs: Inputs, sets: list[ResultSet], fleets: list[Hosts]) -> Iterator[Chart]:
-    return chain(
-        charts.make_charts(sets),
-        charts.host_charts(fleets),
-        charts.map_charts(inputs.maps),
-        charts.prediction_charts(inputs.predictions),
-        charts.profile_charts(inputs.profiles),
-    )
-
-
-def _save(chart: Chart, folder: Path) -> Picture:
-    for kind, no_date in (("png", {}), ("svg", {"Date": None}), ("pdf", {"CreationDate": None})):
-        chart.figure.savefig(folder / f"{chart.name}.{kind}", metadata=no_date)
-        chart.figure.set_layout_engine("none")  # Laying out is the slow part; once is enough.
-    svg = (folder / f"{chart.name}.svg").read_bytes()
-    return Picture(chart.section, chart.caption, svg, chart.figure.get_figwidth())
+def _left_out(report: Report, charts: list[Chart]) -> list[str]:
+    lines = []
+    if charts:
+        lines.append(
+            f"{counted(len(charts), 'figure')} would pass the limit of {MOST_PANELS} panels: "
+            f"{listed([each.name for each in charts], 12)}. To get one, choose with --pattern, or "
+            "give fewer sets or placements"
+        )
+    if any(
+        scene.ranks == 1 and scene not in at.scenes for at in report.sets for scene in at.by_scene
+    ):
+        lines.append("One rank waits for nobody, so it is in no plot or answer; --ranks 1 draws it")
+    return lines
 
 
 def main(arguments: list[str], programs: Path) -> int:
-    options = _parse(arguments)
-    matplotlib.rcParams.update(style.SETTINGS)
+    options = parse(arguments)
+    paper = Paper(options.title, options.size)
+    matplotlib.rcParams.update(paper.settings())
     warnings.filterwarnings("ignore", "Glyph .* missing")
-    inputs = read_inputs(options.inputs)
-    inputs.maps += [map_from_csv(path, programs) for path in inputs.csv_maps]
-    sets = gather_sets(inputs.launches)
-    fleets = gather_hosts(sets)
-    if len(inputs.profiles) > MOST_SETS:
-        raise UserError(f"at most {MOST_SETS} profiles fit side by side")
-    table = table_of(sets, inputs.profiles) if options.export else None
-    # What is refused shows by the first, before anything is written.
-    drawn = all_charts(inputs, sets, fleets)
-    first = list(islice(drawn, 1))
-    if not first and not inputs.profiles:
-        lack = "too few predictions" if inputs.predictions else "no timed case"
+    report = Report(options, programs)
+    exports = tables.to_export(report, options.table) if options.export else []
+    charts, past_limit = plan_charts(report)
+    if not (charts or report.profiles or exports or any(each.findings() for each in report.sets)):
+        lack = "too few predictions" if report.predictions else "no timed case"
         raise UserError(f"'{options.inputs[0]}' has {lack}, so there is nothing to plot")
     try:
         options.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"cannot write to '{options.out}': {error.strerror}") from error
-    if table:
-        export.write(options.export, table, inputs.files)
+    export.write(options.export, exports, report.files)
 
-    pictures = [_save(chart, options.out) for chart in chain(first, drawn)]
+    pictures = []
+    for chart in charts:
+        sheet = chart.drawn_on(paper)
+        sheet.save(options.out / chart.name)
+        pictures.append(picture_of(chart.section, sheet, options.out / chart.name))
+    left_out = _left_out(report, past_limit)
     page = options.out / "index.html"
-    page.write_text(render_page(inputs, sets, fleets, pictures), encoding="utf-8")
-    for hosts in fleets:
+    title = options.title or "barrier-bench report"
+    page.write_text(render_page(report, title, pictures, left_out), encoding="utf-8")
+
+    for hosts in report.fleets:
         note(f"{hosts.label} has launches of several hosts. {hosts.answer()}")
-    print(f"Wrote {len(pictures)} plots as PNG, SVG and PDF. Open {printable(str(page))}")
+    for line in left_out:
+        note(line)
+    for results in report.sets:
+        for line in [f"FOUND: {each}." for each in results.findings()] + answer(results):
+            print_wrapped(f"{results.label}: " * (len(report.sets) > 1) + line)
+    print(
+        f"Wrote {counted(len(pictures), 'plot')} as PNG, SVG and PDF. Open {printable(str(page))}"
+    )
     return 0

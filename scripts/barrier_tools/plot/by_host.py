@@ -2,10 +2,9 @@
 
 import statistics
 
-from matplotlib.figure import Figure
-
 from barrier_tools.hosts import Hosts
 from barrier_tools.plot import style
+from barrier_tools.plot.sheet import Sheet
 
 MOST_HOSTS = 60
 _LOOKS = {
@@ -14,23 +13,23 @@ _LOOKS = {
 }
 
 
-def hosts_figure(caption: str, hosts: Hosts) -> Figure:
+def by_host(sheet: Sheet, hosts: Hosts) -> None:
     worst: dict[str, float] = {}
-    for by_host in hosts.slowness.values():
-        for host, ratios in by_host.items():
+    for launches in hosts.slowness.values():
+        for host, ratios in launches.items():
             worst[host] = max(worst.get(host, 0), statistics.median(ratios))
-    shown = sorted(worst, key=worst.__getitem__, reverse=True)[:MOST_HOSTS]
-    figure = Figure((7, 2 + 0.22 * len(shown)), layout="constrained")
-    style.add_title(
-        figure, caption + f" (the slowest {MOST_HOSTS} of {len(worst)})" * (len(shown) < len(worst))
-    )
-    axes = figure.subplots()
+    room = sheet.room()
+    most = min(MOST_HOSTS, max(int(room[1] / 1.2) - 5, 2)) if room else MOST_HOSTS
+    shown = sorted(worst, key=worst.__getitem__, reverse=True)[:most]
+    if len(shown) < len(worst):
+        sheet.note(f"Shows the slowest {most} of {len(worst)} hosts; plot others' folders apart.")
+    axes = sheet.free(7, 1.5 + 0.22 * len(shown), legend=True).subplots()
     axes.axvline(1, **style.HAND_OVER_LINE)
-    for index, (transport, by_host) in enumerate(sorted(hosts.slowness.items())):
+    for index, (transport, launches) in enumerate(sorted(hosts.slowness.items())):
         points = [
             (ratio, row + 0.15 - 0.3 * index)
             for row, host in enumerate(shown)
-            for ratio in by_host.get(host, [])
+            for ratio in launches.get(host, [])
         ]
         axes.plot(
             *zip(*points), linestyle="", markersize=4.5, alpha=0.7, **_LOOKS.get(transport, {})
@@ -44,6 +43,4 @@ def hosts_figure(caption: str, hosts: Hosts) -> Figure:
     axes.set_xlabel("time over the median host's, as a geometric mean of all cases (x)")
     style.log_ticks(axes.xaxis)
     axes.grid(True)
-    figure.supxlabel(" \n ", fontsize=8)  # Keeps room for the legend.
-    figure.legend(loc="lower center", ncol=2)
-    return figure
+    sheet.legend({line.get_label(): line for line in axes.lines[1:]})

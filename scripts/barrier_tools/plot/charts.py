@@ -1,34 +1,26 @@
-"""Which plots the data call for."""
+"""Which figures the data call for, and which of them say enough to be drawn."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
-from matplotlib.figure import Figure
-
-from barrier_tools.cli import UserError, counted, listed
-from barrier_tools.hosts import Hosts
-from barrier_tools.model_files import NodeMap, Prediction
-from barrier_tools.plot import knobs, style
-from barrier_tools.plot.by_host import hosts_figure
+from barrier_tools import environment
+from barrier_tools.answer import is_news, wins_in
+from barrier_tools.cli import listed
+from barrier_tools.plot import knobs, model, rows, scaling, sites, style
+from barrier_tools.plot.by_host import by_host
 from barrier_tools.plot.heat_map import heat_map
-from barrier_tools.plot.lines import lines_figure
-from barrier_tools.plot.predictions import agreement_figure, scaling_figure, timeline_figure
-from barrier_tools.plot.rows import (
-    DrawRow,
-    Panel,
-    draw_estimate,
-    draw_launches,
-    draw_tail,
-    rows_figure,
-)
-from barrier_tools.plot.sites import arrivals_figure, sites_figure
-from barrier_tools.profiles import Profile
+from barrier_tools.plot.patterns import patterns, time_unit
+from barrier_tools.plot.report import Report
+from barrier_tools.plot.sheet import Paper, Sheet
+from barrier_tools.predictions import Prediction, PredictionFile
 from barrier_tools.results import Scene
-from barrier_tools.summary import ResultSet, Summary, baseline_label, series_label, telling_scene
+from barrier_tools.summary import ResultSet, Summary, telling_scene
 
-MOST_VIEWS = 32
+# Of all figures of timed runs together. A reader takes in no more, and each takes its time.
+MOST_PANELS = 48
 MOST_TIMELINES = 8
 
 
@@ -36,216 +28,246 @@ MOST_TIMELINES = 8
 class Chart:
     section: str
     name: str
-    caption: str
-    figure: Figure
+    title: str
+    about: str
+    draw: Callable[[Sheet], None]
+    # The cases whose troubles it must tell of.
+    shown: Iterable[Summary] = ()
+    panels: int = 0
+    notes: Iterable[str] = ()
+
+    def drawn_on(self, paper: Paper) -> Sheet:
+        sheet = Sheet(paper, self.title, self.about)
+        sheet.caution(self.shown)
+        for note in self.notes:
+            sheet.note(note)
+        self.draw(sheet)
+        return sheet
 
 
-def _time_unit(pattern: str) -> str:
-    return {
-        "late": "last arrival to last exit (ns)",
-        "random": "last arrival to last exit (ns)",
-        "work": "time per barrier and work (ns)",
-        "overlap": "time per barrier and work (ns)",
-    }.get(pattern.split(":")[0], "time per barrier (ns)")
+def _about(sets: list[ResultSet], setting: str) -> str:
+    """What the sets agree in."""
+    launches = [each.launches[0] for each in sets]
+    machines = {str(each.environment.get("cpu", "")) for each in launches}
+    libraries = {environment.library(each) for each in launches}
+    where = ", ".join(
+        filter(None, (min(texts) for texts in (machines, libraries) if len(texts) == 1))
+    )
+    if len(sets) == 1 and launches[0].label:
+        where = style.wrapped(launches[0].label, 100, 1)
+    methods = dict.fromkeys(re.split("[,;]", each.interval_meaning)[0] for each in sets)
+    return "; ".join(filter(None, [where, setting, " or ".join(methods)]))
 
 
-def _file_name(text: str) -> str:
-    return re.sub(r"[^a-z0-9]+", "-", text.lower())[:100]
+class _View:
+    """The figures of one count of teams, placement and pattern."""
 
+    def __init__(self, report: Report, scenes: list[Scene]) -> None:
+        self.report, self.scenes = report, scenes
+        self.sets = [each for each in report.sets if any(at in each.scenes for at in scenes)]
+        self.scene = telling_scene(self.sets, scenes)
+        self.setting = f"{self.scene.setting}, {self.scene.pattern}"
+        self.suffix = "" if scenes is report.views[0] else f"-{self.setting}"
 
-def _cost(pattern: str) -> tuple[str, str]:
-    """The figure that leaves a pattern's work out, and its unit."""
-    if pattern.startswith(("work", "overlap")):
-        return "overhead_ns", "cost over the work alone (ns)"
-    return "median_ns", _time_unit(pattern)
+    def cases(self, scenes: Iterable[Scene]) -> list[Summary]:
+        return [case for scene in scenes for each in self.sets for case in each.timed(scene)]
 
-
-def _cautioned(figure: Figure, shown: Iterable[Summary]) -> Figure:
-    if troubles := sorted({code for summary in shown for code in summary.troubles}):
-        style.add_caution(figure, f"Caution: some of these times are from {listed(troubles)} runs")
-    return figure
-
-
-class _Charts:
-    def __init__(self, sets: list[ResultSet]) -> None:
-        self._sets = sets
-        self._names: set[str] = set()
-
-    def _timed(self, scenes: Iterable[Scene]) -> list[Summary]:
-        return [each for scene in scenes for results in self._sets for each in results.timed(scene)]
-
-    def _chart(self, section: str, stem: str, scene: Scene, caption: str, figure: Figure) -> Chart:
-        """The first of a kind has the plain name."""
-        name = _file_name(stem)
-        if name in self._names:
-            name += "-" + _file_name(f"{scene.setting} {scene.pattern}")
-        while name in self._names:
-            name += "_"
-        self._names.add(name)
-        return Chart(section, name, caption, figure)
-
-    def _rows(
-        self, section: str, stem: str, scene: Scene, figure: str, unit: str, draw: DrawRow
-    ) -> Iterator[Chart]:
-        panels = []
-        for results in self._sets:
-            meaning = results.interval_meaning
-            if draw is not draw_estimate:
-                meaning = counted(len(results.launches), "launch", "launches")
-            title = f"{results.label}: {meaning}" if len(self._sets) > 1 else meaning
-            panel = Panel(title, results, scene, figure, unit)
-            if panel.summaries and (draw is not draw_launches or len(results.launches) > 1):
-                panels.append(panel)
-        if panels:
-            caption = f"{section} at {scene}"
-            image = _cautioned(rows_figure(caption, panels, draw), self._timed([scene]))
-            yield self._chart(section, stem, scene, caption, image)
-
-    def of_view(self, scenes: list[Scene]) -> Iterator[Chart]:
-        """A view is one placement, count of teams and pattern, at all rank counts."""
-        scene = telling_scene(self._sets, scenes)
-        assert scene
-        unit = _time_unit(scene.pattern)
-        timed = self._timed([scene])
-        baselines = sorted({baseline_label(summary.case) for summary in timed})
-        ratio_unit = f"speed-up over {' or '.join(baselines)} (x)"
-
-        yield from self._rows("Ranking", "ranking", scene, "median_ns", unit, draw_estimate)
-        yield from self._rows("Speed-up", "speedup", scene, "speedup", ratio_unit, draw_estimate)
-        yield from self._rows("Tails", "tails", scene, "p50_ns", unit, draw_tail)
-        yield from self._rows(
-            "Launch-to-launch spread", "launches", scene, "median_ns", unit, draw_launches
+    def _rows(self, section: str, name: str, kind: rows.Kind, sets: list[ResultSet]) -> Chart:
+        scene = self.scene
+        draw = partial(rows.draw_rows, sets=sets, scene=scene, kind=kind, unit=time_unit(scene))
+        title, about = f"{section} at {scene.size}", _about(sets, self.setting)
+        return Chart(
+            section, name + self.suffix, title, about, draw, self.cases([scene]), len(sets)
         )
-        if len(scenes) == 1:
-            return
-        for section, stem, figure, label in (
-            ("Scaling", "scaling", "median_ns", unit),
-            ("Speed-up", "speedup-scaling", "speedup", ratio_unit),
-        ):
-            if any(summary.median(figure) for summary in timed):
-                caption = f"{section} against ranks: {scene.setting}, {scene.pattern}"
-                image = _cautioned(
-                    lines_figure(caption, self._sets, scenes, figure, label), self._timed(scenes)
-                )
-                yield self._chart(section, stem, scene, caption, image)
 
-    def of_patterns(self, scenes: list[Scene]) -> Iterator[Chart]:
-        """All patterns of one placement, next to each other."""
-        chosen = telling_scene(self._sets, scenes)
-        assert chosen
-        alike = [scene for scene in scenes if scene.ranks == chosen.ranks]
-        if all(scene.pattern == "back-to-back" for scene in alike):
-            return
-        panels = []
-        for scene in alike:
-            figure, unit = _cost(scene.pattern)
-            for results in self._sets:
-                title = (
-                    f"{results.label}: {scene.pattern}" if len(self._sets) > 1 else scene.pattern
-                )
-                panels.append(Panel(title, results, scene, figure, unit))
-        if panels := [panel for panel in panels if panel.summaries]:
-            caption = f"Arrival patterns at {chosen.size}, {chosen.placement}"
-            image = _cautioned(rows_figure(caption, panels, draw_estimate), self._timed(alike))
-            yield self._chart("Arrival patterns", "patterns", chosen, caption, image)
+    def ranking(self) -> Chart:
+        sets = [each for each in self.sets if each.timed(self.scene)]
+        return self._rows("Ranking", "ranking", rows.RANKING, sets)
 
-    def of_knobs(self) -> Iterator[Chart]:
-        for section, varied, draw in (
-            ("Parameters", knobs.varied_parameters, knobs.parameter_figure),
-            ("Waits", knobs.varied_waits, knobs.waits_figure),
-        ):
-            for knob, curves in varied(self._sets).items():
-                name = "cpu_share" if section == "Waits" else knob.name.removesuffix("_ns")
-                caption = f"Time against {name} at {knob.scene}"
-                shown = [summary for curve in curves.values() for _, summary in curve]
-                figure, unit = _cost(knob.scene.pattern)
-                if not all(summary.values(figure) for summary in shown):
-                    figure, unit = "median_ns", _time_unit(knob.scene.pattern)
-                image = _cautioned(draw(caption, knob, curves, figure, unit), shown)
-                yield self._chart(section, f"against-{name}", knob.scene, caption, image)
-
-
-def make_charts(sets: list[ResultSet]) -> Iterator[Chart]:
-    """One at a time, so that each can be saved and dropped."""
-    views: dict[tuple[str, str], list[Scene]] = defaultdict(list)
-    placements: dict[str, list[Scene]] = defaultdict(list)
-    for scene in dict.fromkeys(at for each in sets for at in each.by_scene if each.timed(at)):
-        views[scene.setting, scene.pattern].append(scene)
-        placements[scene.setting].append(scene)
-    if len(views) > MOST_VIEWS:
-        raise UserError(
-            f"the files hold {len(views)} combinations of placement, teams and pattern; "
-            f"the limit is {MOST_VIEWS}"
-        )
-    charts = _Charts(sets)
-    for scenes in views.values():
-        yield from charts.of_view(scenes)
-    for scenes in placements.values():
-        yield from charts.of_patterns(scenes)
-    yield from charts.of_knobs()
-    for index, results in enumerate(sets):
-        cases = [
-            each
-            for each in results.by_name.values()
-            if each.median("predicted_ns") and each.median()
+    def tails(self) -> Iterator[Chart]:
+        sets = [
+            each for each in self.sets if any(at.values("p50_ns") for at in each.timed(self.scene))
         ]
-        if cases:
-            caption = f"Predicted against measured: {results.label}"
-            name = _numbered("predicted-measured", index)
-            image = _cautioned(agreement_figure(caption, cases), cases)
-            yield Chart("Predicted against measured", name, caption, image)
+        if sets:
+            yield self._rows("Tails", "tails", rows.TAILS, sets)
 
+    def launches(self) -> Iterator[Chart]:
+        if sets := [each for each in self.sets if each.timed(self.scene) and each.launches[1:]]:
+            yield self._rows("Launch by launch", "launches", rows.LAUNCHES, sets)
 
-def _numbered(stem: str, index: int) -> str:
-    return f"{stem}-{index + 1}" if index else stem
+    def scaling(self) -> Iterator[Chart]:
+        files = self.report.predictions
+        if self.scenes[1:] or any(scaling.continuing(at, self.scenes, files) for at in self.sets):
+            draw = partial(
+                scaling.scaling,
+                sets=self.sets,
+                view=self.scenes,
+                files=files,
+                unit=time_unit(self.scene),
+                shows_all=self.report.selection.names_barriers,
+            )
+            about, shown = _about(self.sets, self.setting), self.cases(self.scenes)
+            name = "scaling" + self.suffix
+            yield Chart("Scaling", name, "Time against ranks", about, draw, shown, len(self.sets))
 
+    def catalogues(self) -> Iterator[Chart]:
+        for results in self.sets if self.scenes[1:] else ():
+            if count := len(scaling.families(results, self.scenes)):
+                unit = time_unit(self.scene)
+                draw = partial(scaling.catalogue, results=results, view=self.scenes, unit=unit)
+                title = "The whole catalogue" + f": {results.label}" * bool(self.sets[1:])
+                shown = [each for scene in self.scenes for each in results.timed(scene)]
+                about = _about([results], self.setting)
+                yield Chart("The whole catalogue", "catalogue", title, about, draw, shown, count)
 
-def host_charts(fleets: list[Hosts]) -> Iterator[Chart]:
-    for index, hosts in enumerate(each for each in fleets if each.slowness):
-        caption = f"Hosts: {hosts.label}"
-        shown = ResultSet(hosts.label, hosts.launches).by_name.values()
-        image = _cautioned(hosts_figure(caption, hosts), shown)
-        yield Chart("Hosts", _numbered("hosts", index), caption, image)
+    def lead(self) -> Chart:
+        return next(self.scaling(), self.ranking())
 
-
-def map_charts(maps: list[NodeMap]) -> Iterator[Chart]:
-    for index, node in enumerate(maps):
-        caption = f"Latencies between CPUs: {node.title}"
-        yield Chart("Map", _numbered("map", index), caption, heat_map(caption, node))
-
-
-def prediction_charts(files: dict[str, list[Prediction]]) -> Iterator[Chart]:
-    """Files may be of different machines, so their curves never share a plot."""
-    views: dict[str, list[Prediction]] = defaultdict(list)
-    for name, predictions in files.items():
-        for each in predictions:
-            views[f"{name}, {each.placement}"].append(each)
-    several = {
-        view: each
-        for view, each in views.items()
-        if len({(p.series.choice, p.ranks) for p in each}) > 1
-    }
-    for index, (view, predictions) in enumerate(several.items()):
-        caption = f"Predictions against ranks, not measurements: {view}"
-        name = _numbered("predicted-scaling", index)
-        yield Chart("Predicted scaling", name, caption, scaling_figure(caption, predictions))
-    drawable = [(view, each) for view in views for each in views[view] if each.timeline]
-    drawable.sort(key=lambda pair: (-pair[1].ranks, pair[1].ns))
-    for index, (view, each) in enumerate(drawable[:MOST_TIMELINES]):
-        caption = f"Prediction for {series_label(each.series)} at {each.ranks} ranks: {view}"
-        yield Chart(
-            "Predicted schedules",
-            _numbered("schedule", index),
-            caption,
-            timeline_figure(caption, each),
+    def differs_from(self, usual: "_View") -> bool:
+        return self.scene.setting != usual.scene.setting or any(
+            is_news(win, wins_in(results, usual.scenes))
+            for results in self.sets
+            for win in wins_in(results, self.scenes)
         )
 
 
-def profile_charts(profiles: list[Profile]) -> Iterator[Chart]:
-    if not any(each.sites for each in profiles):
-        return
-    for name, caption, draw in (
-        ("sites", "Time in barriers, by call site", sites_figure),
-        ("last-arrivals", "Which rank came clearly last", arrivals_figure),
+def _patterns(report: Report, views: list[_View]) -> Iterator[Chart]:
+    """Of one setting."""
+    ranks = views[0].scene.ranks
+    scenes = [scene for view in views for scene in view.scenes if scene.ranks == ranks]
+    if scenes[1:] or scenes[0].has_work:
+        sets = [each for each in report.sets if any(map(each.timed, scenes))]
+        shown = [case for each in sets for scene in scenes for case in each.timed(scene)]
+        draw = partial(
+            patterns, sets=sets, scenes=scenes, shows_all=report.selection.names_barriers
+        )
+        title, about = f"Arrival patterns at {scenes[0].size}", _about(sets, scenes[0].setting)
+        name = "patterns" + f"-{scenes[0].setting}" * bool(views[0].suffix)
+        yield Chart("Arrival patterns", name, title, about, draw, shown, len(sets))
+
+
+def _knobs(sets: list[ResultSet]) -> Iterator[Chart]:
+    for section, varied, draw in (
+        ("Parameters", knobs.varied_parameters, knobs.against_parameter),
+        ("Waits", knobs.varied_waits, knobs.against_cpu_share),
     ):
-        yield Chart("Profile", name, caption, draw(caption, profiles))
+        named = set()
+        for knob, curves in varied(sets).items():
+            what = "cpu_share" if section == "Waits" else knob.name.removesuffix("_ns")
+            setting = f"{knob.scene.setting}, {knob.scene.pattern}"
+            name = f"against-{what}" + f"-{setting}" * (what in named)
+            named.add(what)
+            own = list(dict.fromkeys(results for results, _ in curves))
+            title, about = f"Time against {what} at {knob.scene.size}", _about(own, setting)
+            yield Chart(
+                section,
+                name,
+                title,
+                about,
+                partial(draw, knob=knob, curves=curves),
+                panels=len(own),
+            )
+
+
+def _of_timed_runs(report: Report) -> Iterator[Chart]:
+    """From the one that says most. A further view gets one figure, and its tails."""
+    if not report.views:
+        return
+    first, *further = views = [_View(report, scenes) for scenes in report.views]
+    settings: dict[str, list[_View]] = defaultdict(list)
+    for view in views:
+        settings[view.scene.setting].append(view)
+    main_patterns, *other_patterns = (_patterns(report, each) for each in settings.values())
+    tails = [chart for view in views for chart in view.tails()]
+    catalogues = list(first.catalogues())
+    against = list(_knobs(report.sets))
+    news = [view for view in further if view.differs_from(settings[view.scene.setting][0])]
+    news += [each[0] for each in list(settings.values())[1:]]
+
+    yield from first.scaling()
+    yield first.ranking()
+    yield from catalogues[:1]
+    yield from main_patterns
+    yield from (replace(chart, name="tails") for chart in tails[:1])
+    yield from against[:1]
+    yield from first.launches()
+    yield from (view.lead() for view in further if view in news)
+    yield from against[1:]
+    yield from (chart for charts in other_patterns for chart in charts)
+    yield from catalogues[1:]
+    yield from (view.lead() for view in further if view not in news)
+    yield from tails[1:]
+
+
+def _of_machines(report: Report) -> Iterator[Chart]:
+    for hosts in (each for each in report.fleets if each.slowness):
+        shown = ResultSet(hosts.label, hosts.launches).by_name.values()
+        yield Chart("Hosts", "hosts", "Hosts", hosts.label, partial(by_host, hosts=hosts), shown)
+    for node, tables in report.maps:
+        draw = partial(heat_map, node=node, tables=tables)
+        yield Chart("Map", "map", "Latencies between CPUs", node.title, draw)
+
+
+def _of_predictions(report: Report, file: PredictionFile) -> Iterator[Chart]:
+    """Files may be of different machines, so their curves never share a plot."""
+    notes = [f"No prediction for {listed(file.unpredicted)}."] if file.unpredicted else []
+    reasons = [scaling.why_apart(results, file) for results in report.sets]
+    if reasons and all(reasons):
+        notes.append(f"They do not continue the measured lines, as {reasons[0]}.")
+    placements: dict[str, list[Prediction]] = defaultdict(list)
+    for each in file.predictions:
+        placements[each.scene.placement].append(each)
+    for placement, own in placements.items():
+        if len({(each.series.choice, each.scene.ranks) for each in own}) > 1:
+            about = "; ".join(filter(None, [file.name, file.cpu, file.topology, placement]))
+            draw = partial(scaling.predicted_scaling, predictions=own)
+            title = "Predictions against ranks"
+            yield Chart("Predicted scaling", "predicted-scaling", title, about, draw, notes=notes)
+
+
+def _of_the_model(report: Report) -> Iterator[Chart]:
+    for results in report.sets:
+        cases = [each for scene in results.scenes for each in scaling.with_baseline(results, scene)]
+        if predicted := [each for each in cases if each.median("predicted_ns")]:
+            section, draw = "Predicted against measured", partial(model.agreement, summaries=cases)
+            yield Chart(section, "predicted-measured", section, results.label, draw, predicted)
+    for file in report.predictions:
+        yield from _of_predictions(report, file)
+    drawable = [(file, at) for file in report.predictions for at in file.predictions if at.timeline]
+    drawable.sort(key=lambda pair: (-pair[1].scene.ranks, pair[1].ns))
+    more = len(drawable) - MOST_TIMELINES
+    notes = [f"{more} more schedules are not drawn; choose with -a and --ranks."] * (more > 0)
+    for file, each in drawable[:MOST_TIMELINES]:
+        title = f"Prediction for {each.series.label} at {each.scene.size}"
+        about, draw = f"{file.name}; {each.scene.placement}", partial(
+            model.timeline, prediction=each
+        )
+        yield Chart("Predicted schedules", "schedule", title, about, draw, notes=notes)
+
+
+def _of_profiles(report: Report) -> Iterator[Chart]:
+    if any(each.sites for each in report.profiles):
+        for name, title, draw in (
+            ("sites", "Time in barriers, by call site", sites.sites),
+            ("last-arrivals", "Which rank came clearly last", sites.last_arrivals),
+        ):
+            yield Chart("Profile", name, title, "", partial(draw, profiles=report.profiles))
+
+
+def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
+    """Those to draw, the first of which leads the page; and those that are past the limit."""
+    drawn: list[Chart] = []
+    left_out: list[Chart] = []
+    names: Counter[str] = Counter()
+    panels = 0
+    for source in (_of_timed_runs, _of_profiles, _of_machines, _of_the_model):
+        for chart in source(report):
+            name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower())[:100]
+            while names[name]:
+                names[name] += 1
+                name += f"-{names[name]}"
+            names[name] = 1
+            panels += chart.panels
+            fits = not chart.panels or panels <= MOST_PANELS
+            (drawn if fits else left_out).append(replace(chart, name=name))
+    return drawn, left_out

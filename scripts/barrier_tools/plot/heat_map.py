@@ -2,11 +2,12 @@
 
 import numpy
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
-from barrier_tools.model_files import NodeMap, nested_order
+from barrier_tools.maps import NodeMap, Tables
 from barrier_tools.plot import style
+from barrier_tools.plot.sheet import Sheet
+from barrier_tools.predictions import nested_order
 
 _OUTLINES = [("#ffffff", 0.7), ("#D55E00", 1.2), ("#000000", 1.8)]
 
@@ -26,17 +27,16 @@ def _outline_levels(axes: Axes, node: NodeMap, place: dict[int, int]) -> list[Pa
     return keys
 
 
-def heat_map(caption: str, node: NodeMap) -> Figure:
-    figure = Figure(figsize=(1 + 5 * len(node.tables), 5.4), layout="constrained")
+def heat_map(sheet: Sheet, node: NodeMap, tables: Tables) -> None:
+    if node.remark:
+        sheet.note(f"Caution: {node.remark}.")
+    shown = list(tables.items())[: sheet.fitting(len(tables), "tables")]
+    figure = sheet.free(1 + 5 * len(shown), 4.8, legend=bool(node.levels))
     keys = []
-    for axes, (what, table) in zip(
-        figure.subplots(1, len(node.tables), squeeze=False)[0], node.tables.items()
-    ):
-        cpus = nested_order(list({cpu for pair in table for cpu in pair}), node.levels)
+    for axes, (what, table) in zip(figure.subplots(1, len(shown), squeeze=False)[0], shown):
+        cpus = nested_order(numpy.isfinite(table).any(axis=0).nonzero()[0].tolist(), node.levels)
         place = {cpu: index for index, cpu in enumerate(cpus)}
-        cells = numpy.full((len(cpus), len(cpus)), numpy.nan)
-        for (one, other), ns in table.items():
-            cells[place[one], place[other]] = cells[place[other], place[one]] = ns
+        cells = table[numpy.ix_(cpus, cpus)]
         image = axes.imshow(cells, vmin=0, interpolation="nearest", cmap="viridis")
         figure.colorbar(image, ax=axes, shrink=0.8, label="one way (ns)")
         ticks = range(0, len(cpus), max(1, len(cpus) // 8))
@@ -45,10 +45,4 @@ def heat_map(caption: str, node: NodeMap) -> Figure:
         axes.set(title=what, xlabel="CPU", ylabel="CPU")
         keys = _outline_levels(axes, node, place)
     if keys:
-        figure.supxlabel(" \n ", fontsize=8)  # Keeps room for the legend.
-        figure.legend(handles=keys, loc="lower center", ncol=3, frameon=True, facecolor="#bbbbbb")
-    title = "\n".join(
-        style.wrapped(line, 55 * len(node.tables)) for line in (caption, node.remark) if line
-    )
-    figure.suptitle(title, fontweight="bold", fontsize=10.5)
-    return figure
+        sheet.legend({key.get_label(): key for key in keys}, frameon=True, facecolor="#bbbbbb")

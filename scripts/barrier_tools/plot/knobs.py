@@ -4,19 +4,18 @@ import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
-
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
-from matplotlib.ticker import NullLocator
+from typing import Any, NamedTuple
 
 from barrier_tools.plot import style
+from barrier_tools.plot.lines import Across, Line, Panel, draw_lines, point_of
+from barrier_tools.plot.patterns import cost_of, time_unit
+from barrier_tools.plot.scaling import with_baseline
+from barrier_tools.plot.sheet import Sheet
 from barrier_tools.results import Parameters, Scene, Series
-from barrier_tools.summary import ResultSet, Summary, series_label
+from barrier_tools.summary import ResultSet, Summary
 
-MOST_CURVES = 7
-_WAIT_MARKERS = {"spin": "o", "yield": "s", "sleep": "v", "adaptive": "D", "nap": "^"}
+# Each with the sign that shows it in a caption.
+_WAIT_MARKERS = {"spin": "o●", "yield": "s■", "sleep": "v▼", "adaptive": "D◆", "nap": "^▲"}
 
 # By set and barrier, the cases with their place on the horizontal axis.
 Curves = dict[tuple[ResultSet, Series], list[tuple[float, Summary]]]
@@ -53,9 +52,9 @@ def _at_most_ranks(knobs: dict[Knob, Curves]) -> dict[Knob, Curves]:
 
 
 def _timed(sets: list[ResultSet]) -> Iterator[tuple[ResultSet, Summary]]:
-    return (
-        (results, each) for results in sets for each in results.by_name.values() if each.median()
-    )
+    for results in sets:
+        for scene in results.scenes:
+            yield from ((results, each) for each in with_baseline(results, scene))
 
 
 def varied_parameters(sets: list[ResultSet]) -> dict[Knob, Curves]:
@@ -85,77 +84,45 @@ def varied_waits(sets: list[ResultSet]) -> dict[Knob, Curves]:
     for curves in knobs.values():
         varied = [key for key, curve in curves.items() if len(curve) > 1]
         for key in list(curves):
-            if key not in varied and not (varied and key[1].choice == "mpi-barrier"):
+            if key not in varied and not (varied and key[1].is_mpi_barrier):
                 del curves[key]
     return _at_most_ranks(knobs)
 
 
-def _chosen(curves: Curves, figure: str) -> tuple[list[Series], int]:
-    """MPI_Barrier and the fastest, but each algorithm's best before any one's second best."""
-    times: dict[Series, list[float]] = defaultdict(list)
-    for (_, series), curve in curves.items():
-        times[series] += [each.median(figure) or 0 for _, each in curve]
-    places: dict[Series, int] = {}
-    seen: Counter[tuple[str, str]] = Counter()
-    for series in sorted(times, key=lambda series: statistics.median(times[series])):
-        places[series] = seen[series.algorithm, series.transport]
-        seen[series.algorithm, series.transport] += 1
-    kept = [
-        each for each in sorted(places, key=places.__getitem__) if places[each] < len(style.DASHES)
-    ]
-    shown = [each for each in places if each in kept[:MOST_CURVES] or each.choice == "mpi-barrier"]
-    return shown, len(places)
-
-
 def _draw(
-    caption: str, curves: Curves, figure: str, unit: str, marker_of: Callable[[Summary], str] | None
-) -> tuple[Figure, list[Axes], dict[str, Line2D]]:
-    """A panel for each set. Without `marker_of`, a barrier has its usual marker."""
-    shown, offered = _chosen(curves, figure)
-    sets = list(dict.fromkeys(results for results, _ in curves))
-    columns = min(len(sets), 3)
-    bands = -(-len(sets) // columns)
-    image = Figure((max(7, 3.5 * columns), 1.7 + 3 * bands), layout="constrained")
-    style.add_title(image, caption + f" ({len(shown)} of {offered})" * (len(shown) < offered))
-    grid = list(image.subplots(bands, columns, sharex=True, sharey=True, squeeze=False).flat)
-
-    keys = {}
-    for index, series in enumerate(shown):
-        look = style.look(series)
-        alike = sum(style.look(other)["color"] == look["color"] for other in shown[:index])
-        look |= {"linestyle": style.DASHES[alike % len(style.DASHES)], "linewidth": 1.3}
-        line = look | {"marker": ""} if marker_of else look
-        keys[" " + style.wrapped(series_label(series), 34)] = Line2D([], [], **line)
-        for axes, results in zip(grid, sets):
-            curve = sorted(curves.get((results, series), []), key=lambda point: point[0])
-            points = [(x, each, at) for x, each in curve if (at := each.estimate(figure))]
-            axes.plot([x for x, _, _ in points], [at.median for _, _, at in points], **line)
-            for x, each, at in points:
-                if at.interval:
-                    axes.plot([x, x], at.interval, color=look["color"], linewidth=0.7)
-                if marker_of:
-                    axes.plot(
-                        [x], [at.median], **(look | {"marker": marker_of(each), "markersize": 6})
-                    )
-
-    for axes, results in zip(grid, sets):
-        axes.set_title(style.wrapped(results.label, 40) if len(sets) > 1 else "")
-        axes.set_ylabel(unit if axes.get_subplotspec().is_first_col() else "")
-        axes.tick_params(labelbottom=True)
-        axes.grid(True)
-    for axes in grid[len(sets) :]:
-        axes.set_visible(False)
-    if min(axes.dataLim.y0 for axes in grid[: len(sets)]) > 0:
-        grid[0].set_yscale("log")
-        style.log_ticks(grid[0].yaxis)
-    return image, grid[: len(sets)], keys
-
-
-def _add_legend(image: Figure, keys: dict[str, Line2D]) -> None:
-    columns = max(int(image.get_figwidth() / (0.9 + 0.06 * min(max(map(len, keys)), 35))), 1)
-    lines = -(-len(keys) // columns) + sum(key.count("\n") for key in keys)
-    image.supxlabel(" \n" * (lines + 1), fontsize=8)  # Keeps room for the legend.
-    image.legend(keys.values(), keys, loc="lower center", ncol=columns, handlelength=4.5)
+    sheet: Sheet,
+    knob: Knob,
+    curves: Curves,
+    across: Across,
+    place_of: Callable[[float, Summary], str],
+) -> None:
+    """A panel for each set. MPI_Barrier comes first and then the fastest, but each algorithm's best
+    before any one's second best."""
+    shown = [summary for curve in curves.values() for _, summary in curve]
+    sheet.caution(shown)
+    is_overhead = all(cost_of(each) == "overhead_ns" for each in shown)
+    figure = "overhead_ns" if is_overhead else "median_ns"
+    lines: dict[ResultSet, list[tuple[int, Line]]] = defaultdict(list)
+    seen: Counter[tuple[ResultSet, str, str]] = Counter()
+    for (results, series), curve in sorted(
+        curves.items(), key=lambda at: statistics.median(s.median(figure) or 0 for _, s in at[1])
+    ):
+        points = [point_of(x, place_of(x, each), each, figure) for x, each in curve]
+        if knob.name == "wait":
+            markers = (_WAIT_MARKERS.get(each.case.series.wait, "X")[0] for _, each in curve)
+            points = [point._replace(marker=marker) for point, marker in zip(points, markers)]
+        seen[results, series.algorithm, series.transport] += 1
+        place = 0 if series.is_mpi_barrier else seen[results, series.algorithm, series.transport]
+        lines[results].append((place, Line(series, sorted(points, key=lambda point: point.x))))
+    panels = [
+        Panel(
+            results.label * (len(lines) > 1),
+            [line for _, line in sorted(lines[results], key=lambda pair: pair[0])],
+        )
+        for results in dict.fromkeys(results for results, _ in curves)
+    ]
+    unit = "cost over the work alone (ns)" if is_overhead else time_unit(knob.scene)
+    draw_lines(sheet, panels, across, unit, "sets")
 
 
 def _value_text(name: str, value: float) -> str:
@@ -168,35 +135,22 @@ def _value_text(name: str, value: float) -> str:
     )
 
 
-def parameter_figure(caption: str, knob: Knob, curves: Curves, figure: str, unit: str) -> Figure:
-    image, grid, keys = _draw(caption, curves, figure, unit, None)
+def against_parameter(sheet: Sheet, knob: Knob, curves: Curves) -> None:
     values = sorted({x for curve in curves.values() for x, _ in curve})
     least = next(value for value in values + [1] if value > 0)
+    scale: dict[str, Any] = {"value": "linear"}
     if values[-1] >= 8 * least:
-        if values[0] > 0:
-            grid[0].set_xscale("log")
-        else:
-            grid[0].set_xscale("symlog", linthresh=least, linscale=0.4)
-    ticks = values[:: -(-len(values) // (10 if len(grid) == 1 else 6))]
-    grid[0].set_xticks(ticks, [_value_text(knob.name, tick) for tick in ticks])
-    grid[0].xaxis.set_minor_locator(NullLocator())
-    for axes in grid:
-        axes.set_xlabel(style.wrapped(knob.name.removesuffix("_ns"), 30))
-    _add_legend(image, keys)
-    return image
+        scale = {"value": "symlog", "linthresh": least, "linscale": 0.4}
+    name = style.wrapped(knob.name.removesuffix("_ns"), 30, 1)
+    ticks = {each: _value_text(knob.name, each) for each in values}
+    sheet.explain("Bands are 95% intervals.")
+    _draw(sheet, knob, curves, Across(name, ticks, scale), lambda x, _: f"{name} {ticks[x]}")
 
 
-def waits_figure(caption: str, _knob: Knob, curves: Curves, figure: str, unit: str) -> Figure:
+def against_cpu_share(sheet: Sheet, knob: Knob, curves: Curves) -> None:
     """Here the marker tells the wait, and a line joins one barrier's."""
-
-    def marker_of(summary: Summary) -> str:
-        return _WAIT_MARKERS.get(summary.case.series.wait, "X")
-
-    image, grid, keys = _draw(caption, curves, figure, unit, marker_of)
-    for _, each in (point for curve in curves.values() for point in curve):
-        key = f" wait: {style.wrapped(each.case.series.wait, 20)}"
-        keys[key] = Line2D([], [], marker=marker_of(each), color="#666666", linestyle="")
-    for axes in grid:
-        axes.set(xlabel="cpu_share: CPU used (%)", xlim=(-4, 106))
-    _add_legend(image, keys)
-    return image
+    waits = dict.fromkeys(each.case.series.wait for curve in curves.values() for _, each in curve)
+    sheet.note("Waits: " + ", ".join(f"{_WAIT_MARKERS.get(at, 'X✖')[1]} {at}" for at in waits))
+    ticks = {float(percent): str(percent) for percent in range(0, 101, 25)}
+    across = Across("cpu_share: CPU used (%)", ticks, {"value": "linear"})
+    _draw(sheet, knob, curves, across, lambda _, each: each.case.series.wait)

@@ -1,157 +1,214 @@
-"""Plots with a row for each barrier, and a panel for each set or pattern."""
+"""Plots with a row for each barrier, and a panel for each set."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
-from barrier_tools.cli import number
+from barrier_tools.answer import win_at
+from barrier_tools.cli import counted, number
 from barrier_tools.plot import style
+from barrier_tools.plot.lines import FLOOR
+from barrier_tools.plot.scaling import leading, with_baseline
+from barrier_tools.plot.sheet import LETTER, LINE, Cell, Sheet
 from barrier_tools.results import Scene, Series
-from barrier_tools.summary import ResultSet, Summary, series_label
+from barrier_tools.summary import ResultSet, Summary
 
 MOST_ROWS = 60
-MOST_COLUMNS = 4
-PERCENTILES = {"p90_ns": ("p90", 5), "p99_ns": ("p99", 8), "p999_ns": ("p99.9", 11)}
-
-DrawRow = Callable[[Axes, int, Summary, str], None]
+_PERCENTILES = {"p90_ns": "p90", "p99_ns": "p99", "p999_ns": "p99.9"}
 
 
-@dataclass(frozen=True)
-class Panel:
-    title: str
-    results: ResultSet
-    scene: Scene
+class Row(NamedTuple):
+    """What is drawn of one case."""
+
+    marked: list[float]
+    line: tuple[float, float]
+    reading: str
+    ticks: tuple[float, ...] = ()
+
+
+class Kind(NamedTuple):
     figure: str
-    unit: str
-
-    @property
-    def summaries(self) -> dict[Series, Summary]:
-        timed = self.results.timed(self.scene)
-        return {each.case.series: each for each in timed if each.values(self.figure)}
+    row_of: Callable[[Summary], Row]
+    explanation: str
+    has_speed_ups: bool = False
 
 
-def _mark(axes: Axes, row: int, values: list[float], summary: Summary, alpha: float = 1) -> None:
-    rows = [row] * len(values)
-    axes.plot(values, rows, linestyle="", alpha=alpha, **style.look(summary.case.series))
-    if summary.oversubscribed:
-        axes.plot(values, rows, label="oversubscribed: not a barrier's time", **style.CROSS)
+def _ranked(summary: Summary) -> Row:
+    """The time's own interval is mostly the machine's drift, which says nothing of the order."""
+    time, speedup = summary.estimate(), summary.estimate("speedup")
+    assert time
+    text, bar = time.text(" ns"), (time.median, time.median)
+    if speedup:
+        text += f", {speedup.text('x')} as fast as {summary.case.baseline_label}"
+    if speedup and speedup.interval and speedup.low:
+        slowest, fastest = (time.median * speedup.median / end for end in speedup.interval)
+        bar = (fastest, slowest)
+    return Row([time.median], bar, text)
 
 
-def _line(axes: Axes, row: int, ends: tuple[float, float], summary: Summary, width: float) -> None:
-    colour = style.look(summary.case.series)["color"]
-    axes.plot(ends, [row, row], color=colour, linewidth=width, solid_capstyle="butt")
+def _launches(summary: Summary) -> Row:
+    values = sorted(summary.values())
+    return Row(values, (values[0], values[-1]), f"{number(values[0])} to {number(values[-1])} ns")
 
 
-def draw_estimate(axes: Axes, row: int, summary: Summary, figure: str) -> None:
-    estimate = summary.estimate(figure)
-    assert estimate
-    ends = estimate.interval or (estimate.median, estimate.median)
-    _line(axes, row, ends, summary, 1.6)
-    _mark(axes, row, [estimate.median], summary)
-
-
-def draw_launches(axes: Axes, row: int, summary: Summary, figure: str) -> None:
-    values = summary.values(figure)
-    _line(axes, row, (min(values), max(values)), summary, 0.5)
-    _mark(axes, row, values, summary, alpha=0.6)
-
-
-def draw_tail(axes: Axes, row: int, summary: Summary, figure: str) -> None:
-    median = summary.median(figure) or 0
+def _tail(summary: Summary) -> Row:
+    median = summary.median("p50_ns") or 0
+    ticks = {name: summary.median(key) or median for key, name in _PERCENTILES.items()}
     longest = max(summary.values("max_ns"), default=median)
-    _line(axes, row, (median, longest), summary, 0.8)
-    for key, (name, size) in PERCENTILES.items():
-        axes.plot([summary.median(key)], [row], "k|", markersize=size, label=name)
-    axes.plot([longest], [row], "k.", markersize=4, label="maximum")
-    _mark(axes, row, [median], summary)
+    figures = {"median": median, **ticks, "slowest": longest}
+    text = ", ".join(f"{name} {number(ns)}" for name, ns in figures.items())
+    return Row([median], (median, longest), text + " ns", tuple(ticks.values()))
 
 
-def _choose_rows(panels: list[Panel]) -> tuple[list[Series], int]:
-    """In the order of the first panel. Of too many, the fastest and MPI_Barrier."""
-    rows = list(dict.fromkeys(series for panel in panels for series in panel.summaries))
-    kept = rows[:MOST_ROWS] + [each for each in rows[MOST_ROWS:] if each.choice == "mpi-barrier"]
-    return kept, len(rows)
+RANKING = Kind(
+    "median_ns",
+    _ranked,
+    "Bars are 95% intervals of the speed-up, free of shared drift.",
+    has_speed_ups=True,
+)
+LAUNCHES = Kind("median_ns", _launches, "A marker for each launch.")
+TAILS = Kind(
+    "p50_ns", _tail, "Single calls, from the median past p90, p99 and p99.9 to the slowest."
+)
 
 
-def _draw_references(axes: Axes, panel: Panel) -> None:
-    for series, summary in panel.summaries.items():
-        if series.choice == "mpi-barrier":
-            axes.axvline(
-                summary.median(panel.figure), label="MPI_Barrier", **style.MPI_BARRIER_LINE
-            )
-    hand_over = panel.results.hand_over_ns(panel.scene)
-    if hand_over and panel.figure != "speedup":
-        axes.axvline(hand_over, label="hand-over of a cache line", **style.HAND_OVER_LINE)
+class _Panel:
+    def __init__(self, results: ResultSet, scene: Scene, kind: Kind) -> None:
+        self.results, self.scene = results, scene
+        timed = with_baseline(results, scene)
+        self.cases = {each.case.series: each for each in timed if each.values(kind.figure)}
+        self.rows = {series: kind.row_of(each) for series, each in self.cases.items()}
+        win = win_at(results, scene)
+        self.winners = [each.case.series for each in win.cases.values()] if win else []
+        self.floor_ns = None if scene.has_work else results.hand_over_ns(scene)
+        self.baseline = results.baseline(scene)
+
+    def look(self, series: Series) -> dict[str, Any]:
+        colour = "black" if series.is_mpi_barrier else style.BLUE
+        colour = style.RED if series in self.winners else colour
+        return style.marked(series, colour) | {"marker": "o", "markersize": 6}
 
 
-def _margin_note(axes: Axes, row: float, text: str) -> None:
-    note = axes.text(
-        0.995, row, text, transform=axes.get_yaxis_transform(), ha="right", va="center", size=7.5
+def _choose_rows(sheet: Sheet, panels: list[_Panel], margins: float) -> list[Series]:
+    """In the order of the first panel. Of too many, the leading ones and then the fastest."""
+    every = list(dict.fromkeys(series for panel in panels for series in panel.cases))
+    most = MOST_ROWS
+    if room := sheet.room():
+        bands = -(-len(panels) // sheet.columns_for(len(panels)))
+        most = max(min(most, int((room[1] / bands - margins) / 1.15) - 1), 2)
+    if len(every) <= most:
+        return every
+    wanted = leading(every, [panel.winners for panel in panels if panel.winners])
+    kept = list(dict.fromkeys(wanted + every))[:most]
+    sheet.note(f"{counted(len(every) - most, 'more barrier')} not shown; choose with -a.")
+    return [each for each in every if each in kept]
+
+
+def _labels(sheet: Sheet, panel: _Panel, rows: list[Series]) -> list[str]:
+    barriers = [each.case.barrier if (each := panel.cases.get(at)) else at for at in rows]
+    repeats = [False, *(one == other for one, other in pairwise(barriers))]
+    if any(repeats):
+        sheet.note("= is the very same barrier as the row above.")
+    names = [each.label if (each := panel.cases.get(at)) else at.label for at in rows]
+    names = ["MPI_Barrier" if at.is_mpi_barrier else name for at, name in zip(rows, names)]
+    letters = 26 if sheet.size else 44
+    return [style.wrapped("= " * same + name, letters, 2) for same, name in zip(repeats, names)]
+
+
+def _draw_references(sheet: Sheet, axes: Axes, panel: _Panel, kind: Kind) -> None:
+    width, height = sheet.ems_of(axes)
+    on_top = {"transform": axes.get_xaxis_transform(), "size": "small", "color": style.GREY}
+    if panel.floor_ns:
+        name = axes.text(panel.floor_ns, 0.3 / height, f"\N{NO-BREAK SPACE}{FLOOR}", **on_top)
+        sheet.tag(FLOOR, axes.axvline(panel.floor_ns, **style.HAND_OVER_LINE), name)
+    baseline_ns = panel.baseline and panel.baseline.median(kind.figure)
+    if not panel.baseline or not baseline_ns:
+        return
+    axes.axvline(baseline_ns, color="black", linewidth=0.8, zorder=1.5)
+    if not kind.has_speed_ups:
+        return
+    low, high = axes.get_xlim()
+    scale = axes.secondary_xaxis("top")
+    gains = style.round_values(baseline_ns / high, baseline_ns / low, width / 3.2)
+    scale.set_xticks([baseline_ns / each for each in gains], [f"{each:g}x" for each in gains])
+    scale.minorticks_off()
+    scale.tick_params(labelsize="small", length=2, pad=1)
+    words = f"speed-up over {panel.baseline.case.baseline_label}"
+    axes.text(0.5, 1 + 1.6 / height, words, transform=axes.transAxes, size="small", ha="center")
+
+
+def _draw_row(sheet: Sheet, axes: Axes, y: int, panel: _Panel, series: Series) -> list[Artist]:
+    row, look = panel.rows[series], panel.look(series)
+    look["markersize"] *= sheet.weight
+    several = len(row.marked) > 1
+    width = 0.7 if several or row.ticks else 1.8
+    places = [*row.line, *row.marked]
+    marks = {"markevery": slice(2, None), "alpha": 0.6 if several else 1}
+    drawn = axes.plot(places, [y] * len(places), linewidth=width, **marks, **look)
+    if row.ticks:
+        drawn += axes.plot(row.ticks, [y] * len(row.ticks), "|", color=look["color"], markersize=7)
+    if panel.cases[series].oversubscribed:
+        drawn += axes.plot(row.marked, [y] * len(row.marked), **style.CROSS)
+    return list(drawn)
+
+
+def _draw_panel(sheet: Sheet, axes: Axes, panel: _Panel, rows: list[Series], kind: Kind) -> None:
+    width, height = sheet.ems_of(axes)
+    axes.set(ylim=(len(rows) + 0.2, -0.6), yticks=[])
+    axes.spines["left"].set_visible(False)
+    axes.tick_params(labelsize="small", length=2, pad=2)
+    axes.hlines(range(len(rows)), *axes.get_xlim(), color="#e6e6e6", linewidth=0.7, zorder=0.5)
+    _draw_references(sheet, axes, panel, kind)
+    columns = {"ns": (kind.figure, 1 + 3.6 / width, "")}
+    if kind.has_speed_ups:
+        columns["gain"] = ("speedup", 1 + 7.2 / width, "x")
+    for heading, (_, x, _) in columns.items():
+        look = {"size": "small", "color": style.GREY, "ha": "right"}
+        axes.text(x, 1 + 0.3 / height, heading, transform=axes.transAxes, **look)
+
+    for y, (series, label) in enumerate(zip(rows, _labels(sheet, panel, rows))):
+        stands_out = series in panel.winners or series.is_mpi_barrier
+        text = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
+        if stands_out:
+            text |= {"weight": "bold", "color": panel.look(series)["color"]}
+        size = "small" if "\n" in label else "medium"
+        drawn = [axes.text(-0.4 / width, y, label, size=size, linespacing=0.9, **text)]
+        if summary := panel.cases.get(series):
+            drawn += _draw_row(sheet, axes, y, panel, series)
+            for figure, x, unit in columns.values():
+                if value := summary.median(figure):
+                    drawn.append(axes.text(x, y, number(value) + unit, size="small", **text))
+            reading = f"{summary.label}: {panel.rows[series].reading}"
+            for ns in panel.rows[series].marked:
+                sheet.reading(series.label, axes, ns, y, reading)
+        sheet.tag(series.label, *drawn)
+
+
+def draw_rows(sheet: Sheet, sets: list[ResultSet], scene: Scene, kind: Kind, unit: str) -> None:
+    panels = [panel for each in sets if (panel := _Panel(each, scene, kind)).cases]
+    sheet.explain(f"The winner is red. {kind.explanation} {style.MARKERS_EXPLAINED}")
+    panels = panels[: sheet.fitting(len(panels), "sets")]
+    top = 1.3 + 1.4 * kind.has_speed_ups + 1.6 * (len(sets) > 1)
+    rows = _choose_rows(sheet, panels, top + 2.8)
+    labels = [label for panel in panels for label in _labels(sheet, panel, rows)]
+    pitch = LINE * (1.6 if any("\n" in label for label in labels) else 1.25)
+    left, right = (
+        0.9 + max(style.width_of(each, bold=True) for each in labels),
+        4.1 + 3.6 * kind.has_speed_ups,
     )
-    note.set_bbox({"facecolor": "white", "edgecolor": "none", "pad": 1})
-    note.set_in_layout(False)
+    cell = Cell(17 if panels[1:] else 30, pitch * max(len(rows) + 1, 3), left, right, top, 2.8)
 
-
-def _draw_panel(axes: Axes, panel: Panel, rows: list[Series], draw: DrawRow) -> None:
-    summaries = panel.summaries
-    _draw_references(axes, panel)
-    for row, series in enumerate(rows):
-        if summary := summaries.get(series):
-            draw(axes, row, summary, panel.figure)
-            _margin_note(axes, row, number(summary.median(panel.figure)))
-    _margin_note(axes, -0.9, "median")
-    axes.set_title(style.wrapped(panel.title, 42))
-    axes.set_xlabel(panel.unit)
-    axes.grid(True)
-
-
-def _scale(all_axes: list[Axes]) -> None:
-    """One scale for all panels: logarithmic, unless an overhead came out as zero or less."""
-    drawn = [axes.dataLim for axes in all_axes if axes.lines]
-    low, high = min(box.x0 for box in drawn), max(box.x1 for box in drawn)
-    for axes in all_axes:
-        if low > 0:
-            axes.set_xscale("log")
-            axes.set_xlim(low / 1.3, high * max(1.5, (high / low) ** 0.22))
-        else:
-            axes.set_xscale("symlog", linthresh=100)
-            axes.set_xlim(low * 1.3 - 10, max(high, 100) * 4)
-            axes.set_xlabel(axes.get_xlabel() + "\nlinear below 100")
-            axes.xaxis.set_major_formatter("{x:,.0f}")
-    if low > 0:
-        style.log_ticks(all_axes[0].xaxis)
-
-
-def rows_figure(title: str, panels: list[Panel], draw: DrawRow) -> Figure:
-    rows, offered = _choose_rows(panels)
-    labels = [style.wrapped(series_label(series), 48) for series in rows]
-    columns = min(len(panels), MOST_COLUMNS)
-    bands = -(-len(panels) // columns)
-    pitch = 0.22 + 0.11 * max(label.count("\n") for label in labels)
-    label_width = 0.07 * max(len(line) for label in labels for line in label.split("\n"))
-    width = label_width + (5.6 if columns == 1 else 3.3 * columns) + 0.4
-    figure = Figure((width, 0.8 + bands * (1.1 + pitch * len(rows))), layout="constrained")
-    grid = list(figure.subplots(bands, columns, sharex=True, sharey=True, squeeze=False).flat)
-
-    for axes, panel in zip(grid, panels):
-        _draw_panel(axes, panel, rows, draw)
-        axes.tick_params(labelbottom=True)
-    for axes in grid[len(panels) :]:
-        axes.set_visible(False)
-    _scale(grid)
-    grid[0].set_yticks(range(len(rows)), labels)
-    grid[0].set_ylim(len(rows) - 0.4, -1.4)
-
-    if len(rows) < offered:
-        title += f" (the fastest {MOST_ROWS} of {offered})"
-    style.add_title(figure, title)
-    keys: dict[str, Line2D] = {}
-    for axes in grid:
-        keys.update((label, line) for line, label in zip(*axes.get_legend_handles_labels()))
-    if keys:
-        figure.supxlabel(" \n ", fontsize=8)  # Keeps room for the legend.
-        figure.legend(keys.values(), keys, loc="lower center", ncol=6 if width > 7 else 3)
-    return figure
+    drawn = [panel.rows[each] for panel in panels for each in rows if each in panel.rows]
+    values = [ns for row in drawn for ns in (*row.line, *row.marked)]
+    values += [panel.floor_ns for panel in panels if panel.floor_ns]
+    for axes, panel in zip(sheet.panels(len(panels), cell), panels):
+        width, _ = sheet.ems_of(axes)
+        axes.set_xlabel(unit, labelpad=2, size="medium" if width > 18 else "small")
+        style.fit_axis(axes.xaxis, values, width / 3.4)
+        if len(sets) > 1:
+            title = style.wrapped(panel.results.label, (width + right) / (1.12 * LETTER), 1)
+            axes.set_title(title, loc="left", weight="bold", y=1, pad=(top - 1.3) * sheet.em * 72)
+        _draw_panel(sheet, axes, panel, rows, kind)

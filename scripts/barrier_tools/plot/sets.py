@@ -7,6 +7,7 @@ from typing import NamedTuple
 from barrier_tools import environment
 from barrier_tools.cli import UserError, printable
 from barrier_tools.hosts import Hosts
+from barrier_tools.plot.selection import Selection
 from barrier_tools.results import Launch
 from barrier_tools.summary import ResultSet
 
@@ -39,7 +40,7 @@ def _by_platform(groups: list[list[Launch]]) -> dict[str, list[Launch]]:
     return pooled
 
 
-def gather_sets(launches: list[Launch]) -> list[ResultSet]:
+def gather_sets(launches: list[Launch], selection: Selection) -> list[ResultSet]:
     groups: dict[_Key, list[Launch]] = defaultdict(list)
     for launch in launches:
         folder = None if launch.label and not launch.set_name else launch.path.resolve().parent
@@ -54,7 +55,10 @@ def gather_sets(launches: list[Launch]) -> list[ResultSet]:
         unique = (own for own, *rest in zip(key.names, *others) if own not in rest)
         return printable(next(unique, key.names[-1]))
 
-    return [ResultSet(name(key), members) for key, members in groups.items()]
+    return [
+        ResultSet(name(key), members, selection.takes, selection.asks_for_one_rank)
+        for key, members in groups.items()
+    ]
 
 
 def gather_hosts(sets: list[ResultSet]) -> list[Hosts]:

@@ -4,11 +4,11 @@ from collections import Counter
 
 import numpy
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from barrier_tools.cli import number
 from barrier_tools.plot import style
+from barrier_tools.plot.sheet import Sheet
 from barrier_tools.profiles import PARTS, Profile, Site
 
 MOST_SITES = 20
@@ -22,23 +22,25 @@ _LOOKS = {
 Rows = dict[int, Site]
 
 
-def _panels(caption: str, profiles: list[Profile], sharex: bool) -> list[tuple[Axes, Rows]]:
+def _panels(sheet: Sheet, profiles: list[Profile], has_bars: bool) -> list[tuple[Axes, Rows]]:
     """The costliest sites come first, and have the same row in each panel."""
     cost: Counter[str] = Counter()
     for profile in profiles:
         cost.update({site.where: int(sum(site.times.values())) for site in profile.sites})
-    row_of = {where: row for row, (where, _) in enumerate(cost.most_common(MOST_SITES))}
-    if len(cost) > MOST_SITES:
-        caption += f" (the costliest {MOST_SITES} of {len(cost)})"
+    profiles = profiles[: sheet.fitting(len(profiles), "profiles")]
+    columns = sheet.columns_for(len(profiles))
+    bands = -(-len(profiles) // columns)
+    room = sheet.room()
+    most = min(MOST_SITES, max(int((room[1] / bands - 8) / 2), 1)) if room else MOST_SITES
+    row_of = {where: row for row, (where, _) in enumerate(cost.most_common(most))}
+    if len(cost) > most:
+        sheet.note(f"Shows the costliest {most} of {len(cost)} sites; --export has all.")
     labels = [style.wrapped(_shortened(where), 44) for where in row_of]
     pitch = 0.3 + 0.11 * max(label.count("\n") for label in labels)
-    columns = min(len(profiles), 3)
-    bands = -(-len(profiles) // columns)
     label_width = 0.07 * max(len(line) for label in labels for line in label.split("\n"))
     width = label_width + (5.6 if columns == 1 else 3.6 * columns) + 0.4
-    figure = Figure((width, 0.7 + bands * (1.1 + pitch * len(labels))), layout="constrained")
-    style.add_title(figure, caption)
-    grid = list(figure.subplots(bands, columns, sharex=sharex, sharey=True, squeeze=False).flat)
+    figure = sheet.free(width, 0.3 + bands * (1.1 + pitch * len(labels)), legend=has_bars)
+    grid = list(figure.subplots(bands, columns, sharex=has_bars, sharey=True, squeeze=False).flat)
     for axes in grid[len(profiles) :]:
         axes.set_visible(False)
     grid[0].set_yticks(range(len(labels)), labels)
@@ -54,8 +56,8 @@ def _shortened(where: str) -> str:
     return where if len(where) <= 110 else f"{where[:60]}...{where[-47:]}"
 
 
-def sites_figure(caption: str, profiles: list[Profile]) -> Figure:
-    panels = _panels(caption, profiles, sharex=True)
+def sites(sheet: Sheet, profiles: list[Profile]) -> None:
+    panels = _panels(sheet, profiles, has_bars=True)
     keys = {}
     longest_ms = max(sum(site.times.values()) for each in profiles for site in each.sites) / 1e6
     for (axes, rows), profile in zip(panels, profiles):
@@ -69,7 +71,7 @@ def sites_figure(caption: str, profiles: list[Profile]) -> Figure:
             axes.text(
                 end,
                 row,
-                f" {number(end)}; {site.calls:,} call{'s' * (site.calls != 1)}",
+                f"\xa0{number(end)}; {site.calls:,} call{'s' * (site.calls != 1)}",
                 va="center",
                 size=7.5,
             )
@@ -80,14 +82,11 @@ def sites_figure(caption: str, profiles: list[Profile]) -> Figure:
         axes.set(xlabel="time of a rank (ms)", xlim=(0, 1.7 * longest_ms or 1))
         axes.tick_params(labelbottom=True)
         axes.grid(True, axis="x")
-    figure = panels[0][0].figure
-    figure.supxlabel(" \n ", fontsize=8)  # Keeps room for the legend.
-    figure.legend(keys.values(), keys, loc="lower center", ncol=3)
-    return figure
+    sheet.legend(keys)
 
 
-def arrivals_figure(caption: str, profiles: list[Profile]) -> Figure:
-    panels = _panels(caption, profiles, sharex=False)
+def last_arrivals(sheet: Sheet, profiles: list[Profile]) -> None:
+    panels = _panels(sheet, profiles, has_bars=False)
     for (axes, rows), profile in zip(panels, profiles):
         # Of very many ranks neighbours share a cell, so that one late rank is still seen.
         per_cell = -(-profile.ranks // MOST_CELLS)
@@ -105,7 +104,7 @@ def arrivals_figure(caption: str, profiles: list[Profile]) -> Figure:
                 if site.last_arrivals:
                     rank = max(site.last_arrivals, key=site.last_arrivals.__getitem__)
                     side = "left" if rank < profile.ranks / 2 else "right"
-                    axes.text(rank, row, f"  {rank}  ", ha=side, va="center", size=7.5)
+                    axes.text(rank, row, f"\xa0\xa0{rank}\xa0\xa0", ha=side, va="center", size=7.5)
         extent = (-0.5, shares.shape[1] * per_cell - 0.5, len(shares) - 0.5, -0.5)
         image = axes.imshow(
             shares,
@@ -120,11 +119,9 @@ def arrivals_figure(caption: str, profiles: list[Profile]) -> Figure:
             MaxNLocator(8, integer=True, steps=[1, 2, 4, 8], min_n_ticks=1)
         )
         axes.set(title=style.wrapped(profile.title, 42), xlabel="rank in MPI_COMM_WORLD")
-    figure = panels[0][0].figure
-    figure.colorbar(
+    sheet.figure.colorbar(
         image,
         ax=[axes for axes, _ in panels],
         label="% of calls",
-        aspect=7 * figure.get_figheight(),
+        aspect=7 * sheet.figure.get_figheight(),
     )
-    return figure

@@ -1,14 +1,17 @@
-"""How things look. An algorithm has the same colour and marker in every plot, and the marker alone
-tells it from its neighbours, so the plots survive grey print and colour blindness."""
+"""How things look. Each line has a colour and a marker of its own, and carries its name, so that a
+plot survives grey print and colour blindness."""
 
 import math
 import textwrap
 import zlib
+from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from matplotlib.axis import Axis
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+from matplotlib.ticker import FixedLocator, NullLocator
 
 from barrier_tools.cli import printable
 from barrier_tools.results import Series
@@ -16,100 +19,141 @@ from barrier_tools.results import Series
 SETTINGS = {
     "text.parse_math": False,  # A label such as $x$ stays text.
     "text.usetex": False,
-    "font.size": 9,
-    "axes.titlesize": 9.5,
+    "axes.titlesize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,
+    "axes.edgecolor": "#555555",
     "axes.axisbelow": True,
-    "grid.color": "#e4e4e4",
+    "grid.color": "#ebebeb",
     "legend.frameon": False,
-    "legend.fontsize": 8,
-    "savefig.dpi": 130,
+    "legend.fontsize": "small",
+    "svg.fonttype": "none",
     "svg.hashsalt": "barrier-bench",
     "pdf.fonttype": 42,
 }
 
-# Okabe and Ito's palette, less its yellow, and one indigo.
-_BLUE, _RED, _GREEN, _PINK = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
-_ORANGE, _SKY, _INDIGO = "#E69F00", "#56B4E9", "#332288"
+BLUE, RED, GREY = "#0072B2", "#C1121F", "#5c5c5c"
+HAND_OVER_LINE = {"color": GREY, "linestyle": ":", "linewidth": 1.3}
+CROSS = {"marker": "x", "color": "#333333", "markersize": 10, "markeredgewidth": 0.7, "ls": ""}
 
-_LOOKS: dict[str, tuple[str, Any]] = {
-    "tuned": (_RED, "*"),
-    "counter": (_BLUE, "o"),
-    "sense-reversal": (_GREEN, "s"),
-    "combining-tree": (_PINK, "p"),
-    "dissemination": (_ORANGE, "D"),
-    "recursive-doubling": (_INDIGO, "X"),
-    "all-to-all": (_SKY, "P"),
-    "tree": (_GREEN, "^"),
-    "tournament": (_BLUE, "v"),
-    "mcs": (_PINK, "<"),
-    "hierarchical": (_RED, ">"),
-    "linear": (_INDIGO, "d"),
-    "ck-centralized": (_ORANGE, "h"),
-    "ck-dissemination": (_SKY, (4, 1, 0)),
-    "pthread": (_GREEN, (6, 1, 0)),
-    "mpi-ibarrier": (_BLUE, (4, 1, 45)),
-    "mpi-persistent": (_PINK, "H"),
-    "mpi-barrier": ("#000000", "8"),
+# By family, each algorithm's marker, and the colour that it gets wherever that is free.
+FAMILIES: dict[str, dict[str, tuple[Any, str]]] = {
+    "Exchanges": {
+        "dissemination": ("D", BLUE),
+        "recursive-doubling": ("X", "#3AA0DC"),
+        "all-to-all": ("P", "#CC79A7"),
+        "layered": ("p", "#7B3294"),
+    },
+    "Trees": {
+        "tree": ("^", "#009E73"),
+        "tournament": ("v", "#332288"),
+        "mcs": ("<", "#2B9BA8"),
+        "hierarchical": (">", "#11612B"),
+        "linear": ("d", "#D55E00"),
+    },
+    "Counters": {
+        "sense-reversal": ("s", "#D99100"),
+        "counter": ("o", "#8C510A"),
+        "combining-tree": ("h", "#8A8A1E"),
+        "grouped-counter": ("H", "#882255"),
+    },
+    "Tuned and rivals": {
+        "tuned": ("*", RED),
+        "ck-centralized": ((5, 0, 180), "#D99100"),
+        "ck-dissemination": ((4, 1, 0), BLUE),
+        "pthread": ((6, 1, 0), "#009E73"),
+    },
+    "The library's calls": {
+        "mpi-ibarrier": ((4, 1, 45), "#7B3294"),
+        "mpi-persistent": ((5, 1, 180), "#D55E00"),
+        "mpi-barrier": ("8", "#8C510A"),
+    },
 }
+MARKERS_EXPLAINED = "Filled markers run over shared memory, and hollow ones over messages."
+PLUG_INS = "Plug-ins"
+CLASSICS = ("dissemination", "recursive-doubling", "tree", "sense-reversal")
 
-MPI_BARRIER_LINE = {"color": "black", "linestyle": "--", "linewidth": 1.1}
-HAND_OVER_LINE = {"color": "#666666", "linestyle": ":", "linewidth": 1.4}
-DASHES = ["-", (0, (4, 1.5)), (0, (4, 1.5, 1, 1.5)), (0, (8, 2)), (0, (1, 1))]
-CROSS = {"marker": "x", "color": "#444444", "markersize": 11, "markeredgewidth": 0.7, "ls": ""}
+_LOOKS = {name: look for family in FAMILIES.values() for name, look in family.items()}
+_PALETTE = list(dict.fromkeys(["#E7298A", *(colour for _, colour in reversed(_LOOKS.values()))]))
 
 
-def look(series: Series) -> dict[str, Any]:
+def family_of(series: Series) -> str:
+    return next((name for name, each in FAMILIES.items() if series.algorithm in each), PLUG_INS)
+
+
+def colours_for(lines: Iterable[Series]) -> dict[Series, str]:
+    """No two are the same. MPI_Barrier is black."""
+    colours: dict[Series, str] = {}
+    lines = sorted(lines, key=lambda each: (each.algorithm not in CLASSICS, len(each.choice), each))
+    for series in lines:
+        _, own = _LOOKS.get(series.algorithm, (None, None))
+        own = "#000000" if series.is_mpi_barrier else own
+        if own and own not in colours.values():
+            colours[series] = own
+    free = (colour for colour in _PALETTE if colour not in colours.values())
+    return colours | dict(zip((each for each in lines if each not in colours), free))
+
+
+def marked(series: Series, colour: str) -> dict[str, Any]:
     """Filled over shared memory, and hollow over messages."""
-    # A plug-in's look comes from its name, not from which others are plotted with it.
-    number = zlib.crc32(series.algorithm.encode(errors="replace"))
-    colours = [_BLUE, _RED, _GREEN, _PINK, _ORANGE, _SKY, _INDIGO]
-    otherwise = (colours[number % 7], ((3, 7, 8, 10)[number // 7 % 4], 1, 0))
-    colour, marker = _LOOKS.get(series.algorithm, otherwise)
+    # A plug-in's marker comes from its name, not from which others are plotted with it.
+    points = (3, 7, 8, 10)[zlib.crc32(series.algorithm.encode(errors="replace")) % 4]
+    marker, _ = _LOOKS.get(series.algorithm, ((points, 1, 0), None))
     return {
         "color": colour,
         "marker": marker,
-        "markersize": 9 if marker == "*" or isinstance(marker, tuple) else 6,
+        "markersize": 7.5 if marker == "*" or isinstance(marker, tuple) else 5,
         "markerfacecolor": colour if series.transport == "shm" else "white",
     }
 
 
-def family_order(series: Series) -> tuple[bool, int]:
-    """Puts kindred algorithms next to each other."""
-    names = list(_LOOKS)
-    place = names.index(series.algorithm) if series.algorithm in _LOOKS else len(names)
-    return series.transport != "shm", place
+def wrapped(text: str, width: float, most_lines: int = 3) -> str:
+    return textwrap.fill(
+        printable(text), max(int(width), 8), max_lines=most_lines, placeholder="..."
+    )
 
 
-def wrapped(text: str, width: int) -> str:
-    return textwrap.fill(printable(text), width, max_lines=4, placeholder="...")
+@cache
+def width_of(text: str, bold: bool = False) -> float:
+    """Of its longest line, in ems."""
+    font = FontProperties(size=10, weight="bold" if bold else "normal")
+    sizes = (text_to_path.get_text_width_height_descent(at, font, False) for at in text.split("\n"))
+    return float(max(width for width, _, _ in sizes)) / 10
 
 
-def add_title(figure: Figure, text: str) -> None:
-    width = int(figure.get_figwidth() * 11)
-    figure.suptitle(wrapped(text, width), fontweight="bold", fontsize=10.5)
+def tick_text(value: float) -> str:
+    return f"{value / 1e6:,g}M" if abs(value) >= 1e6 else f"{value:,g}"
 
 
-def add_caution(figure: Figure, text: str) -> None:
-    """Into the title, since an image travels without its page."""
-    (title,) = (each for each in figure.texts if each.get_fontweight() == "bold")
-    title.set_text(f"{title.get_text()}\n{wrapped(text, int(figure.get_figwidth() * 11))}")
-    title.set_color("#A50F15")
+def round_values(low: float, high: float, most: float) -> list[float]:
+    """Between the two, for a logarithmic axis that has room for about so many."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    for steps in ((1, 1.2, 1.5, 2, 3, 4, 5, 7), (1, 2, 3, 5), (1, 2, 5), (1, 3), (1,)):
+        values = [step * 10.0**power for power in powers for step in steps]
+        values = [value for value in values if low <= value <= high]
+        if len(values) <= most:
+            break
+    return values[:: math.ceil(len(values) / max(most, 1)) or 1]
 
 
-def log_ticks(axis: Axis) -> None:
-    """Plain numbers, at 1, 2 and 5 where there is room. Call it once the limits are set."""
+def log_ticks(axis: Axis, most: float = 8) -> None:
+    """Plain numbers. Call it once the limits are set."""
     low, high = axis.get_view_interval()
-    decades = math.log10(high / low)
-    steps = (1, 2, 3, 5, 7) if decades < 1 else (1, 2, 5) if decades < 2.8 else (1,)
-    axis.set_major_locator(LogLocator(subs=steps, numticks=8 if decades > 7 else 30))
-    axis.set_major_formatter(FuncFormatter(_tick))
-    axis.set_minor_formatter(NullFormatter())
+    axis.set_major_locator(FixedLocator(round_values(low, high, most)))
+    axis.set_major_formatter(lambda value, _: tick_text(value))
+    axis.set_minor_locator(NullLocator())
 
 
-def _tick(value: float, _position: int) -> str:
-    for size, suffix in ((1e6, "M"), (1e3, "k")):
-        if value >= size:
-            return f"{value / size:g}{suffix}"
-    return f"{value:g}"
+def fit_axis(axis: Axis, values: list[float], most_ticks: float) -> None:
+    """Logarithmic, unless an overhead came out as zero or less."""
+    low, high = min(values), max(values)
+    name = axis.axis_name
+    if low > 0:
+        room = max(1.15, (high / low) ** 0.04)
+        axis.axes.set(**{f"{name}scale": "log", f"{name}lim": (low / room, high * room)})
+        log_ticks(axis, most_ticks)
+        return
+    getattr(axis.axes, f"set_{name}scale")("symlog", linthresh=100)
+    axis.axes.set(**{f"{name}lim": (low * 1.2 - 10, max(high, 100) * 1.2)})
+    axis.set_major_formatter(lambda value, _: tick_text(value))
+    axis.set_label_text(f"{axis.get_label_text()}; linear below 100")

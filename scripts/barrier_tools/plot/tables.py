@@ -1,20 +1,61 @@
-"""What barrier-plot exports."""
+"""The tables that barrier-plot exports, and that its page shows."""
 
-from barrier_tools.cli import UserError
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from barrier_tools.answer import wins_in
+from barrier_tools.cli import UserError, listed, number
 from barrier_tools.export import CASE_COLUMNS, Cell, Column, Table, case_cells
+from barrier_tools.plot.report import Report
+from barrier_tools.predictions import Prediction
 from barrier_tools.profiles import Profile
-from barrier_tools.summary import ResultSet
+from barrier_tools.results import Scene, Series
+from barrier_tools.summary import ResultSet, Summary, views_of
+
+# A speed-up may be this many times the quotient of the two medians before a reader would wonder.
+_QUOTIENT_WITHIN = 1.1
+_PREDICTED = "predicted, not measured"
 
 
-def _of_cases(sets: list[ResultSet]) -> Table:
+def _troubles(summary: Summary) -> list[str]:
+    status = (summary.fault or summary.case).status
+    return [status] * (
+        status != "ok" and (bool(summary.fault) or not summary.timed)
+    ) + summary.troubles
+
+
+def _remark(summary: Summary, baseline: Summary | None) -> str:
+    remarks = _troubles(summary)
+    speedup, ns = summary.median("speedup"), summary.median()
+    if speedup and ns and baseline:
+        quotient = (baseline.median() or 0) / ns
+        if max(speedup / quotient, quotient / speedup) > _QUOTIENT_WITHIN:
+            remarks.append(
+                f"speed-up is paired by round; the times' quotient is {number(quotient)}"
+            )
+    return ", ".join(remarks)
+
+
+def _predictions(report: Report) -> Iterator[tuple[str, Prediction]]:
+    for file in report.predictions:
+        yield from ((file.name, at) for at in file.predictions if report.selection.takes(at))
+
+
+def of_cases(scenes: Iterable[tuple[ResultSet, Scene]]) -> Table:
     rows = []
-    for results in sets:
-        for summary in (each for scene in results.by_scene.values() for each in scene.values()):
+    for results, scene in scenes:
+        baseline = results.baseline(scene)
+        for summary in results.by_scene.get(scene, {}).values():
             case = summary.fault or summary.case
-            row: list[Cell] = [results.label, *case_cells(case), len(summary.values())]
+            row: list[Cell] = [results.label, *case_cells(case.name, case.series, scene)]
+            row.append(len(summary.timed))
             for estimate in (summary.estimate(), summary.estimate("speedup")):
-                row += [estimate.median, estimate.interval] if estimate else [None, None]
-            rows.append(row + [", ".join([case.status] * (case.status != "ok") + summary.troubles)])
+                row += estimate or (None, None)
+            first = results.by_name.get(summary.case.same_as)
+            chosen = ", ".join(dict.fromkeys(each.chosen for each in summary.cases if each.chosen))
+            row += [_remark(summary, baseline), summary.median("predicted_ns")]
+            row += [summary.case.same_as or None, first.case.series.name if first else ""]
+            rows.append(row + [chosen or None, case.reason])
     columns = [
         Column("set", "set", is_setting=True),
         *CASE_COLUMNS,
@@ -24,28 +65,106 @@ def _of_cases(sets: list[ResultSet]) -> Table:
         Column("speedup", "speed-up"),
         Column("speedup_ci", "95% interval", is_interval=True),
         Column("remark", "remark"),
+        Column("predicted_ns", "predicted ns"),
+        Column("same_as", ""),
+        Column("same_barrier", "same as"),
+        Column("chosen", ""),
+        Column("reason", "reason"),
     ]
     return Table(columns, rows)
 
 
-def _of_sites(profiles: list[Profile]) -> Table:
+def _winners(report: Report) -> list[dict[str, object]]:
+    """Each names its set, placement and teams only if the others' differ."""
+    found = [
+        (
+            {"set": results.label, "placement": win.scene.placement, "teams": win.scene.teams},
+            {"ranks": win.scene.ranks, "pattern": win.scene.pattern, "names": list(win.cases)},
+        )
+        for results in report.sets
+        for view in views_of(results.scenes)
+        for win in wins_in(results, view)
+    ]
+    return [
+        {key: value for key, value in where.items() if any(at[key] != value for at, _ in found)}
+        | win
+        for where, win in found
+    ]
+
+
+def _with_predictions(report: Report) -> Table:
+    table = of_cases((each, scene) for each in report.sets for scene in each.by_scene)
+    for name, each in _predictions(report):
+        case = f"{each.series.name}/ranks:{each.scene.ranks}/{each.scene.placement}/predicted"
+        row: list[Cell] = [name, *case_cells(case, each.series, each.scene), *[None] * 5]
+        table.rows.append(row + [_PREDICTED, each.ns, None, "", None, ""])
+    return table
+
+
+def by_ranks(report: Report) -> Table:
+    """As papers print it: a row for each barrier, and a column for each rank count."""
+    times: dict[tuple[str, Scene, Series], dict[int, float | None]] = defaultdict(dict)
+    remarks: dict[tuple[str, Scene, Series], dict[str, list[str]]] = defaultdict(dict)
+    for results in report.sets:
+        for scene in (at for view in views_of(results.scenes) for at in reversed(view)):
+            for series, summary in results.by_scene[scene].items():
+                key = (results.label, scene._replace(ranks=0), series)
+                times[key][scene.ranks] = summary.median()
+                for trouble in _troubles(summary):
+                    remarks[key].setdefault(trouble, []).insert(0, str(scene.ranks))
+    for name, each in sorted(_predictions(report), key=lambda at: (-at[1].scene.ranks, at[1].ns)):
+        key = (name, each.scene._replace(ranks=0), each.series)
+        times[key][each.scene.ranks] = each.ns
+        remarks[key][_PREDICTED] = []
+
+    counts = sorted({ranks for row in times.values() for ranks in row})
+    rows: list[list[Cell]] = []
+    for key, row in times.items():
+        label, scene, series = key
+        remark = "; ".join(
+            words + f" at {listed(where)}" if 0 < len(where) < len(row) else words
+            for words, where in remarks[key].items()
+        )
+        setting: list[Cell] = [label, scene.teams, scene.placement, scene.pattern]
+        rows.append([*setting, series.label, *map(row.get, counts), remark])
+    columns = [
+        *(Column(key, key, is_setting=True) for key in ("set", "teams", "placement", "pattern")),
+        Column("barrier", "barrier"),
+        *(Column(f"ns_at_{ranks}", str(ranks)) for ranks in counts),
+        Column("remark", "remark"),
+    ]
+    return Table(columns, rows, "Median ns by rank count")
+
+
+def has_several_counts(table: Table) -> bool:
+    return sum(column.heading.isdigit() for column in table.columns) > 1
+
+
+def of_sites(profiles: list[Profile]) -> Table:
     columns = [
         Column("profile", "profile", is_setting=True),
         Column("where", "site"),
         Column("calls", "calls"),
         Column("imbalance_ns", "imbalance ns"),
         Column("barrier_ns", "own time ns"),
+        Column("came_last", "came last"),
     ]
-    rows: list[list[Cell]] = [
-        [each.title, site.where, site.calls, site.times["imbalance_ns"], site.times["barrier_ns"]]
-        for each in profiles
-        for site in each.sites
-    ]
+    rows: list[list[Cell]] = []
+    for profile, site in ((each, site) for each in profiles for site in each.sites):
+        blame = site.lateness_ns or site.last_arrivals
+        worst = sorted(blame, key=blame.__getitem__, reverse=True)[:3]
+        last = "; ".join(f"rank {rank}: {site.last_arrivals.get(rank, 0):,.0f}" for rank in worst)
+        times = (site.times[part] for part in ("imbalance_ns", "barrier_ns"))
+        rows.append([profile.title, site.where, site.calls, *times, last])
     return Table(columns, rows)
 
 
-def table_of(sets: list[ResultSet], profiles: list[Profile]) -> Table:
-    table = _of_cases(sets) if sets else _of_sites(profiles)
-    if not table.rows:
-        raise UserError("--export needs timed runs, or a profile with barriers")
-    return table
+def to_export(report: Report, only: str | None) -> list[Table]:
+    """The one for programs is the last."""
+    tables = {"ranks": by_ranks(report), "cases": _with_predictions(report)}
+    if not tables["cases"].rows:
+        tables = dict.fromkeys(tables, of_sites(report.profiles))
+    if not tables[only or "cases"].rows:
+        raise UserError("--export needs timed runs, predictions, or a profile with barriers")
+    names = [only] if only else ["ranks"] * has_several_counts(tables["ranks"]) + ["cases"]
+    return [tables[name]._replace(more={"winners": _winners(report)}) for name in names]

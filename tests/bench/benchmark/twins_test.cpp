@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "bench/benchmark/made_up.hpp"
+#include "benchmark/measure/same_barriers.hpp"
 #include "benchmark/report/answer.hpp"
 #include "benchmark/report/text.hpp"
 
@@ -20,26 +21,36 @@ TEST(Twins, WriteNumbersAlike) {
 TEST(Twins, TakeTheIntervalOfAMedianFromTheBinomialTable) {
   for (const auto& row : twins("ranks_of_a_medians_lower_bound")) {
     const int count = row[0];
-    const int low = row[1];
+    const int low = row[2];
     std::vector<double> values(count);
     std::iota(values.rbegin(), values.rend(), 1.0);
-    const Estimate estimate = estimate_median(values).value();
+    const Estimate estimate = estimate_median(values, row[1]).value();
     const Interval interval = estimate.interval.value_or(Interval{0, count + 1.0});
     EXPECT_EQ(std::tuple(interval.low, estimate.median, interval.high),
               std::tuple(low, (count + 1) / 2.0, count + 1 - low));
   }
 }
 
-TEST(Twins, NameTheSameWinners) {
-  const Plan plan = plan_for("-a counter,mcs -t shm");
-  for (const auto& row : twins("winners")) {
+TEST(Twins, GiveTheSameAnswer) {
+  for (const auto& row : twins("answers")) {
+    const Plan plan = plan_for(row["options"], {0, 1, 2, 3});
     SampleLog log{plan};
+    mark_same_barriers(log);
     for (std::size_t index = 0; index < plan.cases.size(); ++index) {
-      for (const double ns : row[plan.cases[index].spec.name()]) log.add_sample(index, 1, {{ns}});
+      const Case& planned = plan.cases[index];
+      const std::string scene =
+          std::to_string(plan.lineup_of(planned).team_size()) + " " + planned.pattern.name;
+      for (const double ns : row["rounds"][scene][planned.spec.name()]) {
+        std::vector<Sample>& samples = log.cases[index].samples;
+        samples.push_back({static_cast<int>(samples.size()), 0, 1, ns, false});
+        log.lineups[planned.lineup].hand_over_ns.push_back(twins("hand_over_ns"));
+      }
+      log.cases[index].tallies.resize(1);
     }
     std::string text = answer(results_of(log));
     std::ranges::replace(text, '\n', ' ');
-    EXPECT_TRUE(mentions(text, row["answer"])) << row["why"];
+    EXPECT_TRUE(mentions(text, " " + row["answer"].get<std::string>() + " To get it"))
+        << row["why"];
   }
 }
 

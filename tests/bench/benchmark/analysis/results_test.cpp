@@ -3,6 +3,7 @@
 
 #include "bench/benchmark/made_up.hpp"
 #include "benchmark/analysis/warnings.hpp"
+#include "benchmark/measure/same_barriers.hpp"
 #include "benchmark/report/answer.hpp"
 #include "benchmark/report/table.hpp"
 
@@ -25,7 +26,8 @@ TEST(Results, PairSamplesByRoundAndShowBothSpeedsOfTheMachine) {
   EXPECT_EQ(counter.speedup.value().interval.value().low, 12);
   EXPECT_EQ(counter.speedup.value().interval.value().high, 12);
   EXPECT_EQ(counter.hand_over_ns, 30);
-  EXPECT_TRUE(mentions(answer(results), "counter/shm, 50.0 ns, 12.0x as fast as MPI_Barrier."));
+  EXPECT_TRUE(
+      mentions(answer(results), "counter/shm, 50.0 ns, 12.0x as fast as MPI_Barrier, 1.67x"));
 
   const std::vector<Warning> warnings = warnings_after(results);
   ASSERT_EQ(warnings.size(), 1);
@@ -98,12 +100,64 @@ TEST(Results, CpuShareIsTheMeanOverRanksOfTheMedianSample) {
   EXPECT_EQ(results_of(log).cases[0].cpu_share, 0.625);
 }
 
-TEST(Results, AnswerForTheMostRanksThatHadACpuEach) {
-  const Plan plan = plan_for("-a counter --ranks 2,4,3", {0, 1, 2, 0});
+std::string answer_for(const std::string& options, const std::vector<int>& cpus) {
+  const Plan plan = plan_for("-a counter " + options, cpus);
   SampleLog log{plan};
-  for (std::size_t sample = 0; sample < 36; ++sample)
-    log.add_sample(sample % 6, 1, {{100.0 + static_cast<double>(sample % 6)}});
-  EXPECT_TRUE(mentions(answer(results_of(log)), "Fastest at 3 ranks: counter/shm, 104 ns"));
+  const std::size_t cases = plan.cases.size();
+  for (std::size_t sample = 0; sample < 6 * cases; ++sample)
+    log.add_sample(sample % cases, 1, {{100.0 + 10 * static_cast<double>(sample % cases)}});
+  return answer(results_of(log));
+}
+
+TEST(Results, AnswerForTheRanksThatHadACpuEach) {
+  const std::string text = answer_for("--ranks 2,4,3", {0, 1, 2, 0});
+  EXPECT_TRUE(mentions(text, "Fastest at 2 to 3 ranks: counter/shm, 100 to 140 ns"));
+  EXPECT_TRUE(mentions(text, "-n 3 "));
+}
+
+TEST(Results, AnswerForOneRankOnlyIfItWasAskedForByNumber) {
+  EXPECT_TRUE(mentions(answer_for("--teams 1", {0}), "No winner: one rank waits for nobody"));
+  EXPECT_TRUE(mentions(answer_for("--ranks 1,2", {0, 1}), "Fastest at 1 to 2 ranks"));
+  EXPECT_EQ(plan_for("--teams 1,2 --ranks pow2 -a counter").lineups.size(), 1);
+  EXPECT_TRUE(mentions(failure_of([] { plan_for("--ranks pow2 -a counter", {0}); }), "starts at"));
+}
+
+/// For each case, the one that it repeats, or "-".
+std::string same_as(const std::string& options, const std::vector<int>& cpus = {0, 1}) {
+  const Plan plan = plan_for(options, cpus);
+  SampleLog log{plan};
+  mark_same_barriers(log);
+  std::string text;
+  for (const CaseLog& each : log.cases) text += each.same_as ? std::to_string(*each.same_as) : "-";
+  return text;
+}
+
+TEST(SameBarriers, AreThoseWithOneWiringWhateverTheirNames) {
+  const std::string exchanges = "-a dissemination,recursive-doubling,all-to-all,layered,tree";
+  EXPECT_EQ(same_as(exchanges), "--010101---");
+  EXPECT_EQ(same_as(exchanges + " -t shm", {0, 1, 2, 3}), "---2--");
+  EXPECT_EQ(same_as("-a dissemination:flags=push,pull-packed-swept -t shm"), "-0-");
+  EXPECT_EQ(same_as("-a all-to-all:flags=push,pull,push-packed,push-swept", {0, 1, 2}), "-----");
+  EXPECT_EQ(same_as("-a counter,counter:padding=128,counter:poll=rmw,tuned,tuned"), "-0----");
+}
+
+TEST(SameBarriers, ShareTheirPaddingPollWaitPatternAndRanks) {
+  EXPECT_EQ(same_as("-a tree,mcs:padding=4,linear:poll=rmw -t shm"), "----");
+  EXPECT_EQ(same_as("-a tree,mcs -t shm --wait spin,yield"), "--01-");
+  EXPECT_EQ(same_as("-a tree,mcs -t shm --pattern late,work"), "-0--3-");
+  EXPECT_EQ(same_as("-a counter --ranks 2,3", {0, 1, 2}), "----");
+}
+
+TEST(Boundaries, AreTheMostRanksThatFitIntoEachPart) {
+  const Topology topology = load_topology("pack:2 numa:2 l3:2 core:4 pu:2");
+  const auto of = [&](Placement placement, int ranks) {
+    return boundaries_of(topology, cpus_for(topology, topology.cpus(), placement, ranks));
+  };
+  EXPECT_EQ(of(Placement::compact, 64),
+            (Boundaries{{"L3", 4}, {"NUMA node", 8}, {"package", 16}, {"second threads", 32}}));
+  EXPECT_EQ(of(Placement::compact, 8), (Boundaries{{"L3", 4}}));
+  EXPECT_EQ(of(Placement::smt, 20), (Boundaries{{"L3", 8}, {"NUMA node", 16}}));
+  EXPECT_EQ(of(Placement::spread, 200), (Boundaries{{"second threads", 32}}));
 }
 
 }  // namespace

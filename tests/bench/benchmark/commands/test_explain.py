@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from conftest import BENCH, refusal, run, succeeds
+from conftest import BENCH, MPICH_4_0, OPEN_MPI, refusal, run, succeeds
 
 EPYC = "pack:2 numa:4 l3:2 core:3 pu:2"
 
@@ -130,6 +130,13 @@ def latencies(tmp_path):
         (TRIANGLE.replace(",", ";").replace(".", ",").replace("\n", "\r\n"), "utf-8-sig"),
         (TRIANGLE.replace(",", "\t").replace("\n", "\r\n"), "utf-16"),
         ('"20,5"\r"100","100"\r\r100, 100 ,20.5\r,,,\r', "ascii"),
+        ("0,1,2,3\n" + TRIANGLE, "ascii"),
+        (",1,2,3,4\n1,,,,\n2,20.5,,,\n\n3,100,100,,\n4,100,100,20.5,\n,,,,\n", "ascii"),
+        (
+            "ns;CPU 0;CPU 1;CPU 2;CPU 3\nCPU 0\nCPU 1;20,500\nCPU 2;100;100\nCPU 3;100;100;20,5",
+            "utf-8",
+        ),
+        ("0\n1,20.5\n2,100,100\n3,100,100,20.5\n", "ascii"),
         ("0,20.5,90,100\n20.5,0,100,100\n110,100,0,20.5\n100,100,20.5,0", "ascii"),
     ],
 )
@@ -149,7 +156,19 @@ def test_a_matrix_gives_the_same_prediction_however_it_was_saved(latencies, text
         (TRIANGLE.replace("100,20.5", ",20.5"), "nothing in row 4, column 2"),
         (",,\n1,,\n1,1,\n", "nothing in row 4, column 1"),
         (",1,1\n,,1\n,,\n", "lower triangle or the full matrix"),
-        ("0,1,2,3\n" + TRIANGLE, "lower triangle or the full matrix"),
+        ("0,2,4,6\n" + TRIANGLE, "lower triangle or the full matrix"),
+        (",2,4,6\n2,,,\n4,50,,\n6,60,61,\n", "row 1, column 2 begins a row of labels"),
+        (",1,2\n\n1,,\n2,fast,\n", "row 4, column 2 holds 'fast'"),
+        (
+            ',,\n950,,\n"1,050",960,\n',
+            "row 3, column 1 holds '1,050', whose ',' may mark thousands",
+        ),
+        (
+            ";;\n950,5;;\n960;1.050;\n",
+            "row 3, column 2 holds '1.050', whose '.' may mark thousands",
+        ),
+        (',,\n950.5,,\n"1,050.5",960,\n', "holds '1,050.5', which is no time"),
+        ("50\n" * 4097, "limit of 4096 CPUs"),
         ("{}", "barrier_map"),
         ("", "empty"),
     ],
@@ -169,6 +188,27 @@ def test_predictions_make_one_ranked_table_that_calls_them_so(latencies):
     )
     alone = succeeds(run(BENCH, "explain", "-a", "linear", *TWO_PAIRS, *latencies(TRIANGLE))).stdout
     assert alone.count("Predicted critical path") == 2
+
+
+@pytest.mark.skipif(not (OPEN_MPI or MPICH_4_0), reason="this MPI_Barrier sends no messages")
+def test_mpi_barrier_is_predicted_as_the_schedule_that_its_library_has(latencies):
+    options = [*TWO_PAIRS, *latencies(TRIANGLE)]
+    (library,) = [each for each in explain(*options) if each["name"] == "mpi-barrier"]
+    assert library["predicted_ns"]["shm"] is None and library["boundaries"] == {"package": 2}
+    # At 4 ranks Open MPI is linear. MPICH disseminates, and then broadcasts.
+    assert (library["proved"], library["signals"]) == (True, 6 if OPEN_MPI else 8 + 3)
+    plain = {
+        "MPIR_CVAR_BARRIER_DEVICE_COLLECTIVE": "0",
+        "MPIR_CVAR_BARRIER_INTRA_ALGORITHM": "dissemination",
+        "OMPI_MCA_coll_tuned_use_dynamic_rules": "1",
+        "OMPI_MCA_coll_tuned_barrier_algorithm": "bruck",
+    }
+    done = run(BENCH, "explain", "--json", "-a", "mpi-barrier,dissemination", *options, env=plain)
+    theirs, ours = json.loads(done.stdout)
+    assert theirs["predicted_ns"]["mpi"] == ours["predicted_ns"]["mpi"]
+    unknown = {"MPIR_CVAR_BARRIER_INTRA_ALGORITHM": "nb", "OMPI_MCA_coll_basic_priority": "99"}
+    done = run(BENCH, "explain", "-a", "mpi-barrier", *options, env=unknown)
+    assert "no schedule of messages is known" in " ".join(done.stdout.split())
 
 
 def test_a_matrix_of_another_size_is_one_flat_level(latencies):

@@ -3,7 +3,18 @@
 import json
 
 import pytest
-from conftest import BENCH, CPUS, QUICK, mpiexec, needs_two_cpus, refusal, run, succeeds
+from conftest import (
+    BENCH,
+    MPICH_4_0,
+    OPEN_MPI,
+    CPUS,
+    QUICK,
+    mpiexec,
+    needs_two_cpus,
+    refusal,
+    run,
+    succeeds,
+)
 
 
 @needs_two_cpus
@@ -25,7 +36,8 @@ def test_both_files_of_a_map_predict_what_a_run_shows_beside_its_times(bench, tm
     options = ["-a", "counter", "--pattern", "back-to-back,late", "--latencies", as_csv]
     result = bench(2, *options, *QUICK)
     predicted = [case["predicted_ns"] for case in result.cases]
-    assert predicted == [pytest.approx(2 * hand_over), None, None, None]
+    assert bool(predicted.pop(1)) == (OPEN_MPI or MPICH_4_0)  # MPI_Barrier, if it sends messages.
+    assert predicted == [pytest.approx(2 * hand_over), None, None]
     assert result.done.stdout.count("predicted") == 1
 
 

@@ -39,14 +39,18 @@ class FakeLibrary : public testing::Test {
     return catalogue_.parse("mpi-barrier:variant=" + name).front();
   }
 
-  /// Concludes from rounds in which the default takes 100 ns, and the variant these times.
-  [[nodiscard]] Findings findings_for(const std::string& name,
-                                      const std::vector<double>& times_ns) const {
-    const Plan plan = plan_for("-a " + variant(name).name(), {0, 1}, catalogue_);
+  /// Concludes from rounds in which the default takes 100 ns, and the variant these times. So
+  /// many `rivals` take as long as the default.
+  [[nodiscard]] Findings findings_for(const std::string& name, const std::vector<double>& times_ns,
+                                      int rivals = 0) const {
+    std::string options = "-a " + variant(name).name();
+    for (int rival = 0; rival < rivals; ++rival) options += ",mpi-barrier:variant=nb";
+    const Plan plan = plan_for(options, {0, 1}, catalogue_);
     SampleLog log{plan};
     for (const double time_ns : times_ns) {
       log.add_sample(0, 1, {{time_ns}});
-      log.add_sample(1, 1, {{100}});
+      for (std::size_t other = 1; other < plan.cases.size(); ++other)
+        log.add_sample(other, 1, {{100}});
     }
     return conclude(results_of(log), library_.value(), catalogue_);
   }
@@ -97,6 +101,14 @@ TEST_F(FakeLibrary, AdviceFollowsTheMeasurement) {
     EXPECT_TRUE(findings.advice.empty());
     EXPECT_TRUE(mentions(findings.verdict, "the default is already the best"));
   }
+}
+
+TEST_F(FakeLibrary, AdviceAllowsForHavingPickedTheBestOfMany) {
+  start(mpich("4.2.0", "\n"));
+  std::vector<double> times_ns(20, 80);
+  std::fill_n(times_ns.begin(), 5, 110);
+  EXPECT_FALSE(findings_for("k_dissemination", times_ns).advice.empty());
+  EXPECT_TRUE(findings_for("k_dissemination", times_ns, 3).advice.empty());
 }
 
 TEST_F(FakeLibrary, TheVariantInUseIsNotAdvisedHoweverNoiseFavoursIt) {

@@ -12,7 +12,7 @@ TEST(RankCounts, TakeListsRangesAndPowersOfTwo) {
   EXPECT_EQ(counts("2-4,all"), (std::vector{2, 3, 4, 12}));
   EXPECT_EQ(counts("pow2,all", 6), (std::vector{2, 4, 6}));
   EXPECT_EQ(counts("pow2,all", 4), (std::vector{2, 4}));
-  EXPECT_EQ(counts("pow2", 1), std::vector{1});
+  EXPECT_EQ(counts("pow2", 1), std::vector<int>{});
   EXPECT_EQ(counts("pow2", 4), (std::vector{2, 4}));
   for (const char* const list : {"0..2", "12..13", "3..2", "-1"})
     EXPECT_THROW(counts(list), Error) << list;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
 #include <thread>
 
 #include "../../../../algorithms/ordering/bits.hpp"
@@ -48,7 +49,8 @@ class Faulty final : public Barrier {
     waiter_.await(arrivals_, target);
 
     if (fault_ == "slow-exit") spin_for(std::chrono::nanoseconds(amount_));
-    while (fault_ == "hangs" && rank_ == 1 && builds > amount_) {
+    const bool hangs = fault_ == "hangs" || (fault_ == "moody" && std::filesystem::exists("hang"));
+    while (hangs && rank_ == 1 && builds > amount_) {
       std::this_thread::sleep_for(std::chrono::seconds(1));
     }
   }
@@ -71,7 +73,7 @@ BarrierAlgorithm faulty(const char* name) {
           .parameters = {{.name = "fault",
                           .default_value = "none",
                           .choices = {"none", "no-wait", "rare", "strands", "slow-exit", "hangs",
-                                      "dawdles"}},
+                                      "moody", "dawdles"}},
                          {.name = "amount", .default_value = 0, .maximum = 1'000'000'000},
                          {.name = "words", .default_value = 1, .minimum = 1, .maximum = 1000}},
           .words = [](const Participant& self) { return self.integer("words"); },

@@ -1,0 +1,175 @@
+#include "benchmark/cli/spreadsheet.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <map>
+#include <span>
+
+#include "barrier_bench/error.hpp"
+#include "runtime/limits.hpp"
+#include "support/text.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+struct Line {
+  std::size_t number;
+  std::string_view text;
+};
+
+/// Takes the first cell off `line`.
+std::string_view take_cell(std::string_view& line, char separator) {
+  const std::size_t past_quote = line.starts_with('"') ? line.find('"', 1) : 0;
+  const std::size_t end = std::min(line.find(separator, past_quote), line.size());
+  std::string_view text = line.substr(0, end);
+  line.remove_prefix(std::min(end + 1, line.size()));
+  if (text.starts_with(' ') || text.ends_with(' ')) text = trim(text);
+  if (text.size() > 1 && text.starts_with('"') && text.ends_with('"'))
+    text = trim(text.substr(1, text.size() - 2));
+  return text;
+}
+
+/// Up to the last that holds anything.
+std::vector<std::string_view> cells_in(std::string_view line, char separator) {
+  line = line.substr(0, line.find_last_not_of(std::string{separator, ' '}) + 1);
+  std::vector<std::string_view> cells;
+  // One more may be a label.
+  for (; !line.empty(); cells.push_back(take_cell(line, separator))) require_few_cpus(cells.size());
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+bool is_empty(const Line& line) { return line.text.find_first_not_of(",;\t\" ") == line.text.npos; }
+
+/// Up to the last that holds anything. Excel's hint at the separator is no row, and neither is a
+/// blank line after the first.
+std::vector<Line> lines_in(std::string_view text) {
+  text = text.substr(0, text.find('\n', text.find_last_not_of(",;\t\" \n")));
+  std::vector<Line> lines;
+  for (std::size_t number = 0; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (line.starts_with("sep=") || (number > 0 && line.find_first_not_of(' ') == line.npos))
+      continue;
+    require_few_cpus(lines.size());
+    lines.push_back({number, line});
+  }
+  return lines;
+}
+
+/// As in "0, 1, 2" or "CPU 1, CPU 2". No machine has such latencies.
+bool count_cpus(std::span<const std::string_view> labels) {
+  const auto number_in = [](std::string_view label) {
+    return to_integer(label.substr(std::min(label.find_first_of("0123456789"), label.size())));
+  };
+  if (labels.size() < 2) return false;
+  std::int64_t expected = number_in(labels.front()) == 0 ? 0 : 1;
+  return std::ranges::all_of(labels, [&](auto label) { return number_in(label) == expected++; });
+}
+
+/// Its first cell may be the corner above the labels of the rows.
+bool is_header(std::span<const std::string_view> cells) {
+  return count_cpus(cells) || (!cells.empty() && count_cpus(cells.subspan(1)));
+}
+
+/// "1,050" may be a thousand and fifty or about one, and only other cells can tell.
+class DecimalMarks {
+ public:
+  explicit DecimalMarks(char separator) : proved_(separator == ',' ? "." : "") {}
+
+  void note(std::string_view text, const Sheet::Row& row) {
+    const std::size_t at = std::min(text.find('.'), text.find(','));
+    if (at == text.npos || proved_.find(text[at]) != proved_.npos) return;
+    if (at != 1 || text.size() != 5 || text.front() == '0') {
+      proved_ += text[at];
+    } else {
+      doubts_.try_emplace(text[at], Doubt{row.line, row.cells.size(), text});
+    }
+  }
+
+  void require_no_doubt(const Sheet& sheet) const {
+    for (const auto& [mark, doubt] : doubts_) {
+      if (proved_.find(mark) != proved_.npos) continue;
+      sheet.refuse({doubt.line}, doubt.column,
+                   fmt::format("holds '{}', whose '{}' may mark thousands or decimals; save the "
+                               "figures without separators for thousands",
+                               doubt.text, mark));
+    }
+  }
+
+ private:
+  struct Doubt {
+    std::size_t line;
+    std::size_t column;
+    std::string_view text;
+  };
+
+  std::string proved_;
+  std::map<char, Doubt> doubts_;
+};
+
+}  // namespace
+
+void require_few_cpus(std::size_t count) {
+  if (count > most_cpus_in_map)
+    throw Error(fmt::format("it has more than the limit of {} CPUs", most_cpus_in_map));
+}
+
+void Sheet::refuse(const Row& row, std::size_t column, std::string_view fault) const {
+  throw Error(fmt::format("row {}, column {} {}. {}", row.line + 1, label_columns + column + 1,
+                          fault, expected_matrix));
+}
+
+double Sheet::read_time(std::string_view text, const Row& row) const {
+  constexpr double longest_ns = 1e9;
+  if (text.empty()) return NAN;
+  std::string figure(text);
+  std::ranges::replace(figure, ',', '.');
+  double ns = 0;
+  const char* const last = figure.data() + figure.size();
+  const auto [end, error] = std::from_chars(figure.data(), last, ns);
+  if (error == std::errc{} && end == last && ns >= 0 && ns <= longest_ns) return ns;
+  refuse(row, row.cells.size(),
+         fmt::format("holds '{:.40}', which is no time from 0 to a second, written without "
+                     "separators for thousands",
+                     text));
+}
+
+Sheet read_sheet(std::string_view text) {
+  const char separator = text.find(';') != text.npos    ? ';'
+                         : text.find('\t') != text.npos ? '\t'
+                                                        : ',';
+  std::vector<Line> lines = lines_in(text);
+  const auto top = std::ranges::find_if_not(lines, is_empty);
+  if (top == lines.end()) return {};
+  if (is_header(cells_in(top->text, separator))) lines.erase(lines.begin(), top + 1);
+
+  Sheet sheet;
+  std::vector<std::string_view> first_cells;
+  for (Line line : lines) {
+    if (!is_empty(line)) first_cells.push_back(take_cell(line.text, separator));
+  }
+  if (count_cpus(first_cells)) {
+    sheet.label_columns = 1;
+    std::erase_if(lines, is_empty);
+  }
+  require_few_cpus(lines.size());
+
+  DecimalMarks marks(separator);
+  for (auto [number, line] : lines) {
+    if (sheet.label_columns > 0) take_cell(line, separator);
+    sheet.width = std::ranges::count(line, separator) + 1;
+    Sheet::Row& row = sheet.rows.emplace_back(Sheet::Row{number});
+    for (const std::string_view cell : cells_in(line, separator)) {
+      marks.note(cell, row);
+      row.cells.push_back(sheet.read_time(cell, row));
+    }
+  }
+  marks.require_no_doubt(sheet);
+  return sheet;
+}
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,252 @@
+"""Time against ranks: which lines a plot has, and where the machine's parts end."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+
+from matplotlib.axes import Axes
+
+from barrier_tools import environment
+from barrier_tools.answer import ranges_of, wins_in
+from barrier_tools.cli import counted, listed
+from barrier_tools.plot import style
+from barrier_tools.plot.lines import Across, Line, Panel, Point, draw_lines, mark_above, point_of
+from barrier_tools.plot.sheet import Sheet
+from barrier_tools.predictions import Prediction, PredictionFile
+from barrier_tools.results import Scene, Series
+from barrier_tools.summary import ResultSet, Summary
+
+# With no more barriers than this, there is nothing to choose.
+FEW = 8
+OVER = {"shm": "over shared memory", "mpi": "over messages"}
+UNVALIDATED = "Over shared memory they are unvalidated above 2 ranks."
+
+
+def with_baseline(results: ResultSet, scene: Scene) -> list[Summary]:
+    """The baseline is a reference, and so is drawn even if it was not chosen."""
+    timed, baseline = results.timed(scene), results.baseline(scene)
+    return timed + [baseline] if baseline and baseline not in timed else timed
+
+
+def leading(every: Iterable[Series], winners: list[list[Series]]) -> list[Series]:
+    """MPI_Barrier, the first of each tie of `winners`, the classics and the plug-ins. Of a classic
+    or a plug-in the first counts, so `every` has the fastest first."""
+    every = list(every)
+    first = {each.algorithm: each for each in reversed(every)}
+    usual = [first[name] for name in style.CLASSICS if name in first]
+    usual += [each for each in first.values() if style.family_of(each) == style.PLUG_INS][::-1]
+    if len(every) <= FEW:
+        usual += every
+    best = [tie[0] for tie in reversed(winners)]
+    library = [each for each in every if each.is_mpi_barrier]
+    return list(dict.fromkeys(library + best[:1] + usual + best))
+
+
+def _curves(results: ResultSet, scenes: list[Scene]) -> dict[Series, Line]:
+    """The fastest at the most ranks first. `--wait auto` yields once oversubscribed, which does not
+    make it another barrier."""
+    lines: dict[Series, Line] = {}
+    places: dict[Series, tuple[int, int]] = {}
+    for scene in (each for each in scenes if each in results.scenes):
+        timed = with_baseline(results, scene)
+        present = {summary.case.series for summary in timed}
+        for place, summary in enumerate(timed):
+            series = summary.case.series
+            spinning = series._replace(wait="spin")
+            if summary.oversubscribed and spinning in lines and spinning not in present:
+                series = spinning
+            line = lines.setdefault(series, Line(series))
+            line.measured.append(point_of(scene.ranks, scene.size, summary))
+            line.remark = line.remark or summary.label.removeprefix(summary.case.series.label)
+            if not summary.oversubscribed or series not in places:
+                places[series] = (-scene.ranks, place)
+    for ranks, labels in ranges_of(wins_in(results, scenes)):
+        for label in labels:
+            lines[ranks[-1].cases[label].case.series].wins = True
+    return {series: lines[series] for series in sorted(lines, key=places.__getitem__)}
+
+
+def _floor(results: ResultSet, scenes: list[Scene]) -> Line:
+    known = [(at, results.hand_over_ns(at)) for at in scenes if at in results.scenes]
+    return Line(None, [Point(at.ranks, ns, at.size) for at, ns in known if ns and not at.has_work])
+
+
+def _predicted(predictions: Iterable[Prediction], figure: str = "ns") -> list[Point]:
+    return sorted({Point(at.scene.ranks, getattr(at, figure), at.scene.size) for at in predictions})
+
+
+def why_apart(results: ResultSet, file: PredictionFile) -> str:
+    """Nothing if the predictions are for the machine that was measured."""
+    measured = results.launches[0].environment
+    if not file.topology:
+        return "they do not say which machine they are for"
+    if file.topology != measured.get("topology") or file.cpu not in ("", measured.get("cpu")):
+        return f"they are for another machine ({file.topology}); give `explain` the map.json"
+    return ""
+
+
+def continuing(
+    results: ResultSet, view: list[Scene], files: list[PredictionFile]
+) -> list[Prediction]:
+    """The predictions that carry a set's lines past the most ranks that had a CPU each."""
+    fair = [at.ranks for at in view if (timed := results.timed(at)) and not timed[0].oversubscribed]
+    library = environment.library(results.launches[0])
+    for file in files:
+        found = [
+            each
+            for each in file.predictions
+            if each.scene._replace(ranks=0) == view[0]._replace(ranks=0)
+            and each.scene.ranks >= max(fair, default=0)
+            and each.library.partition(" (")[0] in ("", library)
+        ]
+        if (
+            fair
+            and any(at.scene.ranks > max(fair) for at in found)
+            and not why_apart(results, file)
+        ):
+            return found
+    return []
+
+
+def _continue(sheet: Sheet, lines: list[Line], predictions: list[Prediction]) -> None:
+    for line in lines:
+        if line.series is None:
+            line.predicted = _predicted(predictions, "bound_ns")
+        elif line.series.wait in ("spin", "adaptive", "library"):
+            name = line.series.name
+            line.predicted = _predicted(each for each in predictions if each.series.name == name)
+    sheet.note(f"Dashed lines are a model's predictions, and no measurements. {UNVALIDATED}")
+    if lacking := [line.series.label for line in lines if line.series and not line.predicted]:
+        sheet.note(f"No prediction for {listed(lacking)}.")
+
+
+def _marks(boundaries: dict[str, int], counts: list[float]) -> dict[float, str]:
+    parts: dict[float, list[str]] = defaultdict(list)
+    for part in ("L3", "NUMA node", "package", "second threads"):
+        if counts[0] <= boundaries.get(part, 0) < counts[-1]:
+            parts[boundaries[part]].append(part)
+
+    def words(names: list[str]) -> str:
+        """In two lines."""
+        if names == ["second threads"]:
+            return "second\nthreads"
+        return f"one {', '.join(names[:-1])},\n{names[-1]}" if names[1:] else f"one\n{names[0]}"
+
+    return {ranks: words(names) for ranks, names in parts.items()}
+
+
+def _draw(sheet: Sheet, panels: list[tuple[Panel, dict[str, int]]], unit: str, what: str) -> None:
+    counts = sorted({at.x for panel, _ in panels for line in panel.lines for at in line.points})
+    powers = [2.0**power for power in range(int(math.log2(counts[-1])) + 1)]
+    ticks = [each for each in powers if each >= counts[0]]
+    if len(ticks) < 3:
+        ticks = counts
+    elif counts[-1] > 1.3 * ticks[-1]:
+        ticks.append(counts[-1])
+    marks = [_marks(boundaries, counts) for _, boundaries in panels]
+    if any(marks):
+        sheet.explain(
+            "Past a vertical line, the ranks need more than one such part, or share cores."
+        )
+
+    def decorate(panel: Panel, own: dict[float, str], axes: Axes) -> None:
+        mark_above(sheet, axes, own)
+        measured = [at.x for line in panel.lines for at in line.measured if not at.oversubscribed]
+        if measured and any(line.predicted for line in panel.lines):
+            axes.axvspan(max(measured), axes.get_xlim()[1], color="#f3f3f3", zorder=0)
+            look = {"size": "small", "style": "italic", "color": style.GREY, "va": "top"}
+            axes.text(
+                max(measured),
+                0.99,
+                "\N{NO-BREAK SPACE}predictions",
+                transform=axes.get_xaxis_transform(),
+                **look,
+            )
+
+    across = Across(
+        "ranks", {each: f"{each:.0f}" for each in ticks}, {"value": "log"}, 1.9 * any(marks)
+    )
+    decorated = [
+        panel._replace(decorate=partial(decorate, panel, own))
+        for (panel, _), own in zip(panels, marks)
+    ]
+    draw_lines(sheet, decorated, across, unit, what)
+
+
+def _boundaries(results: ResultSet, scene: Scene) -> dict[str, int]:
+    return environment.boundaries(results.launches[0], scene.placement) if scene.teams == 1 else {}
+
+
+def scaling(
+    sheet: Sheet,
+    sets: list[ResultSet],
+    view: list[Scene],
+    files: list[PredictionFile],
+    unit: str,
+    shows_all: bool,
+) -> None:
+    """A panel for each set, with the lines that tell the story, or else with all."""
+    sheet.explain("The winner is bold. Bands are 95% intervals.")
+    panels, others = [], set()
+    for results in sets:
+        lines = _curves(results, view)
+        ties = [
+            [wins[-1].cases[label].case.series for label in labels]
+            for wins, labels in ranges_of(wins_in(results, view))
+        ]
+        chosen = list(dict.fromkeys(leading(lines, ties) + list(lines) * shows_all))
+        others |= lines.keys() - chosen
+        drawn = [_floor(results, view), *map(lines.__getitem__, chosen)]
+        boundaries = _boundaries(results, view[0])
+        if predictions := continuing(results, view, files):
+            _continue(sheet, drawn, predictions)
+            boundaries |= max(predictions, key=lambda each: each.scene.ranks).boundaries
+        panels.append((Panel(results.label * (len(sets) > 1), drawn), boundaries))
+    if others:
+        sheet.note(f"{counted(len(others), 'other barrier')} not shown; choose with -a.")
+    _draw(sheet, panels, unit, "sets")
+
+
+def families(results: ResultSet, view: list[Scene]) -> dict[str, list[Line]]:
+    """Nothing if `scaling` has all lines. Each has the floor and MPI_Barrier beside its own."""
+    lines = _curves(results, view)
+    references = [_floor(results, view), *(at for key, at in lines.items() if key.is_mpi_barrier)]
+    found = {}
+    for transport in sorted({each.transport for each in lines}, reverse=True):
+        for family in [*style.FAMILIES, style.PLUG_INS]:
+            members = [
+                line
+                for each, line in lines.items()
+                if (style.family_of(each), each.transport) == (family, transport)
+                and not each.is_mpi_barrier
+            ]
+            if members:
+                found[f"{family} {OVER.get(transport, transport)}"] = references + members
+    return found if len(lines) > FEW else {}
+
+
+def catalogue(sheet: Sheet, results: ResultSet, view: list[Scene], unit: str) -> None:
+    sheet.explain("The winner is bold. Bands are 95% intervals.")
+    boundaries = _boundaries(results, view[0])
+    panels = [(Panel(*each), boundaries) for each in families(results, view).items()]
+    _draw(sheet, panels, unit, "families")
+
+
+def predicted_scaling(sheet: Sheet, predictions: list[Prediction]) -> None:
+    """Of one placement: a panel for each transport, and MPI_Barrier in both."""
+    curves: dict[Series, list[Prediction]] = defaultdict(list)
+    for each in sorted(predictions, key=lambda each: (-each.scene.ranks, each.ns)):
+        curves[each.series].append(each)
+    lines = {series: Line(series, predicted=_predicted(each)) for series, each in curves.items()}
+    references = [Line(None, predicted=_predicted(predictions, "bound_ns"))]
+    references += [line for series, line in lines.items() if series.is_mpi_barrier]
+    boundaries = max(predictions, key=lambda each: each.scene.ranks).boundaries
+    panels = []
+    for transport, title in OVER.items():
+        own = [line for series, line in lines.items() if series.transport == transport]
+        if own:
+            drawn = references + [line for line in own if line not in references]
+            panels.append((Panel(title.capitalize(), drawn), boundaries))
+    sheet.note(f"These are a model's predictions, and no measurements. {UNVALIDATED}")
+    _draw(sheet, panels, "predicted time per barrier (ns)", "transports")

@@ -1,0 +1,212 @@
+"""One figure: its title, its panels and its caption, at its natural size or at --size.
+
+Panels get fixed margins, in units of the font's size, since matplotlib's own layout would take as
+long as all the drawing."""
+
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import matplotlib
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from barrier_tools.cli import listed
+from barrier_tools.plot import style
+from barrier_tools.summary import Summary
+
+# Of an average letter, and from one line to the next, in ems.
+LETTER = 0.58
+LINE = 1.25
+SMALL = 0.833
+_FONT_SIZE = 9.5
+
+
+class Paper(NamedTuple):
+    """What the user asks of every figure."""
+
+    title: str | None = None
+    inches: tuple[float, float] | None = None
+
+    def settings(self) -> dict[str, Any]:
+        is_column = self.inches is not None and (self.inches[0] < 5 or self.inches[1] < 3)
+        dots = min(300, 3000 / max(self.inches)) if self.inches else 130
+        return style.SETTINGS | {"font.size": 7 if is_column else _FONT_SIZE, "savefig.dpi": dots}
+
+
+class Cell(NamedTuple):
+    """A panel's natural size and the margins round it, in ems."""
+
+    width: float
+    height: float
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+
+class Reading(NamedTuple):
+    """What the page shows when a reader points at a place, given as shares of the figure."""
+
+    series: int
+    x: float
+    y: float
+    text: str
+
+
+class _Text(NamedTuple):
+    words: str
+    scale: float
+    look: dict[str, str]
+
+    def wrapped(self, width: float) -> str:
+        bold = 1.12 if "weight" in self.look else 1
+        return style.wrapped(self.words, (width - 1) / (LETTER * bold * self.scale), 20)
+
+    def height(self, width: float) -> float:
+        return (self.wrapped(width).count("\n") + 1) * LINE * self.scale + 0.15
+
+
+class Sheet:
+    def __init__(self, paper: Paper, title: str, about: str = "") -> None:
+        self.figure = Figure()
+        self.title = paper.title or title
+        self.em = matplotlib.rcParams["font.size"] / 72
+        self.size = paper.inches and (paper.inches[0] / self.em, paper.inches[1] / self.em)
+        # Of lines and markers, which shrink with the font.
+        self.weight = matplotlib.rcParams["font.size"] / _FONT_SIZE
+        # The names of what a reader of the page can hide.
+        self.series: list[str] = []
+        self._head: list[_Text] = []
+        self._notes: dict[str, None] = {}
+        self._readings: list[tuple[str, Axes, float, float, str]] = []
+        self._tagged = 0
+        self._legend_at = 0.0
+        if paper.title != "":
+            self._head.append(_Text(style.wrapped(self.title, 200, 1), 1.15, {"weight": "bold"}))
+            about = "; ".join(filter(None, [title if paper.title else "", about]))
+            self._head += [_Text(about, SMALL, {"color": style.GREY})] * bool(about)
+
+    def explain(self, text: str) -> None:
+        """How to read it. A paper says that in its own caption."""
+        if not self.size:
+            self.note(text)
+
+    def note(self, text: str) -> None:
+        """What is missing from it. That stays with the image, which travels without its page."""
+        self._notes[text] = None
+
+    @property
+    def _foot(self) -> list[_Text]:
+        return [_Text(" ".join(self._notes), SMALL, {"color": style.GREY})] if self._notes else []
+
+    def caution(self, shown: Iterable[Summary]) -> None:
+        if troubles := sorted({code for summary in shown for code in summary.troubles}):
+            words = f"Caution: some of these times are from runs that were {listed(troubles)}."
+            self._head.append(_Text(words, SMALL, {"color": style.RED, "weight": "bold"}))
+
+    def _heights(self, width: float) -> tuple[float, float]:
+        head, foot = (sum(each.height(width) for each in part) for part in (self._head, self._foot))
+        return head + 0.4, foot + 0.6
+
+    def room(self) -> tuple[float, float] | None:
+        """For panels under --size, if one more note is to come."""
+        if not self.size:
+            return None
+        return self.size[0], self.size[1] - sum(self._heights(self.size[0])) - 2 * LINE * SMALL
+
+    def fitting(self, count: int, what: str) -> int:
+        """How many of so many panels --size has room for."""
+        if not (room := self.room()):
+            return count
+        fit = min(count, max(1, int(room[0] / 23)) * max(1, int(room[1] / 13)))
+        if fit < count:
+            self.note(f"Shows {fit} of {count} {what}; a larger --size holds more.")
+        return fit
+
+    def columns_for(self, count: int) -> int:
+        if self.size:
+            return min(count, max(1, int(self.size[0] / 23)))
+        return count if count < 4 else 2
+
+    def _body(self, width: float, height: float) -> tuple[float, float, float]:
+        """Sizes the figure and writes its texts. Returns the width, and the bottom and the height
+        of what is left."""
+        width = self.size[0] if self.size else max(width, 42)
+        head, foot = self._heights(width)
+        whole = self.size[1] if self.size else head + height + foot
+        self.figure.set_size_inches(width * self.em, whole * self.em)
+        for texts, top in ((self._head, whole - 0.4), (self._foot, foot - 0.4)):
+            for text in texts:
+                size = text.scale * self.em * 72
+                place = (0.5 / width, top / whole)
+                self.figure.text(*place, text.wrapped(width), size=size, va="top", **text.look)
+                top -= text.height(width)
+        return width, foot, max(whole - head - foot, whole / 3)
+
+    def panels(self, count: int, cell: Cell) -> list[Axes]:
+        columns = self.columns_for(count)
+        bands = math.ceil(count / columns)
+        width, bottom, height = self._body(
+            columns * (cell.left + cell.width + cell.right),
+            bands * (cell.top + cell.height + cell.bottom),
+        )
+        wide, high = width / columns, height / bands
+        whole = self.figure.get_figheight() / self.em
+        return [
+            self.figure.add_axes(
+                [
+                    (index % columns * wide + cell.left) / width,
+                    (bottom + (bands - 1 - index // columns) * high + cell.bottom) / whole,
+                    max(wide - cell.left - cell.right, 2) / width,
+                    max(high - cell.top - cell.bottom, 2) / whole,
+                ]
+            )
+            for index in range(count)
+        ]
+
+    def ems_of(self, axes: Axes) -> tuple[float, float]:
+        width, height = axes.get_position().size * self.figure.get_size_inches() / self.em
+        return width, height
+
+    def free(self, width: float, height: float, legend: bool = False) -> Figure:
+        """For a figure that matplotlib lays out. Its natural size is in inches."""
+        _, bottom, height = self._body(width / self.em, height / self.em)
+        whole = self.figure.get_figheight() / self.em
+        self._legend_at = bottom / whole
+        below = 2 * legend
+        body = (0, (bottom + below) / whole, 1, (height - below) / whole)
+        self.figure.set_layout_engine("constrained", rect=body)
+        return self.figure
+
+    def legend(self, keys: dict[str, Artist], **look: Any) -> None:
+        """Below the panels of a free figure."""
+        place = {"loc": "lower center", "bbox_to_anchor": (0.5, self._legend_at)}
+        self.figure.legend(keys.values(), keys, ncol=len(keys), borderaxespad=0, **place, **look)
+
+    def tag(self, series: str, *artists: Artist) -> None:
+        """The page hides them together."""
+        self.series += [series] * (series not in self.series)
+        for artist in artists:
+            self._tagged += 1
+            artist.set_gid(f"series-{self.series.index(series)}-{self._tagged}")
+
+    def reading(self, series: str, axes: Axes, x: float, y: float, text: str) -> None:
+        self._readings.append((series, axes, x, y, text))
+
+    def readings(self) -> list[Reading]:
+        """Once it is saved, and so laid out."""
+        found = []
+        for series, axes, x, y, text in self._readings:
+            across, up = axes.transData.transform((x, y)) / self.figure.bbox.size
+            place = (round(float(across), 4), round(1 - float(up), 4))
+            found.append(Reading(self.series.index(series), *place, text))
+        return found
+
+    def save(self, stem: Path) -> None:
+        for kind, no_date in (("svg", "Date"), ("pdf", "CreationDate"), ("png", "Software")):
+            self.figure.savefig(f"{stem}.{kind}", metadata={no_date: None})
+            # Laying out once is enough. With any engine at all, a figure is drawn twice.
+            self.figure.set_layout_engine(None)
