@@ -32,11 +32,15 @@ PairTable table_of(const Sheet& sheet) {
     return row < rows.size() && column < rows[row].cells.size() ? rows[row].cells[column] : NAN;
   };
   PairTable table(static_cast<int>(rows.size()));
+  std::optional<std::pair<std::size_t, std::size_t>> first_above;
+  bool has_gaps_above = false;
   for (std::size_t row = 0; row < rows.size(); ++row) {
     for (std::size_t column = 0; column < rows[row].cells.size(); ++column) {
       const double ns = cell(row, column);
       if (column < row && ns == 0) sheet.refuse(rows[row], column, "holds 0");
       if (column == row || !(ns > 0)) continue;
+      if (column > row && !first_above) first_above = {row, column};
+      has_gaps_above = has_gaps_above || (column < row && !(cell(column, row) > 0));
       // The lower cell is read second, and makes the mean.
       if (column > row && std::isnan(cell(column, row)))
         sheet.refuse(rows[row], column, "has no counterpart below the diagonal");
@@ -46,8 +50,16 @@ PairTable table_of(const Sheet& sheet) {
     }
   }
   if (table.size() < 2) throw Error(fmt::format("it holds no pair of CPUs. {}", expected_matrix));
-  if (cell(0, 2) > 0 && cell(2, 1) > 0 && !(cell(1, 2) > 0))
-    sheet.refuse(rows[0], 1, "begins a row of labels that do not count up from 0 or 1");
+  if (first_above && has_gaps_above) {
+    sheet.refuse(
+        rows[first_above->first], first_above->second,
+        "lies above the diagonal, where other cells are empty: it may be a label, or part of "
+        "a figure with a comma");
+  }
+  if (sheet.labels_above > 0 && rows.size() > sheet.labels_above) {
+    sheet.refuse(rows.back(), 0,
+                 fmt::format("is past the {} CPUs that the top row names", sheet.labels_above));
+  }
   return table;
 }
 

@@ -60,19 +60,30 @@ std::vector<Line> lines_in(std::string_view text) {
   return lines;
 }
 
+/// With a decimal point or comma. NaN if it is none.
+double to_number(std::string_view text) {
+  std::string figure(text);
+  std::ranges::replace(figure, ',', '.');
+  double number = NAN;
+  const char* const last = figure.data() + figure.size();
+  return std::from_chars(figure.data(), last, number).ptr == last ? number : NAN;
+}
+
 /// As in "0, 1, 2" or "CPU 1, CPU 2". No machine has such latencies.
 bool count_cpus(std::span<const std::string_view> labels) {
   const auto number_in = [](std::string_view label) {
-    return to_integer(label.substr(std::min(label.find_first_of("0123456789"), label.size())));
+    label.remove_prefix(std::min(label.find_first_of("0123456789"), label.size()));
+    return to_number(label);
   };
   if (labels.size() < 2) return false;
-  std::int64_t expected = number_in(labels.front()) == 0 ? 0 : 1;
+  double expected = number_in(labels.front()) == 0 ? 0 : 1;
   return std::ranges::all_of(labels, [&](auto label) { return number_in(label) == expected++; });
 }
 
-/// Its first cell may be the corner above the labels of the rows.
-bool is_header(std::span<const std::string_view> cells) {
-  return count_cpus(cells) || (!cells.empty() && count_cpus(cells.subspan(1)));
+/// None if this is no header. Its first cell may be the corner above the labels of the rows.
+std::size_t labels_in(std::span<const std::string_view> cells) {
+  if (count_cpus(cells)) return cells.size();
+  return !cells.empty() && count_cpus(cells.subspan(1)) ? cells.size() - 1 : 0;
 }
 
 /// "1,050" may be a thousand and fifty or about one, and only other cells can tell.
@@ -126,12 +137,7 @@ void Sheet::refuse(const Row& row, std::size_t column, std::string_view fault) c
 double Sheet::read_time(std::string_view text, const Row& row) const {
   constexpr double longest_ns = 1e9;
   if (text.empty()) return NAN;
-  std::string figure(text);
-  std::ranges::replace(figure, ',', '.');
-  double ns = 0;
-  const char* const last = figure.data() + figure.size();
-  const auto [end, error] = std::from_chars(figure.data(), last, ns);
-  if (error == std::errc{} && end == last && ns >= 0 && ns <= longest_ns) return ns;
+  if (const double ns = to_number(text); ns >= 0 && ns <= longest_ns) return ns;
   refuse(row, row.cells.size(),
          fmt::format("holds '{:.40}', which is no time from 0 to a second, written without "
                      "separators for thousands",
@@ -145,9 +151,9 @@ Sheet read_sheet(std::string_view text) {
   std::vector<Line> lines = lines_in(text);
   const auto top = std::ranges::find_if_not(lines, is_empty);
   if (top == lines.end()) return {};
-  if (is_header(cells_in(top->text, separator))) lines.erase(lines.begin(), top + 1);
+  Sheet sheet{.labels_above = labels_in(cells_in(top->text, separator))};
+  if (sheet.labels_above > 0) lines.erase(lines.begin(), top + 1);
 
-  Sheet sheet;
   std::vector<std::string_view> first_cells;
   for (Line line : lines) {
     if (!is_empty(line)) first_cells.push_back(take_cell(line.text, separator));

@@ -19,9 +19,10 @@ struct Sheet {
     std::vector<double> cells{};
   };
 
-  std::vector<Row> rows;
+  std::vector<Row> rows{};
   /// Of the last row, with its empty cells.
   std::size_t width = 0;
+  std::size_t labels_above = 0;
   std::size_t label_columns = 0;
 
   /// Of the cell that comes next in `row`. Both throw an Error that names the cell as an editor

@@ -66,7 +66,7 @@ def _left_out(report: Report, charts: list[Chart]) -> list[str]:
     lines = []
     if charts:
         lines.append(
-            f"{counted(len(charts), 'figure')} would pass the limit of {MOST_PANELS} panels: "
+            f"Not drawn, being like another pattern's or past the limit of {MOST_PANELS} panels: "
             f"{listed([each.name for each in charts], 12)}. To get one, choose with --pattern, or "
             "give fewer sets or placements"
         )

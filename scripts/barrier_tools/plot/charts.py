@@ -35,6 +35,8 @@ class Chart:
     shown: Iterable[Summary] = ()
     panels: int = 0
     notes: Iterable[str] = ()
+    # Of those that share this, one says enough.
+    topic: object = None
 
     def drawn_on(self, paper: Paper) -> Sheet:
         sheet = Sheet(paper, self.title, self.about)
@@ -59,6 +61,11 @@ def _about(sets: list[ResultSet], setting: str) -> str:
     return "; ".join(filter(None, [where, setting, " or ".join(methods)]))
 
 
+def _topic(what: str, scene: Scene) -> object:
+    """Patterns that differ only in their parameters are alike."""
+    return what, scene.setting, scene.pattern.partition(":")[0]
+
+
 class _View:
     """The figures of one count of teams, placement and pattern."""
 
@@ -76,9 +83,10 @@ class _View:
         scene = self.scene
         draw = partial(rows.draw_rows, sets=sets, scene=scene, kind=kind, unit=time_unit(scene))
         title, about = f"{section} at {scene.size}", _about(sets, self.setting)
-        return Chart(
+        chart = Chart(
             section, name + self.suffix, title, about, draw, self.cases([scene]), len(sets)
         )
+        return replace(chart, topic=_topic(name, scene))
 
     def ranking(self) -> Chart:
         sets = [each for each in self.sets if each.timed(self.scene)]
@@ -108,7 +116,8 @@ class _View:
             )
             about, shown = _about(self.sets, self.setting), self.cases(self.scenes)
             name = "scaling" + self.suffix
-            yield Chart("Scaling", name, "Time against ranks", about, draw, shown, len(self.sets))
+            chart = Chart("Scaling", name, "Time against ranks", about, draw, shown, len(self.sets))
+            yield replace(chart, topic=_topic("scaling", self.scene))
 
     def catalogues(self) -> Iterator[Chart]:
         for results in self.sets if self.scenes[1:] else ():
@@ -166,6 +175,7 @@ def _knobs(sets: list[ResultSet]) -> Iterator[Chart]:
                 about,
                 partial(draw, knob=knob, curves=curves),
                 panels=len(own),
+                topic=_topic(what, knob.scene),
             )
 
 
@@ -191,7 +201,7 @@ def _of_timed_runs(report: Report) -> Iterator[Chart]:
     yield from (replace(chart, name="tails") for chart in tails[:1])
     yield from against[:1]
     yield from first.launches()
-    yield from (view.lead() for view in further if view in news)
+    yield from (replace(view.lead(), topic=None) for view in further if view in news)
     yield from against[1:]
     yield from (chart for charts in other_patterns for chart in charts)
     yield from catalogues[1:]
@@ -255,7 +265,7 @@ def _of_profiles(report: Report) -> Iterator[Chart]:
 
 
 def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
-    """Those to draw, the first of which leads the page; and those that are past the limit."""
+    """Those to draw, of which the first leads the page; and those that repeat one or do not fit."""
     drawn: list[Chart] = []
     left_out: list[Chart] = []
     names: Counter[str] = Counter()
@@ -267,7 +277,8 @@ def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
                 names[name] += 1
                 name += f"-{names[name]}"
             names[name] = 1
-            panels += chart.panels
-            fits = not chart.panels or panels <= MOST_PANELS
+            is_new = chart.topic is None or all(chart.topic != each.topic for each in drawn)
+            panels += chart.panels * is_new
+            fits = is_new and (not chart.panels or panels <= MOST_PANELS)
             (drawn if fits else left_out).append(replace(chart, name=name))
     return drawn, left_out

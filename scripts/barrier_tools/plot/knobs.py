@@ -143,14 +143,16 @@ def against_parameter(sheet: Sheet, knob: Knob, curves: Curves) -> None:
         scale = {"value": "symlog", "linthresh": least, "linscale": 0.4}
     name = style.wrapped(knob.name.removesuffix("_ns"), 30, 1)
     ticks = {each: _value_text(knob.name, each) for each in values}
-    sheet.explain("Bands are 95% intervals.")
+    sheet.explain("Bars are 95% intervals.")
     _draw(sheet, knob, curves, Across(name, ticks, scale), lambda x, _: f"{name} {ticks[x]}")
 
 
 def against_cpu_share(sheet: Sheet, knob: Knob, curves: Curves) -> None:
     """Here the marker tells the wait, and a line joins one barrier's."""
     waits = dict.fromkeys(each.case.series.wait for curve in curves.values() for _, each in curve)
-    sheet.note("Waits: " + ", ".join(f"{_WAIT_MARKERS.get(at, 'X✖')[1]} {at}" for at in waits))
+    sheet.note(
+        "Waits: " + ", ".join(f"{_WAIT_MARKERS.get(at, 'X✖')[1]} {at}" for at in waits) + "."
+    )
     ticks = {float(percent): str(percent) for percent in range(0, 101, 25)}
     across = Across("cpu_share: CPU used (%)", ticks, {"value": "linear"})
     _draw(sheet, knob, curves, across, lambda _, each: each.case.series.wait)

@@ -129,10 +129,9 @@ def _draw_line(sheet: Sheet, axes: Axes, line: Line, look: dict[str, Any]) -> No
             sheet.tag(name, *axes.plot(*places, **(look | changes)))
 
     plot(joined, markevery=_spacing(joined))
-    if any(each.interval for each in joined):
-        lows, highs = zip(*(each.interval or (each.y, each.y) for each in joined))
-        band = {"color": look["color"], "alpha": 0.15, "linewidth": 0}
-        sheet.tag(name, axes.fill_between([each.x for each in joined], lows, highs, **band))
+    if bars := [(each.x, *each.interval) for each in joined if each.interval]:
+        thin = {"color": look["color"], "alpha": 0.5, "linewidth": 0.8 * sheet.weight}
+        sheet.tag(name, axes.vlines(*zip(*bars), **thin))
     plot(apart, linestyle="")
     if apart and line.series:
         sheet.tag(name, *axes.plot([at.x for at in apart], [at.y for at in apart], **style.CROSS))

@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection
 from barrier_tools.cli import listed, number
 from barrier_tools.plot import style
 from barrier_tools.plot.lines import MOST_LINES
-from barrier_tools.plot.scaling import UNVALIDATED
+from barrier_tools.plot.scaling import UNVALIDATED, leading
 from barrier_tools.plot.sheet import Sheet
 from barrier_tools.predictions import Prediction, Transfer, nested_order
 from barrier_tools.results import Series
@@ -68,14 +68,15 @@ def agreement(sheet: Sheet, summaries: list[Summary]) -> None:
             cases[summary.case.series].append(summary)
     if lacking := list(dict.fromkeys(at.label for at in summaries if at.case.series not in cases)):
         sheet.note(f"No prediction for {listed(lacking)}.")
-    if unnamed := [each.label for each in list(cases)[2 * MOST_LINES :]]:
-        sheet.note(f"Not in the legend: {listed(unnamed)}. Choose with -a.")
+    colours = style.colours_for(leading(cases, [], shows_all=True)[:MOST_LINES])
+    if unnamed := [each.label for each in cases if each not in colours]:
+        sheet.note(f"In grey: {listed(unnamed)}. Choose with -a.")
     sheet.explain("Inside the band, a prediction is within 25%.")
     axes = sheet.free(8, 4.8).subplots()
     points: list[tuple[float, float]] = []
     for series, own in cases.items():
         pairs = [(each.median() or 0, each.median("predicted_ns") or 0) for each in own]
-        look = style.marked(series, style.colours_for([series])[series])
+        look = style.marked(series, colours.get(series, "#bbbbbb"))
         label = "_" if series.label in unnamed else " " + style.wrapped(series.label, 30)
         sheet.tag(series.label, *axes.plot(*zip(*pairs), label=label, linestyle="", **look))
         for each, (ns, predicted) in zip(own, pairs):

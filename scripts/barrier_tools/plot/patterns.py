@@ -23,8 +23,8 @@ def cost_of(summary: Summary) -> str:
 
 def patterns(sheet: Sheet, sets: list[ResultSet], scenes: list[Scene], shows_all: bool) -> None:
     sheet.explain(
-        "Winners are bold. Late and random count from the last arrival to the last exit, and work "
-        "and overlap what a barrier adds to the work."
+        "Sole winners are bold. Late and random count from the last arrival to the last exit, and "
+        "work and overlap what a barrier adds to the work."
     )
     panels, others = [], set()
     for results in sets:
@@ -33,10 +33,11 @@ def patterns(sheet: Sheet, sets: list[ResultSet], scenes: list[Scene], shows_all
             for summary in with_baseline(results, scene):
                 line = lines.setdefault(summary.case.series, Line(summary.case.series))
                 line.measured.append(point_of(x, scene.pattern, summary, cost_of(summary)))
-        ties = [[at.case.series for at in win.cases.values()] for win in wins_in(results, scenes)]
-        for series in (each for tie in ties for each in tie):
-            lines[series].wins = True
-        chosen = list(dict.fromkeys(leading(lines, ties) + list(lines) * shows_all))
+        wins = wins_in(results, scenes)
+        for summary in (each for win in wins if not win.is_tie for each in win.cases.values()):
+            lines[summary.case.series].wins = True
+        ties = [[each.case.series for each in win.cases.values()] for win in reversed(wins)]
+        chosen = leading(lines, ties, shows_all)
         others |= lines.keys() - chosen
         panels.append(Panel(results.label * (len(sets) > 1), [lines[each] for each in chosen]))
     if others:

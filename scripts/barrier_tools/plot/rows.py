@@ -89,7 +89,8 @@ class _Panel:
     def look(self, series: Series) -> dict[str, Any]:
         colour = "black" if series.is_mpi_barrier else style.BLUE
         colour = style.RED if series in self.winners else colour
-        return style.marked(series, colour) | {"marker": "o", "markersize": 6}
+        marker, size = ("*", 10) if series in self.winners else ("o", 6)
+        return style.marked(series, colour) | {"marker": marker, "markersize": size}
 
 
 def _choose_rows(sheet: Sheet, panels: list[_Panel], margins: float) -> list[Series]:
@@ -101,8 +102,7 @@ def _choose_rows(sheet: Sheet, panels: list[_Panel], margins: float) -> list[Ser
         most = max(min(most, int((room[1] / bands - margins) / 1.15) - 1), 2)
     if len(every) <= most:
         return every
-    wanted = leading(every, [panel.winners for panel in panels if panel.winners])
-    kept = list(dict.fromkeys(wanted + every))[:most]
+    kept = leading(every, [each.winners for each in panels if each.winners], shows_all=True)[:most]
     sheet.note(f"{counted(len(every) - most, 'more barrier')} not shown; choose with -a.")
     return [each for each in every if each in kept]
 
@@ -189,7 +189,7 @@ def _draw_panel(sheet: Sheet, axes: Axes, panel: _Panel, rows: list[Series], kin
 
 def draw_rows(sheet: Sheet, sets: list[ResultSet], scene: Scene, kind: Kind, unit: str) -> None:
     panels = [panel for each in sets if (panel := _Panel(each, scene, kind)).cases]
-    sheet.explain(f"The winner is red. {kind.explanation} {style.MARKERS_EXPLAINED}")
+    sheet.explain(f"A star marks a winner. {kind.explanation} {style.MARKERS_EXPLAINED}")
     panels = panels[: sheet.fitting(len(panels), "sets")]
     top = 1.3 + 1.4 * kind.has_speed_ups + 1.6 * (len(sets) > 1)
     rows = _choose_rows(sheet, panels, top + 2.8)

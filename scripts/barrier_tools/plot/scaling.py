@@ -29,18 +29,17 @@ def with_baseline(results: ResultSet, scene: Scene) -> list[Summary]:
     return timed + [baseline] if baseline and baseline not in timed else timed
 
 
-def leading(every: Iterable[Series], winners: list[list[Series]]) -> list[Series]:
+def leading(every: Iterable[Series], winners: list[list[Series]], shows_all: bool) -> list[Series]:
     """MPI_Barrier, the first of each tie of `winners`, the classics and the plug-ins. Of a classic
     or a plug-in the first counts, so `every` has the fastest first."""
     every = list(every)
     first = {each.algorithm: each for each in reversed(every)}
     usual = [first[name] for name in style.CLASSICS if name in first]
     usual += [each for each in first.values() if style.family_of(each) == style.PLUG_INS][::-1]
-    if len(every) <= FEW:
-        usual += every
     best = [tie[0] for tie in reversed(winners)]
+    rest = every if shows_all or len(every) <= FEW else []
     library = [each for each in every if each.is_mpi_barrier]
-    return list(dict.fromkeys(library + best[:1] + usual + best))
+    return list(dict.fromkeys(library + best[:1] + usual + best + rest))
 
 
 def _curves(results: ResultSet, scenes: list[Scene]) -> dict[Series, Line]:
@@ -187,7 +186,7 @@ def scaling(
     shows_all: bool,
 ) -> None:
     """A panel for each set, with the lines that tell the story, or else with all."""
-    sheet.explain("The winner is bold. Bands are 95% intervals.")
+    sheet.explain("Winners are bold. Bars are 95% intervals.")
     panels, others = [], set()
     for results in sets:
         lines = _curves(results, view)
@@ -195,7 +194,7 @@ def scaling(
             [wins[-1].cases[label].case.series for label in labels]
             for wins, labels in ranges_of(wins_in(results, view))
         ]
-        chosen = list(dict.fromkeys(leading(lines, ties) + list(lines) * shows_all))
+        chosen = leading(lines, ties, shows_all)
         others |= lines.keys() - chosen
         drawn = [_floor(results, view), *map(lines.__getitem__, chosen)]
         boundaries = _boundaries(results, view[0])
@@ -227,7 +226,7 @@ def families(results: ResultSet, view: list[Scene]) -> dict[str, list[Line]]:
 
 
 def catalogue(sheet: Sheet, results: ResultSet, view: list[Scene], unit: str) -> None:
-    sheet.explain("The winner is bold. Bands are 95% intervals.")
+    sheet.explain("Winners are bold. Bars are 95% intervals.")
     boundaries = _boundaries(results, view[0])
     panels = [(Panel(*each), boundaries) for each in families(results, view).items()]
     _draw(sheet, panels, unit, "families")

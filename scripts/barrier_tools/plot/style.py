@@ -84,7 +84,7 @@ def family_of(series: Series) -> str:
 def colours_for(lines: Iterable[Series]) -> dict[Series, str]:
     """No two are the same. MPI_Barrier is black."""
     colours: dict[Series, str] = {}
-    lines = sorted(lines, key=lambda each: (each.algorithm not in CLASSICS, len(each.choice), each))
+    lines = sorted(lines, key=lambda each: (each.algorithm not in CLASSICS, len(each.label), each))
     for series in lines:
         _, own = _LOOKS.get(series.algorithm, (None, None))
         own = "#000000" if series.is_mpi_barrier else own

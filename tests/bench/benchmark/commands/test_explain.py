@@ -136,7 +136,7 @@ def latencies(tmp_path):
             "ns;CPU 0;CPU 1;CPU 2;CPU 3\nCPU 0\nCPU 1;20,500\nCPU 2;100;100\nCPU 3;100;100;20,5",
             "utf-8",
         ),
-        ("0\n1,20.5\n2,100,100\n3,100,100,20.5\n", "ascii"),
+        ("0.0\n1.0,20.5\n2.0,100,100\n3.0,100,100,20.5\n", "ascii"),
         ("0,20.5,90,100\n20.5,0,100,100\n110,100,0,20.5\n100,100,20.5,0", "ascii"),
     ],
 )
@@ -157,7 +157,9 @@ def test_a_matrix_gives_the_same_prediction_however_it_was_saved(latencies, text
         (",,\n1,,\n1,1,\n", "nothing in row 4, column 1"),
         (",1,1\n,,1\n,,\n", "lower triangle or the full matrix"),
         ("0,2,4,6\n" + TRIANGLE, "lower triangle or the full matrix"),
-        (",2,4,6\n2,,,\n4,50,,\n6,60,61,\n", "row 1, column 2 begins a row of labels"),
+        (",2,4,6\n2,,,\n4,50,,\n6,60,61,\n", "row 1, column 2 lies above the diagonal"),
+        (",,,\n950,,,\n1,050,1,060\n970,980,960,\n", "row 3, column 4 lies above the diagonal"),
+        (",1,2,3\n1,,,\n2,50,,\n5,60,61,\n", "row 4, column 1 is past the 3 CPUs"),
         (",1,2\n\n1,,\n2,fast,\n", "row 4, column 2 holds 'fast'"),
         (
             ',,\n950,,\n"1,050",960,\n',
