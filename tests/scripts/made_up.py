@@ -102,13 +102,13 @@ def write_two_sockets(folder, rank_counts=(2, 4, 8, 16, 32, 64, 128), patterns=(
     noise = random.Random(folder.name)
 
     def ns(name, transport, ranks, pattern):
-        own = {"counter": ranks / 4, "layered": 0.7, "ring": ranks, "mpi-barrier": 1.5}
+        steps = math.log2(ranks)
+        trips = {"layered": 1.4 * steps, "recursive-doubling": 1.8 * steps, "tree": 4 * steps}
+        trips |= {"counter": 0.6 * ranks, "sense-reversal": 3 + ranks / 2, "ring": 2 * ranks}
         if pattern == "late" and ranks > 64:
-            own["combining-tree"] = 0.5
-        steps = (
-            math.log2(ranks) * own.get(name, 1 + len(name) / 10) * (4 if transport == "mpi" else 1)
-        )
-        return 2 * hand_over(ranks) * steps * (0.5 if name == "counter" and ranks <= 4 else 1)
+            trips["combining-tree"] = steps
+        over = 4 if transport == "mpi" else 1
+        return hand_over(ranks) * over * trips.get(name, (1.8 + len(name) / 25) * steps)
 
     def hand_over(ranks):
         return 25 if ranks <= 4 else 110 if ranks <= 64 else 230
@@ -165,5 +165,8 @@ def names_on(axes):
 
 
 def curves(axes, style="-"):
-    lines = [line for line in axes.lines if line.get_gid() and line.get_clip_on()]
+    """Without the leaders to their names, and the thick stretches of winners."""
+    lines = [
+        at for at in axes.lines if at.get_gid() and at.get_clip_on() and at.get_linewidth() < 2
+    ]
     return [line.get_xydata().tolist() for line in lines if line.get_linestyle() == style]

@@ -65,12 +65,15 @@ def test_scaling_is_one_plot_of_the_classics_the_plug_ins_and_the_winners(big):
     figure = charts(big)["scaling"]
     (axes,) = figure.axes
     colours = names_on(axes)
-    assert set(colours) == {"hand-over floor", "MPI_Barrier", "counter", "layered", "ring"} | set(
+    winners = ["counter (wins at 2-4)", "layered (wins at 8-128)"]
+    assert set(colours) == {"hand-over floor", "MPI_Barrier", "ring", *winners} | set(
         style.CLASSICS
     )
     assert len(set(colours.values())) == len(colours) and colours["MPI_Barrier"] == "#000000"
     bold = [text.get_text() for text in axes.texts if text.get_weight() == "bold"]
-    assert sorted(bold) == ["counter", "layered"]
+    assert sorted(bold) == winners
+    thick = [list(line.get_xdata()) for line in axes.lines if line.get_linewidth() > 2]
+    assert sorted(thick) == [[2, 4], [8, 16, 32, 64, 128]]
     assert "20 other barriers not shown; choose with -a" in caption(figure)
 
 
@@ -93,7 +96,9 @@ def test_the_machines_boundaries_are_marked(tmp_path, environment, marks):
 
 def test_the_catalogue_has_every_barrier_by_family_and_no_colour_twice(big):
     panels = {axes.get_title("left"): names_on(axes) for axes in charts(big)["catalogue"].axes}
-    assert {"counter", "sense-reversal", "MPI_Barrier"} < set(panels["Counters over shared memory"])
+    assert {"combining-tree", "sense-reversal", "MPI_Barrier"} < set(
+        panels["Counters over shared memory"]
+    )
     assert "tree/mpi" in panels["Trees over messages"]
     assert sum(len(names) - 2 for names in panels.values()) == len(made_up.CATALOGUE) + 1
     assert all(len(set(names.values())) == len(names) for names in panels.values())

@@ -18,6 +18,7 @@ def by_host(sheet: Sheet, hosts: Hosts) -> None:
     for launches in hosts.slowness.values():
         for host, ratios in launches.items():
             worst[host] = max(worst.get(host, 0), statistics.median(ratios))
+    sheet.explain("Each marker is the geometric mean of a launch's cases.")
     room = sheet.room()
     most = min(MOST_HOSTS, max(int(room[1] / 1.2) - 5, 2)) if room else MOST_HOSTS
     shown = sorted(worst, key=worst.__getitem__, reverse=True)[:most]
@@ -40,7 +41,7 @@ def by_host(sheet: Sheet, hosts: Hosts) -> None:
     axes.set_yticks(range(len(shown)), names)
     axes.set(xscale="log", ylim=(len(shown) - 0.4, -0.6))
     axes.set_xlim(min(axes.dataLim.x0 / 1.1, 0.68), max(axes.dataLim.x1 * 1.1, 2.1))
-    axes.set_xlabel("time over the median host's, as a geometric mean of all cases (x)")
+    axes.set_xlabel("time over the median host's (x)")
     style.log_ticks(axes.xaxis)
     axes.grid(True)
     sheet.legend({line.get_label(): line for line in axes.lines[1:]})

@@ -212,7 +212,14 @@ def _of_timed_runs(report: Report) -> Iterator[Chart]:
 def _of_machines(report: Report) -> Iterator[Chart]:
     for hosts in (each for each in report.fleets if each.slowness):
         shown = ResultSet(hosts.label, hosts.launches).by_name.values()
-        yield Chart("Hosts", "hosts", "Hosts", hosts.label, partial(by_host, hosts=hosts), shown)
+        yield Chart(
+            "Hosts",
+            "hosts",
+            "Hosts",
+            style.wrapped(hosts.label, 100, 1),
+            partial(by_host, hosts=hosts),
+            shown,
+        )
     for node, tables in report.maps:
         draw = partial(heat_map, node=node, tables=tables)
         yield Chart("Map", "map", "Latencies between CPUs", node.title, draw)

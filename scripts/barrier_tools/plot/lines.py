@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
@@ -43,7 +44,8 @@ class Line:
     series: Series | None
     measured: list[Point] = field(default_factory=list)
     predicted: list[Point] = field(default_factory=list)
-    wins: bool = False
+    # The stretches of the horizontal axis in which it wins.
+    wins: list[Interval] = field(default_factory=list)
     remark: str = ""
 
     @property
@@ -99,11 +101,14 @@ def _full_name(line: Line) -> str:
     return "MPI_Barrier" if line.series.is_mpi_barrier else line.series.label
 
 
-def _names(sheet: Sheet, panel: Panel, letters: float) -> list[str]:
+def _height_of(name: str) -> float:
+    return (name.count("\n") + 1) * LINE * _NAME_SCALE
+
+
+def _names(panel: Panel, letters: float) -> list[str]:
     """Without the transport if all run over shared memory."""
     series = [line.series for line in panel.lines if line.series and not line.series.is_mpi_barrier]
     one_transport = len({each.transport for each in series}) == 1
-    sheet.explain(style.MARKERS_EXPLAINED)
     names = []
     for line in panel.lines:
         name = _full_name(line) + line.remark
@@ -118,6 +123,13 @@ def _spacing(points: list[Point]) -> float | None:
     return 0.12 if len(points) > 16 else None
 
 
+def _spaced(points: list[Point]) -> list[Point]:
+    """Of many, two for each doubling, or their marks would hide each other."""
+    if len(points) <= 16:
+        return points
+    return list({round(2 * math.log2(max(each.x, 1))): each for each in points}.values())
+
+
 def _draw_line(sheet: Sheet, axes: Axes, line: Line, look: dict[str, Any]) -> None:
     name = _full_name(line)
     joined = [each for each in line.measured if not each.oversubscribed]
@@ -129,9 +141,14 @@ def _draw_line(sheet: Sheet, axes: Axes, line: Line, look: dict[str, Any]) -> No
             sheet.tag(name, *axes.plot(*places, **(look | changes)))
 
     plot(joined, markevery=_spacing(joined))
-    if bars := [(each.x, *each.interval) for each in joined if each.interval]:
+    for first, last in line.wins:
+        won = [each for each in joined if first <= each.x <= last]
+        larger = {"linewidth": 2.3 * look["linewidth"], "markersize": 1.35 * look["markersize"]}
+        plot(won, markevery=_spacing(won), **larger)
+    if bars := [(each.x, *each.interval) for each in _spaced(joined) if each.interval]:
         thin = {"color": look["color"], "alpha": 0.5, "linewidth": 0.8 * sheet.weight}
         sheet.tag(name, axes.vlines(*zip(*bars), **thin))
+    apart = _spaced(apart)
     plot(apart, linestyle="")
     if apart and line.series:
         sheet.tag(name, *axes.plot([at.x for at in apart], [at.y for at in apart], **style.CROSS))
@@ -155,7 +172,7 @@ def _look(sheet: Sheet, line: Line, colours: dict[Series, str]) -> dict[str, Any
     if line.series is None:
         return style.HAND_OVER_LINE | {"marker": "_" if len(line.points) == 1 else ""}
     look = style.marked(line.series, colours[line.series]) | {"linestyle": "-"}
-    look |= {"linewidth": (2.6 if line.wins else 1.4) * sheet.weight, "zorder": 2 + line.wins}
+    look |= {"linewidth": 1.4 * sheet.weight, "zorder": 2 + bool(line.wins)}
     look["markersize"] *= sheet.weight
     return look | ({"marker": ""} if any(each.marker for each in line.measured) else {})
 
@@ -168,10 +185,10 @@ def _draw_panel(sheet: Sheet, axes: Axes, panel: Panel, names: list[str]) -> Non
     columns: dict[float, list[tuple[Line, str, float, float]]] = defaultdict(list)
     for line, name in zip(panel.lines, names):
         x, y = to_shares.transform(max(each[:2] for each in line.points))
-        has_room = (1 - x) * width > 2 + _NAME_SCALE * style.width_of(name, line.wins)
+        has_room = (1 - x) * width > 2 + _NAME_SCALE * style.width_of(name, bool(line.wins))
         columns[x if has_room else 1].append((line, name, x, y))
     for column, ends in columns.items():
-        sizes = [(name.count("\n") + 1) * LINE * _NAME_SCALE for _, name, _, _ in ends]
+        sizes = [_height_of(name) for _, name, _, _ in ends]
         middles = spread([y * height for *_, y in ends], sizes, height)
         for (line, name, x, y), middle in zip(ends, middles):
             look = _look(sheet, line, colours)
@@ -189,15 +206,21 @@ def _draw_panel(sheet: Sheet, axes: Axes, panel: Panel, names: list[str]) -> Non
             sheet.tag(_full_name(line), *leader, label)
 
 
-def _within_limits(sheet: Sheet, panels: list[Panel], margins: float) -> list[Panel]:
-    most = MOST_LINES
+def _within_limits(sheet: Sheet, panels: list[Panel], letters: int, margins: float) -> list[Panel]:
+    """Under --size, each keeps the lines whose names it has room for."""
+    height = math.inf
     if room := sheet.room():
-        bands = -(-len(panels) // sheet.columns_for(len(panels)))
-        most = max(min(most, int((room[1] / bands - margins) / (LINE * _NAME_SCALE))), 3)
-    left_out = dict.fromkeys(_full_name(line) for each in panels for line in each.lines[most:])
+        height = room[1] / math.ceil(len(panels) / sheet.columns_for(len(panels))) - margins
+    kept = []
+    left_out: dict[str, None] = {}
+    for panel in panels:
+        heights = accumulate(map(_height_of, _names(panel, letters)))
+        most = min(max(sum(each <= height for each in heights), 3), MOST_LINES)
+        kept.append(panel._replace(lines=panel.lines[:most]))
+        left_out |= dict.fromkeys(style.wrapped(_full_name(at), 40, 1) for at in panel.lines[most:])
     if left_out:
-        sheet.note(f"Left out: {listed(list(left_out), 4)}. Choose with -a.")
-    return [panel._replace(lines=panel.lines[:most]) for panel in panels]
+        sheet.note(f"Left out: {listed(list(left_out), 2 if room else 4)}. Choose with -a.")
+    return kept
 
 
 def _set_axes(sheet: Sheet, axes: Axes, across: Across, points: list[Point]) -> None:
@@ -227,19 +250,21 @@ def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str, wha
     top = 0.4 + across.above + 1.5 * any(each.title for each in panels)
     longest = max(map(style.width_of, across.ticks.values()))
     bottom = 1.4 + 0.55 * longest if across.slanted else 1.6 + 1.3 * bool(across.label)
-    panels = _within_limits(sheet, panels, top + bottom)
     alone = len(panels) == 1 and not sheet.size
-    names = [_names(sheet, each, 34 if alone else 22) for each in panels]
-    points = [point for each in panels for line in each.lines for point in line.points]
-    if any(each.oversubscribed for each in points):
+    letters = 34 if alone else 24
+    sheet.explain(style.MARKERS_EXPLAINED)
+    if any(at.oversubscribed for each in panels for line in each.lines for at in line.measured):
         sheet.note("Crossed points had more ranks than CPUs, and show the scheduler.")
+    panels = _within_limits(sheet, panels, letters, top + bottom)
+    names = [_names(each, letters) for each in panels]
+    points = [point for each in panels for line in each.lines for point in line.points]
 
-    tallest = max(sum(name.count("\n") + 1 for name in each) for each in names) * LINE * _NAME_SCALE
+    tallest = max(sum(map(_height_of, each)) for each in names)
     size = (38, 28) if alone else (21, 17)
     highest = min(2 * max(each.y for each in points), 1e5)
     left = 2.2 + _NAME_SCALE * style.width_of(f"{highest:,.0f}")
     right = 2.4 + _NAME_SCALE * max(
-        style.width_of(name, line.wins)
+        style.width_of(name, bool(line.wins))
         for panel, own in zip(panels, names)
         for line, name in zip(panel.lines, own)
     )

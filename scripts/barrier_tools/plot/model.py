@@ -52,7 +52,9 @@ def timeline(sheet: Sheet, prediction: Prediction) -> None:
 
     draw(prediction.timeline, "signal; the dot is its arrival", "#0072B2", 0.9 if few else 0.6)
     draw(prediction.critical_path, "critical path", "#D55E00", 2)
-    ticks = range(0, prediction.scene.ranks, 1 if few else prediction.scene.ranks // 16)
+    ticks = range(
+        0, prediction.scene.ranks, -(-prediction.scene.ranks // (8 if sheet.size else 24))
+    )
     axes.set_yticks(ticks, [str(order[tick]) for tick in ticks])
     axes.set_ylim(prediction.scene.ranks - 0.5, -0.5)
     axes.set_xlim(0, 1.03 * max(each.received_ns for each in prediction.timeline))
@@ -95,7 +97,7 @@ def agreement(sheet: Sheet, summaries: list[Summary]) -> None:
     )
     axes.plot([low, high], [low, high], **style.HAND_OVER_LINE)
     axes.set(xscale="log", yscale="log", xlim=(low, high), ylim=(low, high))
-    axes.set(xlabel="measured time per barrier (ns)", ylabel="predicted time per barrier (ns)")
-    style.log_ticks(axes.xaxis)
+    axes.set(xlabel="measured (ns)", ylabel="predicted (ns)")
+    style.log_ticks(axes.xaxis, 4 if sheet.size else 8)
     style.log_ticks(axes.yaxis)
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))

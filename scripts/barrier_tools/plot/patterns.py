@@ -23,8 +23,8 @@ def cost_of(summary: Summary) -> str:
 
 def patterns(sheet: Sheet, sets: list[ResultSet], scenes: list[Scene], shows_all: bool) -> None:
     sheet.explain(
-        "Sole winners are bold. Late and random count from the last arrival to the last exit, and "
-        "work and overlap what a barrier adds to the work."
+        "A large marker is a sole winner. Late and random count from the last arrival to the last "
+        "exit, and work and overlap what a barrier adds to the work."
     )
     panels, others = [], set()
     for results in sets:
@@ -34,8 +34,9 @@ def patterns(sheet: Sheet, sets: list[ResultSet], scenes: list[Scene], shows_all
                 line = lines.setdefault(summary.case.series, Line(summary.case.series))
                 line.measured.append(point_of(x, scene.pattern, summary, cost_of(summary)))
         wins = wins_in(results, scenes)
-        for summary in (each for win in wins if not win.is_tie for each in win.cases.values()):
-            lines[summary.case.series].wins = True
+        for win in (each for each in wins if not each.is_tie):
+            for summary in win.cases.values():
+                lines[summary.case.series].wins.append((scenes.index(win.scene),) * 2)
         ties = [[each.case.series for each in win.cases.values()] for win in reversed(wins)]
         chosen = leading(lines, ties, shows_all)
         others |= lines.keys() - chosen

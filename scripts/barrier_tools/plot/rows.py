@@ -17,6 +17,7 @@ from barrier_tools.results import Scene, Series
 from barrier_tools.summary import ResultSet, Summary
 
 MOST_ROWS = 60
+_LETTERS_IN_A_COLUMN = 26
 _PERCENTILES = {"p90_ns": "p90", "p99_ns": "p99", "p999_ns": "p99.9"}
 
 
@@ -99,7 +100,8 @@ def _choose_rows(sheet: Sheet, panels: list[_Panel], margins: float) -> list[Ser
     most = MOST_ROWS
     if room := sheet.room():
         bands = -(-len(panels) // sheet.columns_for(len(panels)))
-        most = max(min(most, int((room[1] / bands - margins) / 1.15) - 1), 2)
+        pitch = 1.15 if max(len(each.label) for each in every) + 2 <= _LETTERS_IN_A_COLUMN else 1.8
+        most = max(min(most, int((room[1] / bands - margins) / pitch) - 1), 2)
     if len(every) <= most:
         return every
     kept = leading(every, [each.winners for each in panels if each.winners], shows_all=True)[:most]
@@ -114,7 +116,7 @@ def _labels(sheet: Sheet, panel: _Panel, rows: list[Series]) -> list[str]:
         sheet.note("= is the very same barrier as the row above.")
     names = [each.label if (each := panel.cases.get(at)) else at.label for at in rows]
     names = ["MPI_Barrier" if at.is_mpi_barrier else name for at, name in zip(rows, names)]
-    letters = 26 if sheet.size else 44
+    letters = _LETTERS_IN_A_COLUMN if sheet.size else 44
     return [style.wrapped("= " * same + name, letters, 2) for same, name in zip(repeats, names)]
 
 

@@ -60,9 +60,14 @@ def _curves(results: ResultSet, scenes: list[Scene]) -> dict[Series, Line]:
             line.remark = line.remark or summary.label.removeprefix(summary.case.series.label)
             if not summary.oversubscribed or series not in places:
                 places[series] = (-scene.ranks, place)
-    for ranks, labels in ranges_of(wins_in(results, scenes)):
+    ranges = ranges_of(wins_in(results, scenes))
+    for wins, labels in ranges:
         for label in labels:
-            lines[ranks[-1].cases[label].case.series].wins = True
+            line = lines[wins[-1].cases[label].case.series]
+            line.wins.append((wins[0].scene.ranks, wins[-1].scene.ranks))
+    for line in (each for each in lines.values() if each.wins and ranges[1:]):
+        spans = ("-".join(f"{end:g}" for end in dict.fromkeys(each)) for each in line.wins)
+        line.remark += f" (wins at {', '.join(spans)})"
     return {series: lines[series] for series in sorted(lines, key=places.__getitem__)}
 
 
@@ -186,7 +191,7 @@ def scaling(
     shows_all: bool,
 ) -> None:
     """A panel for each set, with the lines that tell the story, or else with all."""
-    sheet.explain("Winners are bold. Bars are 95% intervals.")
+    sheet.explain("A line is thick where it wins. Bars are 95% intervals.")
     panels, others = [], set()
     for results in sets:
         lines = _curves(results, view)
@@ -226,7 +231,7 @@ def families(results: ResultSet, view: list[Scene]) -> dict[str, list[Line]]:
 
 
 def catalogue(sheet: Sheet, results: ResultSet, view: list[Scene], unit: str) -> None:
-    sheet.explain("Winners are bold. Bars are 95% intervals.")
+    sheet.explain("A line is thick where it wins. Bars are 95% intervals.")
     boundaries = _boundaries(results, view[0])
     panels = [(Panel(*each), boundaries) for each in families(results, view).items()]
     _draw(sheet, panels, unit, "families")

@@ -31,9 +31,16 @@ class Paper(NamedTuple):
     inches: tuple[float, float] | None = None
 
     def settings(self) -> dict[str, Any]:
-        is_column = self.inches is not None and (self.inches[0] < 5 or self.inches[1] < 3)
-        dots = min(300, 3000 / max(self.inches)) if self.inches else 130
-        return style.SETTINGS | {"font.size": 7 if is_column else _FONT_SIZE, "savefig.dpi": dots}
+        if not self.inches:
+            return style.SETTINGS | {"font.size": _FONT_SIZE, "savefig.dpi": 130}
+        width, height = self.inches
+        points = min(
+            _FONT_SIZE if width > 5 and height > 3 else 7, 72 * width / 34, 72 * height / 24
+        )
+        return style.SETTINGS | {
+            "font.size": points,
+            "savefig.dpi": min(300, 3000 / max(self.inches)),
+        }
 
 
 class Cell(NamedTuple):

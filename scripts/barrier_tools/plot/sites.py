@@ -35,7 +35,7 @@ def _panels(sheet: Sheet, profiles: list[Profile], has_bars: bool) -> list[tuple
     row_of = {where: row for row, (where, _) in enumerate(cost.most_common(most))}
     if len(cost) > most:
         sheet.note(f"Shows the costliest {most} of {len(cost)} sites; --export has all.")
-    labels = [style.wrapped(_shortened(where), 44) for where in row_of]
+    labels = [style.wrapped(where, 44) for where in row_of]
     pitch = 0.3 + 0.11 * max(label.count("\n") for label in labels)
     label_width = 0.07 * max(len(line) for label in labels for line in label.split("\n"))
     width = label_width + (5.6 if columns == 1 else 3.6 * columns) + 0.4
@@ -49,11 +49,6 @@ def _panels(sheet: Sheet, profiles: list[Profile], has_bars: bool) -> list[tuple
         (axes, {row_of[site.where]: site for site in profile.sites if site.where in row_of})
         for axes, profile in zip(grid, profiles)
     ]
-
-
-def _shortened(where: str) -> str:
-    """A template's name may fill pages, and the file and line come last."""
-    return where if len(where) <= 110 else f"{where[:60]}...{where[-47:]}"
 
 
 def sites(sheet: Sheet, profiles: list[Profile]) -> None:
@@ -73,13 +68,15 @@ def sites(sheet: Sheet, profiles: list[Profile]) -> None:
                 row,
                 f"\xa0{number(end)}; {site.calls:,} call{'s' * (site.calls != 1)}",
                 va="center",
-                size=7.5,
+                size="small",
             )
         run = (
             f"{number(100 * profile.share(*PARTS))}% of a run of {number(profile.wall_ns / 1e6)} ms"
         )
         axes.set_title(f"{style.wrapped(profile.title, 42)}\n{run}")
-        axes.set(xlabel="time of a rank (ms)", xlim=(0, 1.7 * longest_ms or 1))
+        axes.set(
+            xlabel="time of a rank (ms)", xlim=(0, (2.4 if sheet.size else 1.7) * longest_ms or 1)
+        )
         axes.tick_params(labelbottom=True)
         axes.grid(True, axis="x")
     sheet.legend(keys)
@@ -98,13 +95,15 @@ def last_arrivals(sheet: Sheet, profiles: list[Profile]) -> None:
             for row, rank in zip(*shares.nonzero()):
                 colour = "white" if shares[row, rank] > 50 else "black"
                 text = f"{shares[row, rank]:.0f}" if shares[row, rank] >= 1 else "<1"
-                axes.text(rank, row, text, ha="center", va="center", size=7.5, color=colour)
+                axes.text(rank, row, text, ha="center", va="center", size="small", color=colour)
         else:
             for row, site in rows.items():
                 if site.last_arrivals:
                     rank = max(site.last_arrivals, key=site.last_arrivals.__getitem__)
                     side = "left" if rank < profile.ranks / 2 else "right"
-                    axes.text(rank, row, f"\xa0\xa0{rank}\xa0\xa0", ha=side, va="center", size=7.5)
+                    axes.text(
+                        rank, row, f"\xa0\xa0{rank}\xa0\xa0", ha=side, va="center", size="small"
+                    )
         extent = (-0.5, shares.shape[1] * per_cell - 0.5, len(shares) - 0.5, -0.5)
         image = axes.imshow(
             shares,

@@ -108,9 +108,14 @@ def marked(series: Series, colour: str) -> dict[str, Any]:
 
 
 def wrapped(text: str, width: float, most_lines: int = 3) -> str:
-    return textwrap.fill(
-        printable(text), max(int(width), 8), max_lines=most_lines, placeholder="..."
-    )
+    """A text that is too long loses its middle, since names often differ only at their ends."""
+    text, width = printable(text), max(int(width), 8)
+    kept = min(len(text), width * most_lines)
+    short = text
+    while len(lines := textwrap.wrap(short, width)) > most_lines:
+        kept -= 1
+        short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
+    return "\n".join(lines)
 
 
 @cache
