@@ -136,6 +136,8 @@ def test_a_title_and_a_size_hold_for_each_figure_and_what_does_not_fit_is_told(b
 
 
 def test_lines_past_the_limit_are_named(big):
+    namesakes = names_on(charts(big, "-a", "tree,dissemination")["scaling"].axes[0])
+    assert len(set(namesakes.values())) == len(namesakes) == 6
     figure = charts(big, "-a", "all")["scaling"]
     colours = names_on(figure.axes[0])
     assert len(set(colours.values())) == len(colours) == 12

@@ -37,8 +37,8 @@ std::string describe_level(const Group& group, std::size_t level) {
     if (result->levels[level].median_ns < fastest->levels[level].median_ns) fastest = result;
   }
   const AtLevel& at = fastest->levels[level];
-  return fmt::format("{:.0f} ns in {} rounds (fastest: {} at {:.0f} ns)", at.hand_over_ns,
-                     at.rounds, fastest->short_name(), at.median_ns);
+  return fmt::format("{:.0f} ns in {} rounds (the fastest case took {:.0f} ns)", at.hand_over_ns,
+                     at.rounds, at.median_ns);
 }
 
 void warn_of_speed_changes(Warnings& warnings, const Results& results) {

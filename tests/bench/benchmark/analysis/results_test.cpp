@@ -33,7 +33,7 @@ TEST(Results, PairSamplesByRoundAndShowBothSpeedsOfTheMachine) {
   ASSERT_EQ(warnings.size(), 1);
   EXPECT_EQ(warnings[0].code, "speed-changed");
   EXPECT_TRUE(mentions(warnings[0].message,
-                       "30 ns in 7 rounds (fastest: counter at 50 ns) and 120 ns in 4"));
+                       "30 ns in 7 rounds (the fastest case took 50 ns) and 120 ns in 4"));
 }
 
 std::string codes_of(SampleLog& log) {
