@@ -12,7 +12,7 @@ runtime_headers = [public_headers, include_directories('.')]
 barrier_library = shared_library(
   'barrier_bench', barrier_sources, baseline_sources, runtime_sources,
   include_directories: runtime_headers,
-  dependencies: [mpi, hwloc, fmt_headers, ck_shim, threads, dl],
+  dependencies: [mpi, hwloc, fmt_headers, json, ck_shim, threads, dl],
   cpp_pch: precompiled,
   cpp_args: '-fvisibility-inlines-hidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'runtime/api/exports.map',
@@ -52,27 +52,28 @@ profile = shared_library(
   install_rpath: ':'.join(['$ORIGIN'] + profile_rpath),
 )
 
-# All three once more in one file, with its own C++ library, for programs that bring an older one.
+# The core once more in one file, with its own C++ library; and the same with the profile.
 drop_in_libraries = [drop_in_core, profile]
 # Not -static-libstdc++, which Meson undoes.
 static_cpp = '-l:libstdc++.a'
 has_static_library = cpp.links('#include <string>\nint main() { return std::stoi("0"); }',
                                args: static_cpp, name: 'a static C++ library')
 if has_static_library and get_option('b_sanitize') == 'none'
-  objects = []
-  foreach library : [barrier_library] + drop_in_libraries
-    objects += library.extract_all_objects(recursive: true)
+  objects = barrier_library.extract_all_objects(recursive: true)
+  foreach name, library : {'self_contained': drop_in_core, 'self_contained_profile': profile}
+    objects = [objects, library.extract_all_objects(recursive: true)]
+    drop_in_libraries += shared_library(
+      'barrier_bench_' + name,
+      objects: objects,
+      dependencies: [mpi, hwloc, ck, threads, dl, dw],
+      link_language: 'cpp',
+      link_args: [static_cpp, '-Wl,--gc-sections',
+                  '-Wl,--version-script=' + meson.current_source_dir() / 'drop_in/exports.map'],
+      link_depends: 'drop_in/exports.map',
+      install: true,
+      install_rpath: ':'.join(profile_rpath),
+    )
   endforeach
-  drop_in_libraries += shared_library(
-    'barrier_bench_self_contained',
-    objects: objects,
-    dependencies: [mpi, hwloc, ck, threads, dl, dw],
-    link_language: 'cpp',
-    link_args: [static_cpp, '-Wl,--version-script=' + meson.current_source_dir() / 'drop_in/exports.map'],
-    link_depends: 'drop_in/exports.map',
-    install: true,
-    install_rpath: ':'.join(profile_rpath),
-  )
 endif
 
 # shim.c tells a program's ABI by the same signs.

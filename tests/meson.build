@@ -13,6 +13,8 @@ foreach name : ['no_stalls', 'wake_counter']
   launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.c', dependencies: dl,
                             name_prefix: '')
 endforeach
+launched += shared_module('one_fast_variant', 'bench/benchmark/launch/plugins/one_fast_variant.c',
+                          dependencies: mpi, name_prefix: '')
 launched += executable('split_calls', 'bench/runtime/api/split_calls.c', dependencies: runtime,
                        link_language: 'cpp')
 launched += executable('semantics', 'bench/drop_in/semantics.cpp',
@@ -64,7 +66,8 @@ unit_tests = executable(
   'bench/runtime/model/search_test.cpp',
   'bench/runtime/schedule/proof_test.cpp',
   'bench/runtime/schedule/wiring_test.cpp',
-  'bench/runtime/tuning/tuning_test.cpp',
+  'bench/runtime/tuning/race_test.cpp',
+  'bench/runtime/tuning/tuning_file_test.cpp',
   'bench/support/scale_test.cpp',
   'bench/support/statistics_test.cpp',
   cpp_args: '-DTWINS="@0@"'.format(meson.current_source_dir() / 'twins.json'),

@@ -2,6 +2,8 @@
 //
 // A tree of counters, so that at most `radix` ranks contend for one. Whoever completes a node
 // carries on to its parent, and on the way back releases the ranks that it left waiting there.
+// With release=flat, whoever completes the root releases all the leaves. Then nothing more is
+// needed of a rank that has arrived.
 #include <algorithm>
 
 #include "barrier_bench/team.hpp"
@@ -29,6 +31,17 @@ std::vector<NodeShape> path_to_root(const Participant& self) {
   return path;
 }
 
+bool is_flat(const Participant& self) { return self.text("release") == "flat" && self.size > 1; }
+
+/// The words that release the leaves, and which of them is this rank's.
+std::pair<WordAccesses, int> releases_of_leaves(const Participant& self) {
+  const int radix = self.integer("radix");
+  WordAccesses stores;
+  for (int owner = 0; owner < self.size; owner += radix)
+    stores.push_back(WordAccess::store(owner, 1));
+  return {stores, self.rank / radix};
+}
+
 class CombiningTree final : public SplittableBarrier {
  public:
   explicit CombiningTree(const Team& team) : waiter_(team.waiter), origin_(team.initial_value) {
@@ -37,6 +50,10 @@ class CombiningTree final : public SplittableBarrier {
       path_.push_back({&team.word(owner, index), &team.word(owner, index + 1),
                        static_cast<std::uint32_t>(children)});
     }
+    if (!is_flat(team)) return;
+    const auto [stores, mine] = releases_of_leaves(team);
+    for (const WordAccess& store : stores) leaves_.push_back(&team.word(store.owner, store.index));
+    for (Node& node : path_) node.released = leaves_[mine];
   }
 
   void wait() override {
@@ -53,6 +70,7 @@ class CombiningTree final : public SplittableBarrier {
       if (arrivals != origin_ + episode_ * node.children) return;
     }
     awaited_ = nullptr;
+    for (Word* const leaf : leaves_) waiter_.publish(*leaf, origin_ + episode_);
     release();
   }
 
@@ -70,7 +88,8 @@ class CombiningTree final : public SplittableBarrier {
 
  private:
   void release() {
-    while (won_ > 0) waiter_.publish(*path_[--won_].released, origin_ + episode_);
+    while (won_ > 0 && leaves_.empty())
+      waiter_.publish(*path_[--won_].released, origin_ + episode_);
   }
 
   struct Node {
@@ -80,6 +99,8 @@ class CombiningTree final : public SplittableBarrier {
   };
 
   std::vector<Node> path_;
+  /// Only with release=flat.
+  std::vector<Word*> leaves_;
   Waiter waiter_;
   std::uint32_t origin_;
   std::uint32_t episode_ = 0;
@@ -94,13 +115,16 @@ int two_words_per_owned_node(const Participant& self) {
 
 WordAccesses climb_and_release(const Participant& self) {
   const std::vector<NodeShape> path = path_to_root(self);
-  WordAccesses above;
+  const auto [stores, mine] = releases_of_leaves(self);
+  const bool flat = is_flat(self);
+  WordAccesses above = flat ? stores : WordAccesses{};
   for (auto node = path.rbegin(); node != path.rend(); ++node) {
     const auto [owner, index, children] = *node;
     if (children == 1) continue;
-    above.push_back(WordAccess::store(owner, index + 1));
+    const WordAccess release = flat ? stores[mine] : WordAccess::store(owner, index + 1);
+    if (!flat) above.push_back(release);
     above = {WordAccess::add(owner, index, children, /*if_last=*/above,
-                             /*otherwise=*/{WordAccess::await(owner, index + 1)})};
+                             /*otherwise=*/{WordAccess::await(release.owner, release.index)})};
   }
   return above;
 }
@@ -108,7 +132,11 @@ WordAccesses climb_and_release(const Participant& self) {
 const RegisterSplittable<CombiningTree> combining_tree_registration({
     .name = "combining-tree",
     .summary = "A tree of counters; the last to arrive at one carries on",
-    .parameters = {radix_parameter("ranks that share a counter", 4)},
+    .parameters = {radix_parameter("ranks that share a counter", 4),
+                   {.name = "release",
+                    .summary = "back down the tree, or all leaves by the last rank",
+                    .default_value = "tree",
+                    .choices = {"tree", "flat"}}},
     .words = two_words_per_owned_node,
     .accesses = climb_and_release,
 });

@@ -29,6 +29,7 @@ bench_library = static_library(
   'bench',
   # Subcommands, patterns, formats and MPI libraries register themselves, in this order.
   'commands/run.cpp',
+  'commands/tune.cpp',
   'commands/verify.cpp',
   'commands/explain.cpp',
   'commands/map.cpp',
@@ -96,7 +97,9 @@ bench_library = static_library(
   'report/explanation_text.cpp',
   'report/files.cpp',
   'report/grid.cpp',
+  'report/next_step.cpp',
   'report/prediction_text.cpp',
+  'report/settings_files.cpp',
   'report/table.cpp',
   'report/text.cpp',
   dependencies: bench_dependencies,

@@ -16,10 +16,11 @@ static const char usage[] =
     "Runs an MPI program with a faster MPI_Barrier, or profiles its barriers.\n"
     "Usage: mpiexec -n 8 barrier-run [OPTIONS] PROGRAM [ARGUMENTS]\n\n"
     "  -a, --algorithm NAME  One of barrier-bench --list, as in tree:radix=4/shm [tuned]\n"
+    "  --tuning FILE.json    The winners that `barrier-bench tune` has stored, for tuned\n"
     "  --wait adaptive|nap   With nap, ranks sleep through long waits [adaptive]\n"
     "  --profile FILE.json   Record what barriers cost, and where. -a mpi-barrier replaces none\n"
     "  --plugin FILE.so      Load more algorithms; repeatable\n"
-    "  --verbose             At the end, say which barriers ran\n"
+    "  --verbose             At the end, say which barriers ran, and why\n"
     "  -h, --help; --version\n\n"
     "Exit status: the program's, or 2 if it was not started.\n";
 
@@ -65,13 +66,13 @@ static void preload_shim(void) {
 }
 
 /* From the root, since the program may leave this folder before it starts MPI. */
-static void ask_for_profile(const char* file) {
-  if (*file == '\0') fail("--profile needs the name of a file");
+static void name_file(const char* option, const char* variable, const char* file) {
+  if (*file == '\0') fail("%s needs the name of a file", option);
   char folder[PATH_MAX];
   char* path = NULL;
   const int joined = *file != '/' && getcwd(folder, sizeof folder) != NULL &&
                      asprintf(&path, "%s/%s", folder, file) >= 0;
-  setenv("BARRIER_BENCH_PROFILE", joined ? path : file, 1);
+  setenv(variable, joined ? path : file, 1);
   if (joined) free(path);
 }
 
@@ -92,7 +93,10 @@ static void apply(int option, const char* word) {
       prepend("BARRIER_BENCH_PLUGINS", path);
       break;
     case 'P':
-      ask_for_profile(optarg);
+      name_file("--profile", "BARRIER_BENCH_PROFILE", optarg);
+      break;
+    case 't':
+      name_file("--tuning", "BARRIER_BENCH_TUNING", optarg);
       break;
     case 'v':
       setenv("BARRIER_BENCH_VERBOSE", "1", 1);
@@ -104,17 +108,23 @@ static void apply(int option, const char* word) {
     case ':':
       fail("%s needs a value; see --help", word);
     default:
-      fail("unknown option '%s'; choose from: --algorithm, --wait, --profile, --plugin, --verbose",
-           word);
+      fail(
+          "unknown option '%s'; choose from: --algorithm, --tuning, --wait, --profile, --plugin, "
+          "--verbose",
+          word);
   }
 }
 
 int main(int argc, char** argv) {
-  const struct option options[] = {
-      {"algorithm", required_argument, NULL, 'a'}, {"wait", required_argument, NULL, 'w'},
-      {"profile", required_argument, NULL, 'P'},   {"plugin", required_argument, NULL, 'p'},
-      {"verbose", no_argument, NULL, 'v'},         {"help", no_argument, NULL, 'h'},
-      {"version", no_argument, NULL, 'V'},         {0}};
+  const struct option options[] = {{"algorithm", required_argument, NULL, 'a'},
+                                   {"wait", required_argument, NULL, 'w'},
+                                   {"profile", required_argument, NULL, 'P'},
+                                   {"plugin", required_argument, NULL, 'p'},
+                                   {"verbose", no_argument, NULL, 'v'},
+                                   {"help", no_argument, NULL, 'h'},
+                                   {"version", no_argument, NULL, 'V'},
+                                   {"tuning", required_argument, NULL, 't'},
+                                   {0}};
   /* With the +, options end at the program's name. */
   for (int at = 1, option; (option = getopt_long(argc, argv, "+:a:h", options, NULL)) != -1;
        at = optind)

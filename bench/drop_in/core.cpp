@@ -48,9 +48,10 @@ int librarys_barrier(MPI_Comm communicator, bool napping) {
 }
 
 /// The library sees a new handle first, and so reports an invalid one in its own way.
-[[gnu::noinline]] int any_barrier(MPI_Comm communicator, Known* known, const void* caller) {
+int any_barrier(MPI_Comm communicator, const void* caller) {
   Job* const job = process->job();
   if (job == nullptr || being_freed == communicator) return librarys_barrier(communicator, false);
+  Known* known = process->communicators.shortcut(communicator);
   if (known == nullptr) known = process->communicators.find(communicator);
   if (known != nullptr && known->is_freed) return librarys_barrier(communicator, false);
 
@@ -74,19 +75,32 @@ int librarys_barrier(MPI_Comm communicator, bool napping) {
   return MPI_SUCCESS;
 }
 
-int barrier(uintptr_t handle, const void* caller) {
-  MPI_Comm communicator = communicator_in(handle);
-  Known* const known = process->communicators.shortcut(communicator);
+[[gnu::cold]] int fail(MPI_Comm communicator, const std::exception& error) {
+  say(error.what());
+  MPI_Comm_call_errhandler(communicator, MPI_ERR_OTHER);
+  return MPI_ERR_OTHER;
+}
+
+[[gnu::noinline]] int unhurried_barrier(MPI_Comm communicator, const void* caller) {
   try {
-    if (known == nullptr || !known->take_over.replaced() || known->observer)
-      return any_barrier(communicator, known, caller);
-    known->take_over.wait();
-    known->take_over.count_own_barrier();
+    return any_barrier(communicator, caller);
+  } catch (const std::exception& error) {
+    return fail(communicator, error);
+  }
+}
+
+/// A rank that leaves last can enter again before it loses the cache line, but only within some ten
+/// nanoseconds. So the usual way keeps nothing in registers, which it would have to save.
+int barrier(uintptr_t handle, const void* caller) {
+  Known* const known = process->communicators.shortcut(communicator_in(handle));
+  ProgramBarrier* const plain =
+      known != nullptr && !known->observer ? known->take_over.count_plain_barrier() : nullptr;
+  if (plain == nullptr) return unhurried_barrier(communicator_in(handle), caller);
+  try {
+    plain->pass();
     return MPI_SUCCESS;
   } catch (const std::exception& error) {
-    say(error.what());
-    MPI_Comm_call_errhandler(communicator, MPI_ERR_OTHER);
-    return MPI_ERR_OTHER;
+    return fail(KnownCommunicators::latest_found(), error);
   }
 }
 

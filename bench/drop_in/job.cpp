@@ -5,9 +5,23 @@
 #include <algorithm>
 #include <array>
 
+#include "drop_in/report.hpp"
+#include "drop_in/settings.hpp"
+#include "runtime/tuning/tuned.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal::drop_in {
+namespace {
+
+std::shared_ptr<const TuningFile> tuning_file_among(const Communicators& ranks) {
+  if (!settings().wanted || !is_tuned(*settings().wanted)) return nullptr;
+  return agree_on_tuning_file(ranks, [](const std::string& message) {
+    static std::atomic<bool> warned = false;
+    if (!warned.exchange(true)) say("warning: " + message);
+  });
+}
+
+}  // namespace
 
 Job::~Job() {
   while (!kept_.empty()) kept_.erase(kept_.begin());
@@ -19,7 +33,7 @@ Job::~Job() {
 void Job::connect_world() {
   // MPI_Init does not return before all ranks have called it. If one day it does, the roll call
   // finds a rank missing, and the library keeps the barrier.
-  if (!ranks_) ranks_ = agreement_.settle_with([] { return MPI_COMM_WORLD; }, true);
+  connect([] { return MPI_COMM_WORLD; }, /*all_have_started=*/true);
 }
 
 void Job::connect_own_session() {
@@ -43,7 +57,17 @@ void Job::connect_own_session() {
     throw Error("the drop-in was built without MPI's sessions");
 #endif
   };
-  if (!ranks_) ranks_ = agreement_.settle_with(gather, /*all_have_started=*/false);
+  connect(gather, /*all_have_started=*/false);
+}
+
+void Job::connect(const std::function<MPI_Comm()>& everybody, bool all_have_started) {
+  if (ranks_) return;
+  ranks_ = agreement_.settle_with(everybody, all_have_started);
+  if (ranks_) tuning_file_ = tuning_file_among(*ranks_);
+}
+
+std::shared_ptr<const TuningFile> Job::tuning_file(MPI_Comm ranks) {
+  return ranks_ ? tuning_file_ : tuning_file_among(Communicators::borrowing(ranks));
 }
 
 std::shared_ptr<const ProgressEngine> Job::engine() {

@@ -34,6 +34,9 @@ class Job {
   /// Made for the first replacement: until ranks have met, a library may have no engine to turn.
   std::shared_ptr<const ProgressEngine> engine();
 
+  /// Null if there is none to use. Unless the job is connected, it is collective over `ranks`.
+  std::shared_ptr<const TuningFile> tuning_file(MPI_Comm ranks);
+
   /// Keeps a replacement that holds MPI objects, whose freeing may be collective. Its ranks give
   /// the same `order`, which no other has, and which grows with how many it has ever kept.
   using Order = std::pair<double, double>;
@@ -44,9 +47,12 @@ class Job {
   std::size_t free_one_given_up(MPI_Comm communicator);
 
  private:
+  void connect(const std::function<MPI_Comm()>& everybody, bool all_have_started);
+
   Agreement& agreement_;
   std::function<void()> end_own_session_;
   std::optional<Communicators> ranks_;
+  std::shared_ptr<const TuningFile> tuning_file_;
   /// Never held during a call to MPI that waits.
   std::mutex mutex_;
   std::shared_ptr<const ProgressEngine> engine_;

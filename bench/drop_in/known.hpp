@@ -29,6 +29,7 @@ class KnownCommunicators {
                        latest.generation == generation_.load(std::memory_order_acquire);
     return holds ? latest.known : nullptr;
   }
+  static MPI_Comm latest_found() { return latest.communicator; }
   /// Null if it is unknown. It asks nothing of MPI about such a handle, which may be invalid.
   Known* find(MPI_Comm communicator);
   /// For a handle that the library has accepted. Null if it is invalid all the same.

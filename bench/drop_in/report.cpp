@@ -8,6 +8,7 @@
 #include <mutex>
 #include <optional>
 
+#include "drop_in/settings.hpp"
 #include "runtime/machine/launcher_env.hpp"
 #include "runtime/machine/mpi.hpp"
 #include "support/text.hpp"
@@ -18,8 +19,7 @@ namespace {
 struct Ledger {
   pid_t process = getpid();
   std::mutex mutex;
-  /// By name, ranks and nodes.
-  std::map<std::tuple<std::string, int, int>, Service> services;
+  std::map<Served, Service> services;
   std::optional<Service> library;
 };
 
@@ -32,21 +32,32 @@ std::string barriers_of(const Service& service) {
   return counted(static_cast<std::int64_t>(service.barriers.load()), "barrier");
 }
 
+std::string origin_of(Choice::Source source) {
+  using enum Choice::Source;
+  if (source == file) return fmt::format("from the tuning file '{}'", settings().tuning_file);
+  return source == name   ? "as named"
+         : source == race ? "as the winner of a race"
+                          : "as the first choice";
+}
+
 /// After the program's exit handlers, which may still call MPI.
 [[gnu::destructor]] void report() {
   if (getpid() != ledger().process) return;
   const std::lock_guard lock(ledger().mutex);
   if (const auto& library = ledger().library)
     say(fmt::format("the library ran {} of world rank 0", barriers_of(*library)));
-  for (const auto& [key, service] : ledger().services) {
-    const auto& [name, ranks, nodes] = key;
-    say(fmt::format("{} ran {} on {} of {} ranks{}; set-up took {:.1f} ms{}", name,
-                    barriers_of(service), counted(service.communicators, "communicator"), ranks,
-                    nodes > 1 && name.ends_with("/shm")
-                        ? fmt::format(", in two levels on {} nodes", nodes)
-                        : "",
-                    static_cast<double>(service.setup_ns) / 1e6,
-                    service.tunings > 0 ? ", with " + counted(service.tunings, "tuning") : ""));
+  for (const auto& [served, service] : ledger().services) {
+    const auto& [name, ranks, nodes, source] = served;
+    const std::string where = fmt::format(
+        "{} of {} ranks{}", counted(service.communicators, "communicator"), ranks,
+        nodes > 1 && name.ends_with("/shm") ? fmt::format(", in two levels on {} nodes", nodes)
+                                            : "");
+    const bool is_kept = source == Choice::Source::file && name == "mpi-barrier/mpi" && nodes == 1;
+    say(fmt::format("{}, {}; {} took {:.1f} ms",
+                    is_kept ? "the library kept " + where
+                            : fmt::format("{} ran {} on {}", name, barriers_of(service), where),
+                    origin_of(source), source == Choice::Source::race ? "racing" : "set-up",
+                    static_cast<double>(service.setup_ns) / 1e6));
   }
 }
 
@@ -63,9 +74,9 @@ void warn(const std::string& reason) {
   if (!warned.exchange(true)) say(fmt::format("warning: {}. Using the library's barrier", reason));
 }
 
-Service& service_of(const std::string& name, int ranks, int nodes) {
+Service& service_of(const Served& served) {
   const std::lock_guard lock(ledger().mutex);
-  return ledger().services[{name, ranks, nodes}];
+  return ledger().services[served];
 }
 
 Service& service_of_library() {

@@ -28,6 +28,7 @@ std::optional<std::uint64_t> count_in(const char* name) {
 void read_into(Settings& read) {
   read.verbose = variable("BARRIER_BENCH_VERBOSE", "0") != "0";
   read.profile = variable("BARRIER_BENCH_PROFILE");
+  read.tuning_file = variable("BARRIER_BENCH_TUNING");
   const std::string wait = variable("BARRIER_BENCH_WAIT", "adaptive");
   if (index_of_name("BARRIER_BENCH_WAIT", wait, {"adaptive", "nap"}) == 1) read.wait = Wait::nap;
   read.take_over_at = count_in("BARRIER_BENCH_TAKE_OVER");

@@ -11,11 +11,13 @@ struct Settings {
   Wait wait = Wait::adaptive;
   /// After this many barriers every communicator is taken over, whether or not that pays.
   std::optional<std::uint64_t> take_over_at;
-  /// And after this many more it is tuned.
+  /// And after this many more, and each time that count doubles, `tuned` races.
   std::optional<std::uint64_t> tune_after;
   bool verbose = false;
   /// The file for a profile, if one is wanted.
   std::string profile;
+  /// For the report. Ranks agree on its content apart, since a bad one costs only its winners.
+  std::string tuning_file;
   /// Why a setting is no use, if one is.
   std::string fault;
   /// Of all that ranks must agree on.

@@ -74,13 +74,23 @@ static void* load(const char* name) {
   return dlopen(path, RTLD_NOW);
 }
 
+static int is_set(const char* variable) {
+  const char* const value = getenv(variable);
+  return value != NULL && *value != '\0';
+}
+
+/* A self-contained file loads in an eighth of the time, and serves a program that brings an older
+ * C++ library than ours. But plug-ins can only register with the shared one. */
 static void load_core(void) {
   if (!adopt_programs_mpi()) return;
-  const char* const profile = getenv("BARRIER_BENCH_PROFILE");
-  void* library = load(profile != NULL && *profile != '\0' ? "profile" : "drop_in");
+  const int profiles = is_set("BARRIER_BENCH_PROFILE");
+  const int shares =
+      is_set("BARRIER_BENCH_PLUGINS") || find_next("barrier_bench_create", first_caller) != NULL;
+  const char* const files[] = {profiles ? "profile" : "drop_in",
+                               profiles ? "self_contained_profile" : "self_contained"};
+  void* library = load(files[!shares]);
   char* const failure = library == NULL ? strdup(dlerror()) : NULL;
-  /* The program may have brought a C++ library that is older than ours. */
-  if (library == NULL) library = load("self_contained");
+  if (library == NULL) library = load(files[shares]);
   if (library == NULL) warn(failure);
   free(failure);
   if (library == NULL) return;
@@ -97,13 +107,21 @@ static const struct DropInCore* core_for(const struct Definition* next, const vo
   return core;
 }
 
-int MPI_Barrier(uintptr_t communicator) {
+__attribute__((noinline)) static int find_barrier(uintptr_t communicator, const void* caller);
+/* The core's, once it is known to serve all callers. Between two ranks each store before a barrier
+ * counts, so the way there must need no stack. */
+static int (*_Atomic barrier)(uintptr_t, const void*) = find_barrier;
+
+static int find_barrier(uintptr_t communicator, const void* caller) {
   static struct Symbol symbol = {.name = "MPI_Barrier"};
-  const struct Definition* const next = next_definition(&symbol, CALLER);
-  const struct DropInCore* const ours = core_for(next, CALLER);
-  return ours != NULL ? ours->barrier(communicator, CALLER)
-                      : ((LibraryBarrier)next->function)(communicator);
+  const struct Definition* const next = next_definition(&symbol, caller);
+  const struct DropInCore* const ours = core_for(next, caller);
+  if (ours == NULL) return ((LibraryBarrier)next->function)(communicator);
+  if (next->page == 0) barrier = ours->barrier;
+  return ours->barrier(communicator, caller);
 }
+
+int MPI_Barrier(uintptr_t communicator) { return barrier(communicator, CALLER); }
 
 /* Most Fortran bindings pass MPI_Barrier by. */
 static void fortran_barrier(struct Symbol* symbol, const void* communicator, void* error,

@@ -5,7 +5,8 @@
 
 #include "drop_in/settings.hpp"
 #include "runtime/machine/clock.hpp"
-#include "runtime/tuning/tuning.hpp"
+#include "runtime/tuning/budget.hpp"
+#include "runtime/tuning/tuned.hpp"
 #include "support/deep_stack.hpp"
 #include "support/text.hpp"
 
@@ -18,20 +19,23 @@ constexpr std::uint64_t first_chance_of_world = 8;
 constexpr std::uint64_t first_chance = 64;
 /// Even at 100 ns saved each, so many barriers pay for a set-up.
 constexpr std::uint64_t barriers_per_setup = 1 << 13;
-/// At the 200 ns saved on the fastest library that we know, these pay about ten times for a tuning:
-/// some 3 ms for a quick one, and 50 for a full one.
-constexpr std::uint64_t barriers_before_quick_tuning = 16 * barriers_per_setup;
-constexpr std::uint64_t quick_tunings_in_a_full_one = 16;
 /// Of those that hold MPI objects. Each keeps up to four of MPICH's 2,048 communicator contexts.
 constexpr std::size_t most_kept = 64;
 
 /// The set-ups that this process can afford. The first few are a loan.
 std::atomic<std::int64_t> setups_in_hand = 4;
 
-bool wants_tuning() { return settings().wanted && settings().wanted->algorithm->name == "tuned"; }
-
 /// A plug-in's own class may make MPI objects, and free them in its destructor.
-bool is_plain_memory(const AlgorithmSpec& spec) {
+bool is_plain_memory(const AlgorithmSpec& spec, const TuningFile* file) {
+  if (is_tuned(spec) && file != nullptr) {
+    return std::ranges::none_of(registered_algorithms(), [&](const auto& algorithm) {
+      const auto names_it = [&](const TuningEntry& entry) {
+        return same_name(split(entry.barrier, ':').front(), algorithm->name);
+      };
+      return std::ranges::any_of(file->entries, names_it) && !algorithm->schedule &&
+             !algorithm->foreign_file().empty();
+    });
+  }
   return spec.transport() == Transport::shm &&
          (spec.algorithm->schedule || spec.algorithm->foreign_file().empty());
 }
@@ -58,7 +62,9 @@ bool TakeOver::is_local_to_job() {
 }
 
 void TakeOver::review() {
-  with_deep_stack([this] { replaced() ? collect_savings() : consider_replacing(); });
+  if (!replaced()) return with_deep_stack([this] { consider_replacing(); });
+  next_review_ += barriers_per_setup;
+  ++setups_in_hand;
 }
 
 /// All ranks have just passed the library's barrier, so blocking collectives can follow it.
@@ -68,8 +74,9 @@ void TakeOver::consider_replacing() {
   const int rank = rank_in(communicator_);
   const std::vector<int> neighbours = neighbours_in(communicator_, job_);
   const int node = std::ranges::min(neighbours);
-  const bool plain =
-      std::ssize(neighbours) == size_of(communicator_) && is_plain_memory(*settings().wanted);
+  const auto file = job_.tuning_file(communicator_);
+  const bool plain = std::ssize(neighbours) == size_of(communicator_) &&
+                     is_plain_memory(*settings().wanted, file.get());
   if (!plain && !job_.ranks()) {
     if (rank == 0)
       warn("without MPI_Init, only our own barriers and schedules over shm can be had");
@@ -100,15 +107,12 @@ void TakeOver::consider_replacing() {
     } else {
       connect(static_cast<int>(nodes), node, {ever_kept, token});
     }
-    replace(wants_tuning() ? std::nullopt : settings().wanted);
+    replace(file.get());
   });
-  if (failure.empty()) {
-    barriers_ = 0;
-    next_review_ = settings().tune_after.value_or(barriers_per_setup);
-    return;
-  }
-  if (rank == 0) warn(split(failure, '\n').front());
-  replacement_.reset();
+  if (!failure.empty() && rank == 0) warn(split(failure, '\n').front());
+  if (!replaced()) return replacement_.reset();
+  barriers_ = 0;
+  next_review_ = barriers_per_setup;
 }
 
 /// From the job's communicator: one made from the program's could cross a pending MPI_Comm_idup.
@@ -122,27 +126,38 @@ void TakeOver::connect(int nodes, int node, Job::Order order) {
   job_.keep(order, replacement_);
 }
 
-void TakeOver::collect_savings() {
-  next_review_ += settings().tune_after.value_or(barriers_per_setup);
-  ++setups_in_hand;
-  const std::uint64_t first = settings().tune_after.value_or(barriers_before_quick_tuning);
-  const bool quickly = barriers_ == first && replacement_->barrier->stays_on_cpu(settings().wait);
-  if (!wants_tuning() || (!quickly && barriers_ != quick_tunings_in_a_full_one * first)) return;
-  // If it fails, they go on as they were.
-  failure_of([&] { replace(quickly ? choose_for_application(quickly_tuned) : settings().wanted); });
+/// Throws on all ranks.
+void TakeOver::replace(const TuningFile* file) {
+  const std::int64_t start = now_ns();
+  const Tuning tuning{.races_after = settings().tune_after.value_or(barriers_before_first_race),
+                      .is_forced = settings().tune_after.has_value()};
+  auto& [ranks, barrier] = *replacement_;
+  barrier = std::make_unique<StandaloneBarrier>(
+      ranks, job_.engine(),
+      BarrierRequest{settings().wanted.value(), settings().wait, Form::whole, tuning}, file);
+  if (ranks->rank() == 0 && settings().verbose) name_for_report(ns_since(start));
+  // Where the library has won, it keeps the barrier.
+  if (ranks->nodes() > 1 || barrier->assembler().choice().chosen != "mpi-barrier")
+    barrier_ = &barrier->inner();
+  if (service_ == nullptr) plain_ = dynamic_cast<ProgramBarrier*>(barrier_);
 }
 
-/// Throws on all ranks.
-void TakeOver::replace(const std::optional<AlgorithmSpec>& wanted) {
-  const std::int64_t start = now_ns();
-  auto& [ranks, barrier] = *replacement_;
-  barrier = std::make_unique<StandaloneBarrier>(ranks, job_.engine(), wanted, settings().wait);
-  barrier_ = &barrier->inner();
-  if (ranks->rank() != 0 || !settings().verbose) return;
-  Service& service = service_of(barrier->name(), size_of(communicator_), ranks->nodes());
+void TakeOver::count_for_report() {
+  service_->barriers.fetch_add(1, std::memory_order_relaxed);
+  const Assembler& assembler = replacement_->barrier->assembler();
+  if (std::exchange(reviews_reported_, assembler.reviews()) == assembler.reviews()) return;
+  name_for_report(assembler.review_ns() -
+                  std::exchange(review_ns_reported_, assembler.review_ns()));
+}
+
+void TakeOver::name_for_report(double setup_ns) {
+  const Choice choice = replacement_->barrier->assembler().choice();
+  const std::string name = choice.chosen.empty() ? settings().wanted.value().full_name()
+                                                 : Catalogue().parse_one(choice.chosen).full_name();
+  Service& service =
+      service_of({name, size_of(communicator_), replacement_->ranks->nodes(), choice.source});
   if (std::exchange(service_, &service) != &service) ++service.communicators;
-  if (wanted && wants_tuning()) ++service.tunings;
-  service.setup_ns += now_ns() - start;
+  service.setup_ns += static_cast<std::int64_t>(setup_ns);
 }
 
 }  // namespace barrier_bench::internal::drop_in

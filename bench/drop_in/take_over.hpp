@@ -1,9 +1,10 @@
-// When a communicator's barrier is replaced, and when that is tuned. Set-up is paid for out of time
+// When a communicator's barrier is replaced. Set-up is paid for out of time
 // saved, and all of it goes by counts of barriers, on which the ranks agree.
 #pragma once
 
 #include "drop_in/job.hpp"
 #include "drop_in/report.hpp"
+#include "runtime/execute/program_barrier.hpp"
 
 namespace barrier_bench::internal::drop_in {
 
@@ -19,8 +20,14 @@ class TakeOver {
   /// a count follows each barrier of its kind.
   void wait() { barrier_->wait(); }
   void count_own_barrier() {
-    if (service_ != nullptr) service_->barriers.fetch_add(1, std::memory_order_relaxed);
+    if (service_ != nullptr) count_for_report();
     if (++barriers_ == next_review_) review();
+  }
+  /// Both in one, if the barrier needs nothing but to be passed: then it is counted, and returned.
+  ProgramBarrier* count_plain_barrier() {
+    if (plain_ == nullptr || barriers_ + 1 == next_review_) return nullptr;
+    ++barriers_;
+    return plain_;
   }
   void count_library_barrier() {
     if (++barriers_ == next_review_) review();
@@ -30,15 +37,20 @@ class TakeOver {
   void review();
   void consider_replacing();
   void connect(int nodes, int node, Job::Order order);
-  void collect_savings();
-  void replace(const std::optional<AlgorithmSpec>& wanted);
+  void replace(const TuningFile* file);
+  void count_for_report();
+  void name_for_report(double setup_ns);
 
   Barrier* barrier_ = nullptr;
+  /// The same, if it is over `shm` and no report is due.
+  ProgramBarrier* plain_ = nullptr;
   std::uint64_t barriers_ = 0;
   /// A count that has passed means never.
   std::uint64_t next_review_;
   /// Only on the rank that reports.
   Service* service_ = nullptr;
+  int reviews_reported_ = 0;
+  double review_ns_reported_ = 0;
   MPI_Comm communicator_;
   std::optional<bool> local_to_job_;
   Job& job_;

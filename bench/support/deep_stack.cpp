@@ -1,8 +1,12 @@
 #include "support/deep_stack.hpp"
 
 #include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
 #include <ucontext.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <exception>
@@ -17,6 +21,12 @@ constexpr std::size_t enough_stack_bytes = 512 << 10;
 constexpr std::size_t spare_stack_bytes = 8 << 20;
 
 std::span<std::byte> stack_of_this_thread() {
+  // For the main thread, the call below reads all of /proc/self/maps. Its stack ends near here.
+  rlimit limit{};
+  if (gettid() == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0) {
+    const std::size_t bytes = std::min<rlim_t>(limit.rlim_cur, spare_stack_bytes);
+    return {reinterpret_cast<std::byte*>(getauxval(AT_EXECFN) - bytes), bytes};
+  }
   pthread_attr_t attributes;
   if (pthread_getattr_np(pthread_self(), &attributes) != 0) return {};
   void* lowest = nullptr;

@@ -17,7 +17,11 @@ enum class Wait : std::uint8_t;
 struct Waited {
   std::uint32_t rests = 0;
   bool has_turned = false;
+  bool has_napped = false;
+  /// The bell when it last looked.
+  std::uint32_t rings = 0;
   std::int64_t since_ns = 0;
+  std::int64_t awake_until_ns = 0;
 };
 }  // namespace internal
 
@@ -62,12 +66,15 @@ class Waiter {
     std::uint32_t polls = 0;
     internal::Waited waited;
     do {
-      if (polls < spins_between_rests_) {
-        hold_back(polls++);
-      } else {
+      Word* at = &word;
+      if (polls >= spins_between_rests_) {
         polls = rest(word, seen, waited);
+      } else if (polls++ < quick_polls_) {
+        at += zero_after_gap(seen);
+      } else {
+        for (std::uint32_t left = pauses_; left > 0; --left) pause_processor();
       }
-      seen = look_at(word);
+      seen = look_at(*at);
     } while (!done(seen));
   }
 
@@ -77,12 +84,16 @@ class Waiter {
     return word.load(std::memory_order_acquire);
   }
 
-  void hold_back(std::uint32_t polls) const {
-    if (polls < quick_polls_) {
-      for (std::uint32_t left = ticks_; left > 0; --left) asm volatile("" : "+r"(left));
-    } else {
-      for (std::uint32_t left = pauses_; left > 0; --left) pause_processor();
+  /// Each multiplication needs the one before, so the gap is the same wherever the code lies and
+  /// whatever the processor predicts. An empty loop's is not.
+  [[nodiscard]] std::size_t zero_after_gap(std::size_t seen) const {
+    for (std::uint32_t left = multiplications_; left > 0; --left) {
+      seen *= seen;
+      asm("" : "+r"(seen));
     }
+    std::size_t zero = 0;
+    asm("" : "+r"(zero));
+    return seen & zero;
   }
 
   /// Returns the number of polls to go on from.
@@ -93,13 +104,14 @@ class Waiter {
 
   std::uint32_t spins_between_rests_ = 0;
   std::uint32_t pauses_;
-  std::uint32_t ticks_;
+  std::uint32_t multiplications_;
   std::uint32_t quick_polls_;
   bool adds_;
   bool prefetches_;
   bool crowded_;
   internal::Wait wait_;
   std::ptrdiff_t sleepers_offset_;
+  Word* bell_;
   std::function<void()> progress_;
 };
 

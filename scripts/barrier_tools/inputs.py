@@ -32,6 +32,8 @@ class Inputs:
                 self.maps.append(map_in_json(path, record))
             case {"barrier_profile": record}:
                 self.profiles.append(profile_from(name, record))
+            case {"barrier_tuning": _}:
+                pass  # It may lie among results, and has nothing to plot.
             case {"barrier_table": _}:
                 self.files.remove(path)  # An export, which may be written again.
             case [{"proved": _}, *_]:

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "runtime/model/prediction.hpp"
+#include "runtime/tuning/first_choice.hpp"
 #include "support.hpp"
 
 namespace barrier_bench::internal {
@@ -48,13 +49,16 @@ class InCode {
     }
   }
 
+  void arrive(int rank) {
+    if (arrived_[rank]++ == 0) barriers_[rank]->split_form()->arrive();
+  }
+
   /// Returns the words that it changed, and whether it has passed.
   std::pair<Changes, bool> go_on(int rank) {
     std::map<WordName, std::uint32_t> before;
     for (const auto& [name, word] : words_) before[name] = word.load(std::memory_order_relaxed);
-    SplittableBarrier& halves = *barriers_[rank]->split_form();
-    if (arrived_[rank]++ == 0) halves.arrive();
-    const bool passed = halves.test();
+    arrive(rank);
+    const bool passed = barriers_[rank]->split_form()->test();
     Changes changed;
     for (const auto& [name, word] : words_) {
       if (word.load(std::memory_order_relaxed) != before[name]) changed.insert(name);
@@ -70,7 +74,8 @@ class InCode {
 
 std::vector<std::string> barriers_with_accesses() {
   const Catalogue catalogue;
-  std::vector<std::string> names{"combining-tree:radix=2", "grouped-counter:radix=3:size=2"};
+  std::vector<std::string> names{"combining-tree:radix=2", "combining-tree:radix=3:release=flat",
+                                 "grouped-counter:radix=3:size=2"};
   for (const AlgorithmSpec& spec : catalogue.all()) {
     if (spec.algorithm->accesses && spec.algorithm->form == Form::split)
       names.push_back(spec.name());
@@ -106,6 +111,35 @@ TEST_P(EveryCounter, WritesAndWaitsAsItsAccessesSayInAnyOrderOfArrival) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Catalogue, EveryCounter, testing::ValuesIn(barriers_with_accesses()));
+
+/// Whether a rank can always pass while the others have arrived and do no more.
+bool needs_only_arrivals(const AlgorithmSpec& spec, const Locality& locality) {
+  const std::vector<int> ranks = first_ranks(ranks_in(locality));
+  if (spec.algorithm->schedule) {
+    const auto is_one_step = [](const auto& steps) { return steps.size() == 1; };
+    return std::ranges::all_of(spec.schedule_on(locality), is_one_step);
+  }
+  return std::ranges::all_of(ranks, [&](int alone) {
+    InCode in_code(spec, locality);
+    for (const int rank : ranks) in_code.arrive(rank);
+    return in_code.go_on(alone).second;
+  });
+}
+
+TEST(TunedInHalves, ThinksOnlyOfBarriersThatNeedNothingMoreOfARankThatHasArrived) {
+  EXPECT_FALSE(needs_only_arrivals(Catalogue().parse_one("combining-tree"), flat_machine(9)));
+  EXPECT_FALSE(needs_only_arrivals(Catalogue().parse_one("dissemination"), flat_machine(3)));
+  for (const int ranks : {2, 3, 5, 6, 13, 24, 70}) {
+    Locality chiplets{{"L3"}, flat_machine(ranks).front()};
+    for (int rank = 0; rank < ranks; ++rank) chiplets[0].leader.push_back(rank - rank % 4);
+    for (const Locality& locality : {chiplets, flat_machine(ranks)}) {
+      for (const bool spins : {true, false}) {
+        for (const AlgorithmSpec& spec : short_list(locality, {Form::split, spins}))
+          EXPECT_TRUE(needs_only_arrivals(spec, locality)) << spec.name() << " at " << ranks;
+      }
+    }
+  }
+}
 
 }  // namespace
 }  // namespace barrier_bench::internal

@@ -81,7 +81,7 @@ def test_predictions_continue_the_lines_of_their_own_machine_and_library(
     environment = {"topology": library["topology"], "mpi_library": name, "mpi_version": version}
     cases = [
         made_up.case("tree", 700),
-        made_up.case("tuned", 300),
+        made_up.case("pthread", 300),
         made_up.case("mpi-barrier", 2000, "mpi"),
     ]
     for each in cases:
@@ -99,9 +99,9 @@ def test_predictions_continue_the_lines_of_their_own_machine_and_library(
     assert [[x for x, _ in line] for line in curves(axes, "--")] == [[2, 4]] * (
         1 + bool(knows_mpi_barrier)
     )
-    assert {"tuned", "MPI_Barrier"} < set(names_on(axes))
+    assert {"pthread", "MPI_Barrier"} < set(names_on(axes))
     assert re.search(
-        "Dashed lines are a model's.* No prediction for.* tuned/shm", caption(figures["scaling"])
+        "Dashed lines are a model's.* No prediction for.* pthread/shm", caption(figures["scaling"])
     )
 
 

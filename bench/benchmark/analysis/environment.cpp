@@ -79,6 +79,10 @@ Environment describe_environment(const std::vector<std::string>& arguments, cons
   uname(&system);
   environment.cpu = machine.topology.processor().value_or("unknown processor");
   environment.topology = machine.topology.summary();
+  environment.cores = machine.topology.count(HWLOC_OBJ_CORE);
+  const CpuSet all = machine.topology.cpus();
+  for (auto& [placement, cpus] : environment.cpus_in_order)
+    cpus = cpus_for(machine.topology, all, placement, static_cast<int>(all.size()));
   for (const auto& [placement, placed] : machine.placed) {
     Boundaries& found = environment.boundaries[std::string(to_string(placement))];
     if (placed.pinned && machine.hosts == 1 && machine.imagined.empty())

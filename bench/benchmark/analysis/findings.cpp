@@ -70,55 +70,111 @@ std::vector<ObservedMessages> observe_messages(const Results& results, const Lib
   return observed;
 }
 
-void advise(Findings& findings, const Results& results, const Library& library) {
-  // Beyond its interval, since that speaks for this launch only.
-  constexpr double least_speedup = 1.05;
-  const std::vector<Group> groups = telling_groups(results);
-  const Group* const group = groups.empty() ? nullptr : &largest_of(groups);
-  if (is_stalled(results)) {
-    findings.verdict = "No advice: the ranks were stalled, so the times show the machine's load.";
-    return;
+/// The library's own variants at one rank count.
+class Variants {
+ public:
+  Variants(const Group& group, const Library& library, int nodes)
+      : others_(group), situation_{group.baseline->lineup->team_size(), nodes}, library_(library) {
+    std::erase_if(others_.ranked, [&](auto* result) { return !variant_of(*result); });
+    measured_any_ = !others_.ranked.empty();
+    std::erase_if(others_.ranked,
+                  [&](auto* result) { return variant_of(*result).value().is_default; });
   }
-  if (group == nullptr || !group->baseline->time_ns || group->baseline->lineup->team_size() == 1) {
-    findings.verdict = "No advice: it takes timed runs of two ranks or more, each on its own CPU.";
-    return;
-  }
-  if (!group->baseline->time_ns->interval) {
-    findings.verdict = "No advice: it takes at least 6 rounds to tell a gain from noise.";
-    return;
-  }
-  const int ranks = group->baseline->lineup->team_size();
-  const auto variant_of = [&](const CaseResult* result) {
-    return result->time_ns
-               ? library.variant_of(result->planned->spec, {ranks, results.environment.nodes})
-               : std::nullopt;
-  };
-  Group variants = *group;
-  std::erase_if(variants.ranked, [&](auto* result) { return !variant_of(result); });
-  const bool measured_any = !variants.ranked.empty();
-  std::erase_if(variants.ranked,
-                [&](auto* result) { return variant_of(result).value().is_default; });
-  for (const CaseResult* result : winners_of(variants)) {
-    // It was picked as the best of so many, and the interval allows for that.
-    const auto gain =
-        paired_ratio(*group->baseline->log, *result->log, static_cast<int>(variants.ranked.size()));
-    if (!gain || !gain->interval || gain->interval->low < least_speedup) continue;
-    const auto [low, high] = *gain->interval;
-    const Variant variant = variant_of(result).value();
-    for (const Setting& setting : variant.settings) {
-      findings.advice[setting.environment_name] = setting.environment_value;
+
+  [[nodiscard]] bool measured_any() const { return measured_any_; }
+
+  [[nodiscard]] std::optional<Gain> best() const {
+    for (const CaseResult* result : winners_of(others_)) {
+      if (auto gain = gain_of(variant_of(*result).value().name)) return gain;
     }
-    findings.verdict = fmt::format(
-        "Advice: at {} ranks, {} makes MPI_Barrier {:.2f}x as fast ({:.2f} to {:.2f}). Set:", ranks,
-        variant.name, gain->median, low, high);
-    return;
+    return std::nullopt;
   }
-  findings.verdict =
-      measured_any ? fmt::format(
-                         "Advice: at {} ranks the default is already the best{}; no variant "
-                         "was shown to beat it by 5%.",
-                         ranks, findings.suggestions.empty() ? "" : " of those that were timed")
-                   : "No advice: none of the library's own variants could be measured.";
+
+  [[nodiscard]] std::optional<Gain> gain_of(const std::string& name) const {
+    // Beyond its interval, since that speaks for this launch only.
+    constexpr double least_speedup = 1.05;
+    const auto [result, speedup] = speedup_of(name);
+    if (!speedup.interval || speedup.interval->low < least_speedup) return std::nullopt;
+    return Gain{situation_.ranks, variant_of(*result).value(), speedup.median, *speedup.interval};
+  }
+
+  [[nodiscard]] bool loses(const std::string& name) const {
+    return speedup_of(name).second.median < 0.98;
+  }
+
+ private:
+  [[nodiscard]] std::optional<Variant> variant_of(const CaseResult& result) const {
+    return result.time_ns ? library_.variant_of(result.planned->spec, situation_) : std::nullopt;
+  }
+
+  /// A winner is the best of so many, and its interval allows for that.
+  [[nodiscard]] std::pair<const CaseResult*, Estimate> speedup_of(const std::string& name) const {
+    for (const CaseResult* result : others_.ranked) {
+      if (variant_of(*result).value().name != name) continue;
+      const auto claims = static_cast<int>(others_.ranked.size());
+      return {result,
+              paired_ratio(*others_.baseline->log, *result->log, claims).value_or(Estimate{1, {}})};
+    }
+    return {nullptr, {1, {}}};
+  }
+
+  /// Those that were timed, and are not the default under another name.
+  Group others_;
+  Situation situation_;
+  const Library& library_;
+  bool measured_any_;
+};
+
+std::vector<Gain> gains_of_one_variant(const std::map<int, Variants>& by_ranks) {
+  for (auto larger = by_ranks.rbegin(); larger != by_ranks.rend(); ++larger) {
+    const std::optional<Gain> best = larger->second.best();
+    const auto loses = [&](const auto& each) { return each.second.loses(best->variant.name); };
+    if (!best || std::ranges::any_of(by_ranks, loses)) continue;
+    std::vector<Gain> gains;
+    for (const auto& [ranks, variants] : by_ranks) {
+      if (const auto gain = variants.gain_of(best->variant.name)) gains.push_back(*gain);
+    }
+    return gains;
+  }
+  return {};
+}
+
+std::string advise(Findings& findings, const Results& results, const Library& library) {
+  if (is_stalled(results))
+    return "No advice: the ranks were stalled, so the times show the machine's load.";
+  std::map<int, Variants> by_ranks;
+  for (const Group& group : telling_groups(results)) {
+    const int ranks = group.baseline->lineup->team_size();
+    if (!group.baseline->time_ns || ranks == 1) continue;
+    if (!group.baseline->time_ns->interval)
+      return "No advice: it takes at least 6 rounds to tell a gain from noise.";
+    by_ranks.try_emplace(ranks, group, library, results.environment.nodes);
+  }
+  if (by_ranks.empty())
+    return "No advice: it takes timed runs of two ranks or more, each on its own CPU.";
+  for (const auto& [ranks, variants] : by_ranks) findings.wins[ranks] = variants.best();
+  findings.gains_of_one_variant = gains_of_one_variant(by_ranks);
+
+  const auto& [ranks, win] = *findings.wins.rbegin();
+  if (win) {
+    for (const Setting& setting : win->variant.settings)
+      findings.advice[setting.environment_name] = setting.environment_value;
+    return fmt::format(
+        "Advice: at {} ranks, {} makes MPI_Barrier {:.2f}x as fast ({:.2f} to {:.2f}). Set:", ranks,
+        win->variant.name, win->speedup, win->interval.low, win->interval.high);
+  }
+  if (!by_ranks.at(ranks).measured_any())
+    return "No advice: none of the library's own variants could be measured.";
+  if (findings.suggestions.empty()) {
+    return fmt::format(
+        "Advice: at {} ranks the default is already the best; no variant was shown to beat it by "
+        "5%.",
+        ranks);
+  }
+  return fmt::format(
+      "At {} ranks no variant was shown to beat the default by 5%, but not all could be timed in "
+      "this launch.",
+      ranks);
 }
 
 }  // namespace
@@ -150,7 +206,7 @@ Findings conclude(const Results& results, const Library& library, const Catalogu
     }
   }
   findings.suggestions = dialect.suggestions({findings.suggested_for, results.environment.nodes});
-  advise(findings, results, library);
+  findings.verdict = advise(findings, results, library);
   return findings;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "benchmark/mpi_library/library.hpp"
+#include "support/statistics.hpp"
 
 namespace barrier_bench::internal {
 
@@ -15,6 +16,14 @@ struct ObservedMessages {
   std::vector<std::string> matching_schedules;
 };
 
+/// A variant's clear lead over the default.
+struct Gain {
+  int ranks;
+  Variant variant;
+  double speedup;
+  Interval interval;
+};
+
 struct Findings {
   /// Names and current values.
   std::vector<std::pair<std::string, std::string>> controls;
@@ -23,6 +32,10 @@ struct Findings {
   /// Environment variables; none if the default is best.
   std::map<std::string, std::string> advice;
   std::string verdict;
+  /// For each rank count that had a CPU for each rank: its winner, if that beats the default.
+  std::map<int, std::optional<Gain>> wins;
+  /// Where one setting must serve all sizes: those of a winner that loses at none.
+  std::vector<Gain> gains_of_one_variant;
   /// What could not be timed inside this launch, for a team of `suggested_for` ranks.
   std::vector<Suggestion> suggestions;
   int suggested_for = 0;

@@ -15,6 +15,7 @@ constexpr const char* examples = R"(Examples:
   mpiexec -n 8 barrier-bench -a dissemination,tree:radix=2..4 -t shm --ranks 2..8 -o run.json
   mpiexec -n 8 barrier-bench -a tuned --pattern late:delay=20us,work:time=1us
   mpiexec -n 8 barrier-bench --teams 2            two teams of 4 ranks at once
+  mpiexec -n 8 barrier-bench tune -o node.json    store the winners, for barrier-run --tuning
   mpiexec -n 7 barrier-bench verify               check, do not time
   mpiexec -n 8 barrier-bench library              what MPI_Barrier does, and its alternatives
   mpiexec -n 8 barrier-bench map -o map.json      the latency between each two CPUs

@@ -21,6 +21,7 @@ struct Request {
   std::vector<std::string> outputs;
   std::vector<std::string> pvars;
   std::string label;
+  std::optional<std::string> settings_folder;
   bool checks_dev_shm = true;
   bool quiet = false;
   bool json = false;
@@ -30,8 +31,10 @@ struct Request {
 /// A subcommand takes the options of some of these.
 enum class OptionGroup {
   selection,
+  counting,
   placing,
-  execution,
+  teaming,
+  waiting,
   launching,
   timing,
   comparing,
@@ -40,7 +43,8 @@ enum class OptionGroup {
   imagining,
   explaining,
   mapping,
-  converting
+  converting,
+  advising
 };
 
 struct Option {

@@ -6,7 +6,8 @@
 #include "benchmark/launch/terminal.hpp"
 #include "benchmark/report/explanation.hpp"
 #include "runtime/catalogue/parameters.hpp"
-#include "runtime/model/search.hpp"
+#include "runtime/tuning/first_choice.hpp"
+#include "runtime/tuning/tuned.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -40,6 +41,7 @@ void add_forecasts(Explanation& explanation, const Scene& scene, const LatencyMa
   constexpr std::size_t most_drawn = 20'000;
   if (explanation.spec.algorithm->schedule && !explanation.costs) return;
   for (const Transport transport : {Transport::shm, Transport::mpi}) {
+    if (explanation.chooser && transport != Transport::shm) continue;
     std::optional<Prediction> prediction;
     const std::string fault =
         failure_of([&] { prediction = predict(explanation.spec.over(transport), scene, map); });
@@ -114,6 +116,7 @@ std::vector<AlgorithmSpec> search_in(const Scene& scene, const std::vector<Algor
 }
 
 int explain_all(const Request& request, const Catalogue& catalogue) {
+  if (request.axes.waits.size() > 1) throw Error("explain takes one --wait");
   std::vector<AlgorithmSpec> asked = request.axes.algorithms;
   if (asked.empty()) {
     std::ranges::copy_if(catalogue.all(), std::back_inserter(asked),
@@ -138,9 +141,15 @@ int explain_all(const Request& request, const Catalogue& catalogue) {
         request.best ? search_in(scene, asked, request) : asked;
     if (library) scene.library = library->identity().summary();
     for (const AlgorithmSpec& named : specs) {
-      const AlgorithmSpec spec = library ? library->as_modelled(named, scene.size()) : named;
+      AlgorithmSpec spec = library ? library->as_modelled(named, scene.size()) : named;
+      if (is_tuned(named)) {
+        const Waiting waiting{request.axes.waits.front().value_or(Wait::adaptive),
+                              scene.oversubscribed};
+        spec = first_choice(scene.locality, {.spins = waiting.spins()});
+      }
       Explanation& explanation =
           scene.explanations.emplace_back(explain(spec, scene, specs.size() == 1));
+      if (is_tuned(named)) explanation.chooser = named;
       const bool drawn = request.json && specs.size() * scenes.size() <= 16;
       if (request.latencies) add_forecasts(explanation, scene, *request.latencies, drawn);
       any_wrong = any_wrong || explanation.wrong;
@@ -156,7 +165,7 @@ using enum OptionGroup;
 const Register<Command> explain_command({
     .syntax = {"explain",
                "Prove and cost schedules; needs no mpiexec",
-               {selection, placing, predicting, imagining, explaining}},
+               {selection, counting, placing, waiting, predicting, imagining, explaining}},
     .without_mpi = explain_all,
 });
 

@@ -6,6 +6,7 @@
 #include "benchmark/commands/experiment.hpp"
 #include "benchmark/measure/rounds.hpp"
 #include "benchmark/report/diagrams.hpp"
+#include "benchmark/report/settings_files.hpp"
 #include "benchmark/report/table.hpp"
 #include "benchmark/report/text.hpp"
 #include "support/text.hpp"
@@ -46,21 +47,35 @@ std::string observed_matrices(const Results& results, const Findings& findings) 
   return text;
 }
 
-std::string sweeps_to_try(const Findings& findings) {
+using Variables = std::map<std::string, std::string>;
+
+std::string assignments(const Variables& variables) {
   std::string text;
-  for (const auto& [name, what_it_is, setting] : findings.suggestions) {
-    std::string set = name;
-    std::ranges::replace(set, '/', '-');
-    text += paragraph("", fmt::format("Try {} too: {}. This sweep measures it:", name, what_it_is));
-    text += fmt::format(
-        "  {0} -n {1} -o sweeps/{2} --set default= --set {2}={3}={4} -- -a mpi-barrier\n\n",
-        our_program("barrier-sweep"), findings.suggested_for, set, setting.environment_name,
-        setting.environment_value);
-  }
+  for (const auto& [name, value] : variables)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, shell_word(value));
   return text;
 }
 
-std::string library_report(const Results& results, const Library& library) {
+/// One sweep that holds what needs a launch of its own against the default and the `advised`.
+std::string sweep_to_try(const Findings& findings, const Variables& advised,
+                         const std::filesystem::path& folder) {
+  if (findings.suggestions.empty()) return {};
+  std::string text = "\n";
+  std::string sets = "--set default=";
+  if (!advised.empty()) sets += " --set " + shell_word("advised=" + assignments(advised));
+  for (const Suggestion& each : findings.suggestions) {
+    text += paragraph("", fmt::format("Try {} too: {}.", each.name, each.what_it_is));
+    sets += fmt::format(" --set {}={}={}", plain_name(each), each.setting.environment_name,
+                        each.setting.environment_value);
+  }
+  return text + fmt::format("This sweep settles it:\n  {} -n {} -o {} {} -- -a mpi-barrier{}\n",
+                            our_program("barrier-sweep"), findings.suggested_for,
+                            shell_word((folder / "sweep").string()), sets,
+                            findings.wins.size() > 1 ? " --ranks pow2,all" : "");
+}
+
+std::string library_report(const Results& results, const Library& library,
+                           const std::optional<std::string>& folder) {
   const Findings findings = results.findings.value_or(Findings{});
   std::string text = heading(results) + "\nControl variables [observed]\n";
   for (const auto& [name, value] : findings.controls) {
@@ -70,12 +85,18 @@ std::string library_report(const Results& results, const Library& library) {
   for (const auto& [observed, sentence] : findings.statements) {
     text += paragraph(observed ? "  [observed] " : "  [source]   ", sentence);
   }
-  text += observed_matrices(results, findings) + ranking(results) + "\n" + sweeps_to_try(findings) +
+  text += observed_matrices(results, findings) + ranking(results) + "\n" +
           paragraph("", findings.verdict);
-  if (findings.advice.empty()) return text;
-  text += " ";
-  for (const auto& [name, value] : findings.advice) text += fmt::format(" {}={}", name, value);
-  return text + "\n";
+  if (!findings.advice.empty()) text += fmt::format("  {}\n", assignments(findings.advice));
+  if (!folder || !results.complete)
+    return text + sweep_to_try(findings, findings.advice, "library");
+
+  const Variables written = write_settings(*folder, findings, library.dialect());
+  const std::string script =
+      shell_word((std::filesystem::absolute(*folder) / "settings.sh").string());
+  text += written.empty() ? fmt::format("No clear win, so {} sets nothing.\n", script)
+                          : fmt::format("To launch with the clear wins:\n  . {}\n", script);
+  return text + sweep_to_try(findings, written, *folder);
 }
 
 int examine(Request& request, const Launch& launch) {
@@ -89,10 +110,17 @@ int examine(Request& request, const Launch& launch) {
 
   return run_experiment(
       request, launch,
-      {.measure = check_and_time,
+      {.admit =
+           [&](const Plan&) {
+             if (request.settings_folder) prepare_settings_folder(*request.settings_folder);
+           },
+       .measure = check_and_time,
        .annotate =
            [&](Results& results) { results.findings = conclude(results, library, catalogue); },
-       .report = [&](const Results& results) { return library_report(results, library); }});
+       .report =
+           [&](const Results& results) {
+             return library_report(results, library, request.settings_folder);
+           }});
 }
 
 using enum OptionGroup;
@@ -100,7 +128,7 @@ using enum OptionGroup;
 const Register<Command> library_command({
     .syntax = {"library",
                "What MPI_Barrier does, and its alternatives",
-               {selection, placing, execution, launching, timing}},
+               {selection, counting, placing, teaming, waiting, launching, timing, advising}},
     .on_all_ranks = examine,
 });
 

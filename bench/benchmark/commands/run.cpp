@@ -54,7 +54,8 @@ using enum OptionGroup;
 const Register<Command> run_command({
     .syntax = {"",
                "Measures barrier algorithms inside one node, against MPI_Barrier.",
-               {selection, placing, execution, launching, timing, comparing, predicting}},
+               {selection, counting, placing, teaming, waiting, launching, timing, comparing,
+                predicting}},
     .on_all_ranks = run,
 });
 

@@ -42,7 +42,7 @@ using enum OptionGroup;
 const Register<Command> verify_command({
     .syntax = {"verify",
                "Check barriers on real processes",
-               {selection, placing, execution, launching, checking, imagining}},
+               {selection, counting, placing, teaming, waiting, launching, checking, imagining}},
     .on_all_ranks = verify,
 });
 

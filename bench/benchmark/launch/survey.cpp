@@ -108,7 +108,7 @@ Machine survey(const Communicators& world, const Home& home,
     const Placement placement = machine.resolve(asked);
     const CpuSet cpus = ranks.my_cpus(topology, usable, placement);
     topology.bind(cpus);
-    Position mine = Position::in(&topology, world.rank());
+    Position mine = Position::in(topology, world.rank());
     if (imagined) {
       const Placement there = placement == Placement::inside_masks ? Placement::compact : placement;
       mine.path = imagined->path(ranks.my_cpus(*imagined, usable_there, there), world.rank());

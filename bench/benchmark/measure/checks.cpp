@@ -45,6 +45,7 @@ void check_cases(const MeasureContext& context, const CheckBudget& budget) {
   const Plan& plan = context.log.plan;
   for (std::size_t index = 0; index < plan.cases.size() && !context.director.should_stop();
        ++index) {
+    if (!context.takes(index)) continue;
     CaseLog& log = context.log.cases[index];
     // A few turns each where ranks are few, since a fault may spare the first episodes.
     CheckBudget::Part late = budget.late;

@@ -68,6 +68,15 @@ struct MeasureContext {
   Clock clock = now_ns;
   std::function<void(const std::string&)> progress = [](const std::string&) {};
   std::function<void()> round_finished = [] {};
+  /// The cases to work on, by their index.
+  std::function<bool(std::size_t)> takes = [](std::size_t) { return true; };
+
+  [[nodiscard]] bool takes_lineup(std::size_t lineup) const {
+    for (std::size_t index = 0; index < log.cases.size(); ++index) {
+      if (log.plan.cases[index].lineup == lineup && takes(index)) return true;
+    }
+    return log.cases.empty();
+  }
 };
 
 }  // namespace barrier_bench::internal

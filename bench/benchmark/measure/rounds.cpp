@@ -42,19 +42,20 @@ struct Sampler {
   }
 };
 
-std::vector<Sampler> make_samplers(const SampleLog& log) {
+std::vector<Sampler> make_samplers(const MeasureContext& context) {
+  const SampleLog& log = context.log;
   // Rank 0 collects two clock readings for each rank and barrier: 16 MB at most.
   constexpr std::int64_t most_stamped_calls = 1 << 20;
   std::vector<Sampler> samplers;
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
-    if (!log.cases[index].runnable) continue;
+    if (!log.cases[index].runnable || !context.takes(index)) continue;
     const Case& planned = log.plan.cases[index];
     samplers.push_back({{Order::Kind::time, 0, index, fewest_episodes}});
     if (planned.pattern.kind->stamps_calls)
       samplers.back().most_episodes = most_stamped_calls / log.plan.lineup_of(planned).size();
   }
   for (std::size_t index = 0; index < log.plan.lineups.size(); ++index) {
-    if (!log.plan.lineups[index].farthest.empty())
+    if (!log.plan.lineups[index].farthest.empty() && context.takes_lineup(index))
       samplers.push_back({{Order::Kind::hand_over, 0, index, fewest_episodes}});
   }
   return samplers;
@@ -87,7 +88,7 @@ void probe_for_stalls(const MeasureContext& context, int due, int round) {
   const Plan& plan = context.log.plan;
   for (std::size_t index = 0; index < plan.lineups.size(); ++index) {
     while (!plan.lineups[index].oversubscribed &&
-           std::ssize(context.log.lineups[index].probes) < due)
+           std::ssize(context.log.lineups[index].probes) < due && context.takes_lineup(index))
       context.log.add_probe(index, times_of(context, {Order::Kind::find_stalls, round, index}));
   }
 }
@@ -97,7 +98,7 @@ void check_and_time(const MeasureContext& context) {
   mark_same_barriers(context.log);
   check_cases(context, before_timing);
 
-  std::vector<Sampler> samplers = make_samplers(context.log);
+  std::vector<Sampler> samplers = make_samplers(context);
   for (Sampler& sampler : samplers) {
     if (context.director.should_stop()) return;
     context.progress(fmt::format("finding the length of samples: {} of {}",

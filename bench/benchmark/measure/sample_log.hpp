@@ -33,6 +33,8 @@ struct CaseLog {
   bool runnable = true;
   std::int64_t checked_episodes = 0;
   Choice choice;
+  /// Of one of the library's variants: what a program sets to get it.
+  std::string variables;
   /// The first case of its lineup and pattern that runs the very same barrier.
   std::optional<std::size_t> same_as;
   std::optional<double> predicted_ns;

@@ -52,7 +52,10 @@ void Worker::prepare(std::size_t index, CaseLog& log) {
           fmt::format("MPI says that the ranks are on {} nodes, which share no clock", team.nodes));
     }
     library_.require_variant(planned.spec, {team.size(), machine_.nodes_by_mpi});
-    assemblers_.try_emplace(index, planned, team, world_.rank());
+    log.variables = library_.variables_for(planned.spec);
+    std::shared_ptr<Assembler>& shared = assemblers_by_name_[planned.barrier_name()];
+    if (!shared) shared = std::make_shared<Assembler>(planned, team, world_.rank());
+    assemblers_[index] = shared;
   } catch (const WrongBarrier& error) {
     log.rule_out(Status::wrong, fmt::format("the proof fails: {}", error.what()));
   } catch (const Error& error) {
@@ -98,7 +101,7 @@ void Worker::allocate_memory() {
   control_memory_.emplace(node,
                           rank_in(node) == 0 ? ControlBlock::bytes(size_of(world_.all())) : 0);
   std::size_t bytes = 0;
-  for (const auto& each : assemblers_) bytes = std::max(bytes, each.second.bytes());
+  for (const auto& each : assemblers_) bytes = std::max(bytes, each.second->bytes());
   const bool sleeps = std::ranges::count(plan_.cases, Wait::sleep, &Case::wait) > 0;
   for (const auto& each : machine_.placed) {
     move_to(each.first);
@@ -120,8 +123,8 @@ Barrier& Worker::barrier_for(const Order& order, const Communicators& team) {
     leave_if_failed(control_block(), built_for_.serial);
   };
   barrier_ = assemblers_.at(order.subject)
-                 .build(team, barrier_memory_.at(plan_.lineup_of(planned).placement), progress,
-                        offset_for(order));
+                 ->build(team, barrier_memory_.at(plan_.lineup_of(planned).placement), progress,
+                         offset_for(order));
   return *barrier_;
 }
 
@@ -180,14 +183,14 @@ Reply Worker::run_case(const Order& order) {
     const bool streams =
         algorithm.schedule || (!algorithm.baseline && algorithm.transport == Transport::shm);
     return {.fault = check_barrier(barrier, streams, order, turn, members, world_, control_block()),
-            .choice = assemblers_.at(order.subject).choice()};
+            .choice = assemblers_.at(order.subject)->choice()};
   }
   const Inside inside(control_block()[rank], 0);
   if (order.kind == Order::Kind::count_pvars) {
     return {.pvar_values = pvars_.observe([&] { barrier.wait(); }, order.count)};
   }
   return {.times = time_barrier(barrier, *planned.pattern.kind, turn),
-          .choice = assemblers_.at(order.subject).choice()};
+          .choice = assemblers_.at(order.subject)->choice()};
 }
 
 }  // namespace barrier_bench::internal

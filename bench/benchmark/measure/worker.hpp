@@ -41,8 +41,9 @@ class Worker {
   const PvarReader& pvars_;
   double steps_per_ns_;
   ProgressEngine engine_;
-  /// By case.
-  std::map<std::size_t, Assembler> assemblers_;
+  /// By case. Those that differ only in their pattern share one, and so `tuned`'s choice.
+  std::map<std::size_t, std::shared_ptr<Assembler>> assemblers_;
+  std::map<std::string, std::shared_ptr<Assembler>> assemblers_by_name_;
   /// By how many teams share which ranks. This rank's team, if it has one.
   std::map<std::pair<std::size_t, std::vector<int>>, std::optional<Communicators>> communicators_;
   std::optional<Segment> control_memory_;

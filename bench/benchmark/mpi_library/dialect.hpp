@@ -52,6 +52,12 @@ struct KnownSchedule {
   bool then_broadcast = false;
 };
 
+struct RulesFile {
+  std::string text;
+  /// Those that make the library read it.
+  std::vector<Setting> settings;
+};
+
 class Dialect {
  public:
   Dialect(const ToolInterface& tools, Identity identity)
@@ -81,6 +87,13 @@ class Dialect {
   }
   [[nodiscard]] virtual std::vector<Suggestion> suggestions(const Situation& /*situation*/) const {
     return {};
+  }
+  /// To be kept at `path`, if the library takes a variant for each size of communicator. Each holds
+  /// up to the next size that is given, and nothing stands for the default.
+  [[nodiscard]] virtual std::optional<RulesFile> rules_file(
+      const std::map<int, std::optional<Variant>>& /*by_ranks*/,
+      const std::string& /*path*/) const {
+    return std::nullopt;
   }
 
   /// Whether a performance variable keeps a running count with an element for each world rank.

@@ -100,6 +100,15 @@ void Library::require_variant(const AlgorithmSpec& spec, const Situation& situat
   const ControlOverride trial(tools_, variant->settings);
 }
 
+std::string Library::variables_for(const AlgorithmSpec& spec) const {
+  const Variant* const variant = find_variant(variants_, spec);
+  std::string text;
+  for (const Setting& each : variant == nullptr ? std::vector<Setting>{} : variant->settings)
+    text += fmt::format("{}{}={}", text.empty() ? "" : " ", each.environment_name,
+                        each.environment_value);
+  return text;
+}
+
 ControlOverride Library::switch_to(const AlgorithmSpec& spec) const {
   const Variant* const variant = find_variant(variants_, spec);
   return {tools_, variant == nullptr ? std::vector<Setting>{} : variant->settings};

@@ -37,6 +37,8 @@ class Library {
                                                   const Situation& situation) const;
   /// Throws Error if that variant cannot be measured.
   void require_variant(const AlgorithmSpec& spec, const Situation& situation) const;
+  /// As "A=1 B=2"; empty unless it asks for one.
+  [[nodiscard]] std::string variables_for(const AlgorithmSpec& spec) const;
   [[nodiscard]] ControlOverride switch_to(const AlgorithmSpec& spec) const;
   /// For the model: MPI_Barrier with the schedule that it is known to have. Any other is as it was.
   [[nodiscard]] AlgorithmSpec as_modelled(const AlgorithmSpec& spec, int ranks) const;

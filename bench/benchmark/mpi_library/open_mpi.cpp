@@ -11,7 +11,7 @@ namespace {
 
 constexpr const char* algorithm = "coll_tuned_barrier_algorithm";
 constexpr const char* dynamic_rules = "coll_tuned_use_dynamic_rules";
-constexpr const char* rules_file = "coll_tuned_dynamic_rules_filename";
+constexpr const char* rules_filename = "coll_tuned_dynamic_rules_filename";
 
 Setting setting(const std::string& variable, int value, std::string text) {
   return {variable, value, "OMPI_MCA_" + variable, std::move(text)};
@@ -37,7 +37,7 @@ class OpenMpi final : public Dialect {
 
   [[nodiscard]] bool bears_on_barriers(std::string_view control) const override {
     return control == "coll" || control == algorithm || control == dynamic_rules ||
-           control == rules_file || control == "mpi_yield_when_idle" ||
+           control == rules_filename || control == "mpi_yield_when_idle" ||
            (control.starts_with("coll_") && control.ends_with("_priority"));
   }
 
@@ -54,9 +54,9 @@ class OpenMpi final : public Dialect {
       if (const std::string rival = outranking_component(situation); !rival.empty()) {
         variant.obstacle = fmt::format(
             "the component {0} takes MPI_Barrier before tuned; set OMPI_MCA_coll=^{0}", rival);
-      } else if (!current(rules_file).empty() && !forcing_beats_rules()) {
+      } else if (!current(rules_filename).empty() && !forcing_beats_rules()) {
         variant.obstacle =
-            fmt::format("a rules file would overrule it; unset OMPI_MCA_{}", rules_file);
+            fmt::format("a rules file would overrule it; unset OMPI_MCA_{}", rules_filename);
       } else if (name == "two_proc" && situation.ranks > 2) {
         variant.obstacle = "it fails above 2 ranks; add --ranks 2";
       }
@@ -77,7 +77,7 @@ class OpenMpi final : public Dialect {
     if (rules_file_decides()) {
       return {{true, fmt::format(
                          "The rules in {} choose the algorithm, if they have one for the barrier.",
-                         current(rules_file))}};
+                         current(rules_filename))}};
     }
     return {{true, "The control variables leave MPI_Barrier to the tuned component."},
             {false, fmt::format("At {} ranks it runs its {} algorithm, over zero-byte messages.",
@@ -103,7 +103,7 @@ class OpenMpi final : public Dialect {
     for (const ControlVariable& control : tools().controls()) {
       const bool forces = control.name.starts_with("coll_tuned_") &&
                           control.name.ends_with("_algorithm") && control.read().value_or(0) != 0;
-      if (!forces && (control.name != rules_file || control.read_text().empty())) continue;
+      if (!forces && (control.name != rules_filename || control.read_text().empty())) continue;
       messages.push_back(fmt::format("{}={} has no effect until OMPI_MCA_{}=1 is set as well",
                                      control.name, current(control.name), dynamic_rules));
     }
@@ -126,6 +126,26 @@ class OpenMpi final : public Dialect {
     return found;
   }
 
+  [[nodiscard]] std::optional<RulesFile> rules_file(
+      const std::map<int, std::optional<Variant>>& by_ranks,
+      const std::string& path) const override {
+    constexpr int barrier_collective = 6;
+    // By the size from which each holds. Outside of what was measured, the library decides.
+    std::map<int, int> algorithms{{1, 0}};
+    for (const auto& [ranks, variant] : by_ranks) {
+      algorithms[ranks] = variant ? variant->settings.back().value : 0;
+      const bool ends =
+          ranks == by_ranks.rbegin()->first || (variant && variant->name == "two_proc");
+      if (ends) algorithms[ranks + 1] = 0;
+    }
+    std::string text =
+        fmt::format("1 # collective\n{} # the barrier\n{} # sizes of communicators\n",
+                    barrier_collective, algorithms.size());
+    for (const auto& [ranks, number] : algorithms)
+      text += fmt::format("{} # ranks or more\n1\n0 {} 0 0\n", ranks, number);
+    return RulesFile{text, {setting(dynamic_rules, 1, "1"), setting(rules_filename, 0, path)}};
+  }
+
   /// Their class is `size`, but they are counters.
   [[nodiscard]] bool counts_per_peer(std::string_view pvar) const override {
     return pvar.find("_monitoring_messages_") != std::string_view::npos;
@@ -146,7 +166,7 @@ class OpenMpi final : public Dialect {
   }
   [[nodiscard]] bool forcing_beats_rules() const { return !identity().version_within(0, 499); }
   [[nodiscard]] bool rules_file_decides() const {
-    return rules_are_dynamic() && !current(rules_file).empty() &&
+    return rules_are_dynamic() && !current(rules_filename).empty() &&
            !(is_forced() && forcing_beats_rules());
   }
 

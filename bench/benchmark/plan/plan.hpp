@@ -89,6 +89,13 @@ struct Case : BarrierRequest {
   /// The case that its speed-up refers to. Cases that share it are ranked together.
   std::optional<std::size_t> baseline{};
 
+  /// Equal for those over `shm` that differ only in how ranks arrive.
+  [[nodiscard]] std::string barrier_name() const {
+    if (spec.transport() != Transport::shm) return name;
+    const std::size_t repeat = std::min(name.find('#'), name.size());
+    return name.substr(0, name.rfind('/')) + name.substr(repeat) +
+           (form == Form::split ? " split" : "");
+  }
   [[nodiscard]] std::string_view wait_name() const {
     return spec.algorithm->baseline ? "library" : wait_names.at(static_cast<std::size_t>(wait));
   }

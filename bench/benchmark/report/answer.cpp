@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "benchmark/analysis/winners.hpp"
+#include "benchmark/report/next_step.hpp"
 #include "benchmark/report/text.hpp"
-#include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -153,36 +153,6 @@ std::string describe_winners(const std::vector<Group>& groups) {
     text += describe_patterns(in_order, settings.size() > 1 || patterns.size() > 1);
   }
   return text;
-}
-
-std::string how_to_get(const Group& group, const Environment& environment) {
-  std::vector<const CaseResult*> candidates = winners_of(group);
-  const auto winners = std::ssize(candidates);
-  candidates.insert(candidates.end(), group.ranked.begin(), group.ranked.end());
-  const auto usable = std::ranges::find_if(candidates, [](const CaseResult* result) {
-    return result->time_ns && result->planned->spec.algorithm->keeps_mpi_progressing();
-  });
-  if (usable == candidates.end()) return {};
-  const AlgorithmSpec& spec = (*usable)->planned->spec;
-  if ((*usable)->planned->pattern.kind->form == Form::split) {
-    return fmt::format(
-        "In your own program:\n  barrier_bench::make_split_barrier(communicator, \"{}\")\n",
-        spec.full_name());
-  }
-  if (spec.algorithm->name == "mpi-barrier") {
-    return spec.given.empty() ? "MPI_Barrier is the fastest of these that a program can use.\n"
-                              : "`barrier-bench library` gives the settings for that variant.\n";
-  }
-
-  std::string options = "-a " + shell_word(spec.full_name());
-  if ((*usable)->planned->wait == Wait::nap) options += " --wait nap";
-  if (const std::string file = spec.algorithm->foreign_file(); !file.empty())
-    options += " --plugin " + shell_word(file);
-  return fmt::format(
-      "To get {} in your own MPI program, unmodified:\n  {} -n {} {} {} ./your-program\n",
-      usable - candidates.begin() < winners ? "it" : "the fastest that keeps MPI progressing",
-      shell_word(environment.launcher), (*usable)->lineup->size(), our_program("barrier-run"),
-      options);
 }
 
 std::string_view why_no_winner(const Results& results) {

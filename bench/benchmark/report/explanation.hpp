@@ -18,6 +18,8 @@ struct Forecast {
 
 struct Explanation {
   AlgorithmSpec spec;
+  /// If `spec` is the first choice of `tuned`: that, as it was asked for.
+  std::optional<AlgorithmSpec> chooser{};
   TeamSchedule schedule{};
   /// Only a proved schedule has these. Otherwise `remark` says why not.
   std::optional<Costs> costs{};
@@ -26,6 +28,9 @@ struct Explanation {
   bool wrong = false;
   std::string remark{};
   std::map<Transport, Forecast> forecasts{};
+
+  [[nodiscard]] const AlgorithmSpec& asked() const { return chooser ? *chooser : spec; }
+  [[nodiscard]] std::string choice() const { return chooser ? "first choice: " + spec.name() : ""; }
 };
 
 /// Ranks placed on a machine, and the algorithms explained there.

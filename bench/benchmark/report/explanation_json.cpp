@@ -46,8 +46,9 @@ Json record(const Explanation& explanation, const Scene& scene) {
   const AlgorithmSpec& spec = explanation.spec;
   const std::optional<Costs>& costs = explanation.costs;
   Json json;
-  json["algorithm"] = spec.algorithm->name;
-  json["name"] = spec.name();
+  json["algorithm"] = explanation.asked().algorithm->name;
+  json["name"] = explanation.asked().name();
+  if (explanation.chooser) json["chosen"] = spec.name();
   json["parameters"] = parameters_as_json(spec.resolved(Transport::shm));
   json["ranks"] = scene.cpus.size();
   json["placement"] = to_string(scene.placement);

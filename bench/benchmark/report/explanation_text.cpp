@@ -41,16 +41,17 @@ std::string comparison(const Scene& scene) {
   Grid grid(headings, 2);
   for (const Explanation& explanation : scene.explanations) {
     if (!explanation.costs) {
-      grid.add({explanation.spec.name(), explanation.wrong ? "WRONG" : "-"}, explanation.remark);
+      grid.add({explanation.asked().name(), explanation.wrong ? "WRONG" : "-"},
+               explanation.chooser ? explanation.choice() : explanation.remark);
       continue;
     }
     const Costs& costs = *explanation.costs;
-    std::vector<std::string> cells{explanation.spec.name(), "proved",
+    std::vector<std::string> cells{explanation.asked().name(), "proved",
                                    std::to_string(explanation.depth), std::to_string(costs.signals),
                                    std::to_string(costs.writes)};
     for (const std::size_t level : levels)
       cells.push_back(std::to_string(costs.signals_by_level[level]));
-    grid.add(cells);
+    grid.add(cells, explanation.choice());
   }
   return grid.render();
 }

@@ -25,14 +25,16 @@ void add_rows(Grid& grid, const Scene& scene) {
   std::ranges::stable_sort(ranked, {},
                            [&](auto* each) { return predicted_ns(*each, scene.ranked_by); });
   for (const Explanation* each : ranked) {
-    std::vector<std::string> cells{each->spec.name(), std::string(to_string(scene.placement)),
+    std::vector<std::string> cells{each->asked().name(), std::string(to_string(scene.placement)),
                                    std::to_string(scene.size())};
     if (each->forecasts.empty()) {
       std::string why = each->spec.algorithm->schedule ? each->remark : "it declares no accesses";
       if (each->spec.algorithm->name == "mpi-barrier")
         why = fmt::format("no schedule of messages is known for {}", scene.library);
       if (scene.oversubscribed) why = "ranks share CPUs";
-      grid.add(cells, each->wrong ? "WRONG: " + each->remark : "no prediction: " + why);
+      grid.add(cells, each->wrong
+                          ? "WRONG: " + each->remark
+                          : "no prediction: " + why + (each->chooser ? "; " + each->choice() : ""));
       continue;
     }
     cells.insert(cells.end(), {each->costs ? std::to_string(each->depth) : "-",
@@ -40,7 +42,7 @@ void add_rows(Grid& grid, const Scene& scene) {
                                cell(predicted_ns(*each, Transport::shm)),
                                cell(predicted_ns(*each, Transport::mpi)),
                                cell(scene.bound_ns.value_or(HUGE_VAL))});
-    grid.add(cells);
+    grid.add(cells, each->choice());
   }
 }
 

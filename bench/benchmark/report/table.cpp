@@ -71,6 +71,19 @@ std::string same_barriers(const Group& group) {
   return text;
 }
 
+std::string not_for_programs(const Group& group) {
+  std::vector<std::string> names;
+  for (const CaseResult* result : group.ranked) {
+    const Algorithm& algorithm = *result->planned->spec.algorithm;
+    if (!algorithm.keeps_mpi_progressing() && std::ranges::count(names, algorithm.name) == 0)
+      names.push_back(algorithm.name);
+  }
+  if (names.empty()) return {};
+  return paragraph("  ",
+                   fmt::format("Not for barrier-run, as MPI would not progress: {}. Use any other.",
+                               listed(names, SIZE_MAX)));
+}
+
 std::string times(const Group& group) {
   const bool predicts = std::ranges::any_of(
       group.ranked, [](auto* each) { return each->log->predicted_ns.has_value(); });
@@ -90,10 +103,11 @@ std::string times(const Group& group) {
                 is_baseline ? "baseline" : median_text(result->speedup),
                 is_baseline ? "" : interval_text(result->speedup)};
     if (predicts) cells.push_back(log.predicted_ns ? format_number(*log.predicted_ns) : "-");
-    grid.add(with(naming(*result), cells), describe(log.choice));
+    grid.add(with(naming(*result), cells),
+             log.variables.empty() ? describe(log.choice) : "in a program, set " + log.variables);
   }
   const bool unvalidated = predicts && group.baseline->lineup->team_size() > 2;
-  return grid.render() + same_barriers(group) +
+  return grid.render() + same_barriers(group) + not_for_programs(group) +
          (unvalidated ? paragraph("  ", unvalidated_note) : "");
 }
 

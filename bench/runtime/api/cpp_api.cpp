@@ -1,11 +1,19 @@
 // The functions of barrier.hpp.
 #include <fmt/format.h>
 
+#include <atomic>
+
 #include "runtime/api/standalone.hpp"
+#include "runtime/tuning/tuned.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
+
+void warn_once(const std::string& message) {
+  static std::atomic<bool> warned = false;
+  if (!warned.exchange(true)) fmt::print(stderr, "barrier-bench: warning: {}\n", message);
+}
 
 /// `function` is the one that the user called.
 std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm communicator,
@@ -15,9 +23,12 @@ std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm commun
   require_same(communicator, fmt::format("names in {}", function), std::string(name));
   AlgorithmSpec wanted;
   together(communicator, [&] { wanted = choose_for_application(name); });
-  return std::make_unique<StandaloneBarrier>(std::make_shared<Communicators>(communicator),
-                                             std::make_shared<ProgressEngine>(), wanted,
-                                             Wait::adaptive, form);
+  const auto ranks = std::make_shared<Communicators>(communicator);
+  const auto file =
+      is_tuned(wanted) && form == Form::whole ? agree_on_tuning_file(*ranks, warn_once) : nullptr;
+  return std::make_unique<StandaloneBarrier>(ranks, std::make_shared<ProgressEngine>(),
+                                             BarrierRequest{wanted, Wait::adaptive, form},
+                                             file.get());
 }
 
 /// Keeps an application to the order of calls that a SplittableBarrier relies on.

@@ -2,25 +2,16 @@
 
 #include <fmt/format.h>
 
-#include "runtime/tuning/tuning.hpp"
-#include "support/registry.hpp"
+#include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
 
-const Topology& this_machine() {
-  static const Topology& topology = never_destroyed(Topology::of_this_machine());
-  return topology;
-}
-
 /// Over `shm`, a rank need know only those of its node.
-Seating locate_for(const std::optional<AlgorithmSpec>& wanted, const Communicators& ranks) {
-  const Topology* topology = nullptr;
-  if (wanted && wanted->name() != quickly_tuned)
-    together(ranks.all(), [&] { topology = &this_machine(); });
-  const bool over_mpi = wanted && wanted->transport() == Transport::mpi;
+Seating locate_for(const AlgorithmSpec& spec, const Communicators& ranks) {
+  const bool over_mpi = spec.transport() == Transport::mpi;
   Seating team = locate_ranks(ranks, over_mpi ? ranks.all() : ranks.node(), ranks.node(),
-                              Position::in(topology, ranks.rank()));
+                              Position::from_kernel(ranks.rank()));
   // The nodes' leaders must all wait in the same way.
   if (ranks.nodes() > team.nodes)
     team.oversubscribed = combined(ranks.all(), team.oversubscribed ? 1 : 0) > 0;
@@ -30,7 +21,16 @@ Seating locate_for(const std::optional<AlgorithmSpec>& wanted, const Communicato
 }  // namespace
 
 AlgorithmSpec choose_for_application(std::string_view name) {
-  AlgorithmSpec wanted = Catalogue().parse_one(name);
+  // A table calls a case that it has twice "counter#2".
+  std::string plain(name);
+  if (const std::size_t mark = plain.find('#'); mark != plain.npos)
+    plain.erase(mark, plain.find('/', mark) - mark);
+  if (normalized(plain).starts_with("mpi-barrier:variant")) {
+    throw Error(
+        "a variant of the library's is chosen by its own variables, which the benchmark's "
+        "table gives, and `barrier-bench library --settings DIR` writes");
+  }
+  AlgorithmSpec wanted = Catalogue().parse_one(plain);
   if (!wanted.algorithm->keeps_mpi_progressing()) {
     throw Error(fmt::format("{} cannot keep MPI progressing, so it could hang a correct program",
                             wanted.name()));
@@ -40,17 +40,17 @@ AlgorithmSpec choose_for_application(std::string_view name) {
 
 StandaloneBarrier::StandaloneBarrier(std::shared_ptr<const Communicators> ranks,
                                      std::shared_ptr<const ProgressEngine> engine,
-                                     const std::optional<AlgorithmSpec>& wanted, Wait wait,
-                                     Form form)
-    : ranks_(std::move(ranks)), engine_(std::move(engine)), team_(locate_for(wanted, *ranks_)) {
-  const AlgorithmSpec spec = wanted ? *wanted : first_guess(team_.size(), stays_on_cpu(wait));
-  together(ranks_->all(),
-           [&] { assembler_.emplace(BarrierRequest{spec, wait, form}, team_, ranks_->rank()); });
-  if (spec.transport() == Transport::shm)
+                                     BarrierRequest request, const TuningFile* file)
+    : ranks_(std::move(ranks)),
+      engine_(std::move(engine)),
+      team_(locate_for(request.spec, *ranks_)) {
+  // Its winners are whole barriers, and may need more of a rank than halves can give.
+  if (file != nullptr && request.form == Form::whole)
+    request.tuning.stored = file->barriers_for(TeamShape::of(team_, request.wait));
+  together(ranks_->all(), [&] { assembler_.emplace(request, team_, ranks_->rank()); });
+  if (request.spec.transport() == Transport::shm)
     together(ranks_->all(), [&] { segment_.emplace(ranks_->node(), assembler_->bytes()); });
   barrier_ = assembler_->build(*ranks_, segment_, [&engine = *engine_] { engine.turn(); });
-  const std::string chosen = assembler_->choice().chosen;
-  name_ = chosen.empty() ? spec.full_name() : chosen + "/shm";
 }
 
 void StandaloneBarrier::wait() { barrier_->wait(); }

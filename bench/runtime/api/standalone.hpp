@@ -3,6 +3,7 @@
 
 #include "runtime/catalogue/assembler.hpp"
 #include "runtime/machine/progress.hpp"
+#include "runtime/tuning/tuning_file.hpp"
 
 namespace barrier_bench::internal {
 
@@ -12,11 +13,10 @@ AlgorithmSpec choose_for_application(std::string_view name);
 
 class StandaloneBarrier final : public Barrier {
  public:
-  /// Collective, and throws on all ranks. Without `wanted`, it is the first guess, and quick to
-  /// make. It never rebinds a rank.
+  /// Collective, and throws on all ranks. It never rebinds a rank. `file` may be null.
   StandaloneBarrier(std::shared_ptr<const Communicators> ranks,
-                    std::shared_ptr<const ProgressEngine> engine,
-                    const std::optional<AlgorithmSpec>& wanted, Wait wait, Form form = Form::whole);
+                    std::shared_ptr<const ProgressEngine> engine, BarrierRequest request,
+                    const TuningFile* file);
 
   /// Out of line, or GCC takes every barrier for this one, and tests that eight times over.
   void wait() override;
@@ -24,11 +24,7 @@ class StandaloneBarrier final : public Barrier {
 
   /// The barrier inside, for a caller that counts nanoseconds.
   [[nodiscard]] Barrier& inner() const { return *barrier_; }
-  [[nodiscard]] bool stays_on_cpu(Wait wait) const {
-    return !team_.oversubscribed && wait != Wait::nap;
-  }
-  /// With its transport. For `tuned`, the barrier that it chose.
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const Assembler& assembler() const { return assembler_.value(); }
 
  private:
   std::shared_ptr<const Communicators> ranks_;
@@ -37,7 +33,6 @@ class StandaloneBarrier final : public Barrier {
   std::optional<Assembler> assembler_;
   std::optional<Segment> segment_;
   std::unique_ptr<Barrier> barrier_;
-  std::string name_;
 };
 
 }  // namespace barrier_bench::internal

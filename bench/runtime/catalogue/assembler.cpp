@@ -11,6 +11,7 @@ namespace {
 struct WrapperWords {
   Word released;
   Word alarm;
+  Word bell;
 };
 
 Seating node_of(const Seating& team, int rank) {
@@ -37,7 +38,8 @@ std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
                                           std::size_t offset) {
   BuildContext context{
       .waiting = {.wait = request_.wait, .crowded = team_.oversubscribed, .progress = progress},
-      .form = request_.form};
+      .form = request_.form,
+      .tuning = request_.tuning};
   if (request_.spec.transport() == Transport::mpi) {
     if (!own_) own_ = Communicator::duplicate(ranks.all());
     context.communicator = own_.get();
@@ -52,32 +54,44 @@ std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
     context.zones.push_back(memory.value().zone(seat.place_in_node) + offset);
   auto& words = *reinterpret_cast<WrapperWords*>(context.zones.front());
   for (std::byte*& zone : context.zones) zone += default_padding;
-  if (!is_for_applications(request_.wait)) return build_levels(context, ranks, words.released);
+  if (request_.wait == Wait::nap) context.waiting.bell = &words.bell;
 
-  const ProgressPace pace(progress, words.alarm, team_.oversubscribed);
-  auto barrier = std::make_unique<ProgramBarrier>(pace);
-  context.waiting.progress = barrier->progress();
-  context.like_in_use = [pace](std::unique_ptr<Barrier> inner) {
-    auto twin = std::make_unique<ProgramBarrier>(pace);
-    twin->wrap(std::move(inner));
-    return twin;
+  std::unique_ptr<ProgramBarrier> barrier;
+  if (is_for_applications(request_.wait)) {
+    const ProgressPace pace(progress, words.alarm, team_.oversubscribed);
+    barrier = std::make_unique<ProgramBarrier>(pace);
+    context.waiting.progress = barrier->progress();
+    context.like_in_use = [pace](Waiting waiting, const BuildContext::Build& build) {
+      auto twin = std::make_unique<ProgramBarrier>(pace);
+      waiting.progress = twin->progress();
+      twin->wrap(build(waiting));
+      return twin;
+    };
+  }
+  const JoinNodes join_nodes = [&ranks, &released = words.released, waiting = context.waiting](
+                                   std::unique_ptr<Barrier> in_node) -> std::unique_ptr<Barrier> {
+    if (ranks.nodes() == 1) return in_node;
+    synchronize(ranks.node());  // Everybody has left whatever was in this memory.
+    if (ranks.leaders() != MPI_COMM_NULL) new (&released) Word(0);
+    synchronize(ranks.node());
+    return std::make_unique<TwoLevels>(std::move(in_node), released, ranks.leaders(), waiting);
   };
-  // Beside the library's barrier among nodes, a better one inside them would gain little.
-  barrier->wrap(build_levels(context, ranks, words.released), [this, reviews = ranks.nodes() == 1] {
-    std::unique_ptr<Barrier> better;
-    if (reviews) with_deep_stack([&] { better = prepared_->review(); });
-    return better;
-  });
+  if (!barrier) return join_nodes(prepared_->build(context));
+  barrier->wrap(join_nodes(prepared_->build(context)));
+  plan_review(*barrier, join_nodes);
   return barrier;
 }
 
-std::unique_ptr<Barrier> Assembler::build_levels(const BuildContext& context,
-                                                 const Communicators& ranks, Word& released) {
-  if (ranks.nodes() == 1) return prepared_->build(context);
-  context.synchronize();  // Everybody has left whatever was in this memory.
-  if (ranks.leaders() != MPI_COMM_NULL) new (&released) Word(0);
-  return std::make_unique<TwoLevels>(prepared_->build(context), released, ranks.leaders(),
-                                     context.waiting);
+void Assembler::plan_review(ProgramBarrier& barrier, const JoinNodes& join_nodes) {
+  const std::uint64_t barriers = prepared_->barriers_until_review();
+  if (barriers == 0) return;
+  barrier.review_after(barriers, [this, &barrier, join_nodes] {
+    const std::int64_t start = now_ns();
+    with_deep_stack([&] { barrier.wrap(join_nodes(prepared_->review())); });
+    ++reviews_;
+    review_ns_ += ns_since(start);
+    plan_review(barrier, join_nodes);
+  });
 }
 
 }  // namespace barrier_bench::internal

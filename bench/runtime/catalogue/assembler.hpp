@@ -8,10 +8,13 @@
 
 namespace barrier_bench::internal {
 
+class ProgramBarrier;
+
 struct BarrierRequest {
   AlgorithmSpec spec;
   Wait wait = Wait::spin;
   Form form = Form::whole;
+  Tuning tuning{};
 };
 
 /// Over `shm` on several nodes, the algorithm runs inside each node, and the library joins those.
@@ -27,6 +30,9 @@ class Assembler {
   /// What this rank's zone must hold. Under `sleep`, its Segment must be mirrored.
   [[nodiscard]] std::size_t bytes() const { return prepared_->bytes() + default_padding; }
   [[nodiscard]] Choice choice() const { return prepared_->choice(); }
+  /// How often the choice has been reviewed, and how long that took in all.
+  [[nodiscard]] int reviews() const { return reviews_; }
+  [[nodiscard]] double review_ns() const { return review_ns_; }
 
   /// Collective. Over `shm` the barrier lies `offset` bytes into the members' zones of `memory`. It
   /// calls `progress` to keep MPI working, and may not outlive this.
@@ -36,8 +42,9 @@ class Assembler {
  private:
   /// Those that the algorithm itself joins.
   [[nodiscard]] const Seating& members() const { return in_node_ ? *in_node_ : team_; }
-  std::unique_ptr<Barrier> build_levels(const BuildContext& context, const Communicators& ranks,
-                                        Word& released);
+  /// Of `barrier`, whose inside `join_nodes` has made of the algorithm's own.
+  using JoinNodes = std::function<std::unique_ptr<Barrier>(std::unique_ptr<Barrier>)>;
+  void plan_review(ProgramBarrier& barrier, const JoinNodes& join_nodes);
 
   BarrierRequest request_;
   const Seating& team_;
@@ -45,6 +52,8 @@ class Assembler {
   std::unique_ptr<PreparedBarrier> prepared_;
   /// Over `mpi`, so that one barrier's stray messages harm no other.
   Communicator own_;
+  int reviews_ = 0;
+  double review_ns_ = 0;
 };
 
 }  // namespace barrier_bench::internal

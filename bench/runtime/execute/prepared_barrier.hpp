@@ -14,10 +14,23 @@ enum class Form { whole, split };
 
 /// What an algorithm that picks a barrier did. All are names that work after `-a`.
 struct Choice {
+  enum class Source { name, first_choice, race, file };
+
   std::string chosen{};
   std::vector<std::string> tried{};
   /// For lack of time or memory.
   std::vector<std::string> left_out{};
+  Source source = Source::name;
+};
+
+/// How an algorithm that picks a barrier goes about it.
+struct Tuning {
+  /// The first of these that can be built is taken, and there is no race.
+  std::vector<std::string> stored{};
+  /// The count of barriers before a race is first thought of. Without it, one comes at once.
+  std::optional<std::uint64_t> races_after{};
+  /// Races are run whether or not they have been paid for.
+  bool is_forced = false;
 };
 
 /// Where a barrier is built.
@@ -31,10 +44,12 @@ struct BuildContext {
   std::uint32_t initial_value = 0;
   /// How it will mostly be used.
   Form form = Form::whole;
-  /// Gives a barrier on trial a wrapping like the one that the result will get. Two nanoseconds
-  /// more between barriers can put a gap between polls out of step, and double the time.
-  std::function<std::unique_ptr<Barrier>(std::unique_ptr<Barrier>)> like_in_use =
-      [](std::unique_ptr<Barrier> barrier) { return barrier; };
+  Tuning tuning{};
+  using Build = std::function<std::unique_ptr<Barrier>(const Waiting&)>;
+  /// Builds a barrier on trial in a wrapping like the one that the result will get, progress and
+  /// all. Two nanoseconds more between barriers can put a gap between polls out of step.
+  std::function<std::unique_ptr<Barrier>(Waiting, const Build&)> like_in_use =
+      [](const Waiting& plain, const Build& build) { return build(plain); };
   /// In place of the parameter, so that one preparation serves for all.
   std::optional<Poll> poll{};
 };
@@ -47,7 +62,9 @@ class PreparedBarrier {
   [[nodiscard]] virtual std::size_t bytes() const { return 0; }
   /// Collective. Overwrites the zones, so a barrier built there earlier must not be used again.
   virtual std::unique_ptr<Barrier> build(const BuildContext& context) = 0;
-  /// Collective, between two episodes. A barrier to go on with in place of the latest, or null.
+  /// After the latest build or review; zero for never.
+  [[nodiscard]] virtual std::uint64_t barriers_until_review() const { return 0; }
+  /// Collective, between two episodes. The barrier to go on with in place of the latest.
   virtual std::unique_ptr<Barrier> review() { return nullptr; }
   /// Empty until build() has picked a barrier, if it ever does.
   [[nodiscard]] virtual Choice choice() const { return {}; }

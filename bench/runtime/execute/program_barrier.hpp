@@ -8,11 +8,6 @@ namespace barrier_bench::internal {
 
 class ProgramBarrier final : public SplittableBarrier {
  public:
-  /// A review takes about as long as 250 barriers. Halves may not block, so they have none.
-  static constexpr std::uint32_t barriers_per_review = 1 << 16;
-  static_assert(barriers_per_review % ProgressPace::longest_stride == 0);
-  using Review = std::function<std::unique_ptr<Barrier>()>;
-
   explicit ProgramBarrier(ProgressPace pace) : pace_(std::move(pace)) {}
 
   /// What the waiters inside must call.
@@ -20,15 +15,24 @@ class ProgramBarrier final : public SplittableBarrier {
     return [this] { pace_.while_waiting(); };
   }
 
-  /// All ranks call `review` after the same episodes, and go on with what it gives, if anything.
-  void wrap(std::unique_ptr<Barrier> inner, Review review = [] { return nullptr; }) {
-    go_on_with(std::move(inner));
+  void wrap(std::unique_ptr<Barrier> inner) {
+    inner_ = std::move(inner);
+    halves_ = inner_->split_form();
+  }
+
+  /// All ranks call it after the same episode, and it may wrap another barrier. Halves may not
+  /// block, so it waits for an episode that is whole.
+  void review_after(std::uint64_t barriers, std::function<void()> review) {
+    review_at_ = pace_.episodes() + barriers;
     review_ = std::move(review);
+    pace_.look_after(review_at_);
   }
 
   SplittableBarrier* split_form() override { return halves_ != nullptr ? this : nullptr; }
 
-  void wait() override {
+  void wait() override;
+  /// The same, for a caller that counts nanoseconds.
+  void pass() {
     inner_->wait();
     if (pace_.leaves_with_a_look()) [[unlikely]]
       look_and_review();
@@ -48,25 +52,25 @@ class ProgramBarrier final : public SplittableBarrier {
   }
 
  private:
-  void go_on_with(std::unique_ptr<Barrier> inner) {
-    inner_ = std::move(inner);
-    halves_ = inner_->split_form();
+  /// Returns whether a review is due.
+  bool look() {
+    pace_.look_at_clock();
+    pace_.look_after(review_at_);
+    return pace_.episodes() == review_at_;
   }
 
   void leave_halves() {
-    if (pace_.leaves_with_a_look()) pace_.look_at_clock();
+    if (pace_.leaves_with_a_look() && look()) pace_.look_after(++review_at_);
   }
 
-  [[gnu::noinline]] void look_and_review() {
-    pace_.look_at_clock();
-    if (pace_.episodes() % barriers_per_review != 0) return;
-    if (std::unique_ptr<Barrier> better = review_()) go_on_with(std::move(better));
-  }
+  void look_and_review();
 
   std::unique_ptr<Barrier> inner_;
   ProgressPace pace_;
   SplittableBarrier* halves_ = nullptr;
-  Review review_;
+  /// A count that has passed means never.
+  std::uint64_t review_at_ = 0;
+  std::function<void()> review_;
 };
 
 }  // namespace barrier_bench::internal

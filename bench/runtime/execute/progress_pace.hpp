@@ -39,6 +39,11 @@ class ProgressPace {
     return left == look_after_ || is_alarmed(left);
   }
 
+  /// Until the next look: one is due at the latest when this rank has left so many episodes.
+  void look_after(std::uint64_t episodes) {
+    if (episodes > episode_) look_after_ = std::min(look_after_, episodes - 1);
+  }
+
   /// That costs about a barrier, so it is done less often while barriers follow each other closely,
   /// and by all ranks after the same ones.
   void look_at_clock() {

@@ -19,7 +19,7 @@ constexpr std::uint32_t spins_before_first_progress = 6;
 // A library may need several turns of progress to act on what came during a nap.
 constexpr std::uint32_t rests_between_naps = 8;
 // A few pauses' worth. An answer that takes longer comes from so far that a pause is fine enough.
-constexpr std::uint32_t quick_ticks = 128;
+constexpr std::uint32_t quick_ticks = 256;
 constexpr std::int64_t longest_sleep_ns = 1'000'000;
 
 /// A neighbour that never gives way in turn keeps the CPU for a whole time slice, which the
@@ -45,9 +45,24 @@ class Patience {
   std::uint32_t rests_ = rests_between_yields;
 };
 
-/// How long a napping rank sleeps next; zero at first.
-std::int64_t nap_ns(std::int64_t waited_ns) {
-  return waited_ns < longest_sleep_ns ? 0 : std::min(waited_ns / 32, longest_sleep_ns);
+/// Returns false while the rank should stay awake: at first, and just after the bell has rung.
+bool nap(Waited& waited, Word* bell) {
+  // Enough for all to wake and end the barrier. If it does not end, they sleep again.
+  constexpr std::int64_t awake_after_bell_ns = 200'000;
+  const std::int64_t now = now_ns();
+  if (waited.since_ns == 0) waited.awake_until_ns = (waited.since_ns = now) + longest_sleep_ns;
+  const std::uint32_t rings = bell != nullptr ? bell->load(std::memory_order_relaxed) : 0;
+  if (std::exchange(waited.rings, rings) != rings)
+    waited.awake_until_ns = std::max(waited.awake_until_ns, now + awake_after_bell_ns);
+  if (now < waited.awake_until_ns) return false;
+  if (waited.rests % rests_between_naps != 0) return true;
+  const std::int64_t length = std::min((now - waited.since_ns) / 32, longest_sleep_ns);
+  if (bell != nullptr) {
+    waited.has_napped = !bell->sleep_while(rings, length);
+  } else {
+    std::this_thread::sleep_for(std::chrono::nanoseconds(length));
+  }
+  return true;
 }
 
 Word& sleepers_of(Word& word, std::ptrdiff_t offset) {
@@ -56,17 +71,9 @@ Word& sleepers_of(Word& word, std::ptrdiff_t offset) {
 
 }  // namespace
 
-void internal::give_way(Wait wait, bool crowded, Waited& waited) {
+void internal::give_way(Wait wait, bool crowded, Waited& waited, Word* bell) {
   if (++waited.rests < rests_between_yields && !crowded) return;
-  if (wait == Wait::nap) {
-    const std::int64_t now = now_ns();
-    if (waited.since_ns == 0) waited.since_ns = now;
-    if (const std::int64_t length = nap_ns(now - waited.since_ns); length > 0) {
-      if (waited.rests % rests_between_naps == 0)
-        std::this_thread::sleep_for(std::chrono::nanoseconds(length));
-      return;
-    }
-  }
+  if (wait == Wait::nap && nap(waited, bell)) return;
   thread_local Patience patience;
   if (waited.rests < patience.rests() && !crowded) return;
   waited.rests = 0;
@@ -82,7 +89,7 @@ const std::vector<Poll>& internal::all_polls() {
       for (const std::uint32_t pauses : {1U, 0U, 2U, 4U, 8U}) {
         all.push_back({pauses == 1 ? name : name + "-" + std::to_string(pauses), read, pauses, 0});
       }
-      for (const std::uint32_t ticks : {16U, 24U, 32U, 48U, 64U}) {
+      for (const std::uint32_t ticks : {16U, 24U, 32U, 40U, 48U, 64U}) {
         all.push_back({name + "-" + std::to_string(ticks) + "t", read, 1, ticks});
       }
     }
@@ -97,13 +104,14 @@ const Poll& internal::poll_named(const std::string& name) {
 
 Waiter::Waiter(const Waiting& waiting)
     : pauses_(waiting.poll.pauses),
-      ticks_(waiting.poll.ticks),
-      quick_polls_(ticks_ > 0 ? quick_ticks / ticks_ : 0),
+      multiplications_(waiting.poll.ticks / 2),
+      quick_polls_(multiplications_ > 0 ? quick_ticks / waiting.poll.ticks : 0),
       adds_(waiting.poll.read == Poll::Read::rmw),
       prefetches_(waiting.poll.read == Poll::Read::prefetch),
       crowded_(waiting.crowded),
       wait_(waiting.wait),
       sleepers_offset_(waiting.sleepers_offset),
+      bell_(waiting.bell),
       progress_(waiting.progress) {
   const std::uint32_t pauses = std::max(pauses_, 1U);
   if (wait_ == Wait::spin) spins_between_rests_ = spins_between_progress / pauses;
@@ -121,13 +129,17 @@ std::uint32_t Waiter::rest(Word& word, std::uint32_t seen, Waited& waited) const
   if (crowded_) {
     // On a shared CPU a turn may yield too, as Open MPI's does. So a look follows each.
     waited.has_turned = !waited.has_turned;
-    waited.has_turned ? progress_() : give_way(wait_, crowded_, waited);
-    return 0;
+    waited.has_turned ? progress_() : give_way(wait_, crowded_, waited, bell_);
+  } else {
+    // A turn takes about as long as a pause, and stands in for one.
+    for (std::uint32_t left = std::max(pauses_, 1U); left > 0; --left) {
+      progress_();
+      give_way(wait_, /*crowded=*/false, waited, bell_);
+    }
   }
-  // A turn takes about as long as a pause, and stands in for one.
-  for (std::uint32_t left = std::max(pauses_, 1U); left > 0; --left) {
-    progress_();
-    give_way(wait_, /*crowded=*/false, waited);
+  if (std::exchange(waited.has_napped, false) && word.load(std::memory_order_relaxed) != seen) {
+    bell_->fetch_add(1, std::memory_order_relaxed);
+    bell_->wake_sleepers();
   }
   return spins_between_rests_;
 }

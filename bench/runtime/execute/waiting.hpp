@@ -27,7 +27,7 @@ inline bool is_for_applications(Wait wait) { return wait == Wait::adaptive || wa
 inline constexpr std::uint32_t rests_between_yields = 512;
 
 /// What `adaptive` and `nap` do between two turns of MPI's progress.
-void give_way(Wait wait, bool crowded, Waited& waited);
+void give_way(Wait wait, bool crowded, Waited& waited, Word* bell = nullptr);
 
 /// A way of polling. No one way wins on both near and far cores.
 struct Poll {
@@ -57,6 +57,9 @@ struct Waiting {
   /// Under `sleep`, each word has a count of its sleepers so many bytes further on. Then a store
   /// that nobody awaits makes no system call.
   std::ptrdiff_t sleepers_offset = 0;
+  /// Under `nap`, a node's ranks sleep on this word. One that wakes to news rings it, or else each
+  /// step of the barrier would wait for another nap to end.
+  Word* bell = nullptr;
 
   [[nodiscard]] bool spins() const {
     return wait == Wait::spin || (is_for_applications(wait) && !crowded);

@@ -74,13 +74,8 @@ Seating Seating::among(const std::vector<int>& members) const {
   return {std::move(some), locality_among(locality, members)};
 }
 
-Position Position::in(const Topology* topology, int rank) {
-  if (topology != nullptr)
-    return {topology->binding(), topology->path(topology->binding(), rank),
-            topology->level_names()};
-  CpuMask mask;
-  sched_getaffinity(0, sizeof mask, reinterpret_cast<cpu_set_t*>(&mask));
-  return {to_cpus(mask), {0}, {"Machine"}};
+Position Position::in(const Topology& topology, int rank) {
+  return {topology.binding(), topology.path(topology.binding(), rank), topology.level_names()};
 }
 
 Seating locate_ranks(const Communicators& ranks, MPI_Comm group, MPI_Comm host,

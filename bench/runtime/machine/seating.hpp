@@ -40,8 +40,11 @@ struct Seating {
 
 /// Where the calling thread is.
 struct Position {
-  /// Without a topology, which is slow to read, the ranks of a node are all equally near.
-  static Position in(const Topology* topology, int rank);
+  static Position in(const Topology& topology, int rank);
+  /// The same in microseconds, from a few of the kernel's files, which lie below `root`.
+  static Position from_kernel(int rank);
+  static Position from_kernel(const CpuSet& binding, unsigned numa_node, int rank,
+                              const std::string& root);
 
   /// The CPUs that it may run on.
   CpuSet binding;

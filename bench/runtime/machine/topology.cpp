@@ -20,13 +20,17 @@ void Topology::load(const char* failure) {
   if (hwloc_topology_load(get()) != 0) throw Error(failure);
 }
 
-Topology Topology::of_this_machine() {
+Topology Topology::discover(unsigned long flags) {
   Topology topology;
   // Without this, hwloc moves the thread from CPU to CPU to question each.
-  hwloc_topology_set_flags(topology.get(), HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
+  hwloc_topology_set_flags(topology.get(), flags | HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING);
   topology.load("hwloc could not read this machine's topology");
   return topology;
 }
+
+Topology Topology::of_this_machine() { return discover(0); }
+
+Topology Topology::of_whole_machine() { return discover(HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED); }
 
 Topology Topology::from_xml(const std::string& xml) {
   constexpr const char* failure = "hwloc cannot read it as XML; write one with `lstopo FILE.xml`";

@@ -18,6 +18,8 @@ namespace barrier_bench::internal {
 class Topology {
  public:
   static Topology of_this_machine();
+  /// With the parts that this job may not use.
+  static Topology of_whole_machine();
   /// Both throw Error if hwloc cannot read it.
   static Topology from_xml(const std::string& xml);
   static Topology from_synthetic(const std::string& description);
@@ -45,6 +47,7 @@ class Topology {
 
  private:
   Topology();
+  static Topology discover(unsigned long flags);
   void load(const char* failure);
 
   std::shared_ptr<hwloc_topology> handle_;

@@ -5,72 +5,127 @@
 namespace barrier_bench::internal {
 namespace {
 
-constexpr int late_barriers = 24;
+constexpr std::size_t fewest_finalists = 3;
+/// A late arrival takes long to time, so it waits until no more than these are left.
+constexpr std::size_t most_timed_late = 16;
+constexpr int most_turns = 48;
 
-struct Runner {
-  const AlgorithmSpec* spec;
+/// One kind of trial: a runner's times over each turn's best, which cancels address and drift.
+struct Record {
   double latest_ns = 0;
   std::vector<double> sorted_ratios{};
 
-  /// Of two, the better: a trial can be held up, but not sped up.
-  [[nodiscard]] double score() const { return sorted_ratios[(sorted_ratios.size() - 1) / 2]; }
+  /// The median. Of two it is the better, since a trial can be held up, but not sped up.
+  [[nodiscard]] double score() const {
+    return sorted_ratios.empty() ? 1 : sorted_ratios[(sorted_ratios.size() - 1) / 2];
+  }
 };
 
-int barriers_for(const Rules& rules, double barrier_ns) {
-  if (rules.kind == Trial::Kind::late) return late_barriers;
-  return barrier_ns > 0 ? static_cast<int>(std::clamp(rules.trial_ns / barrier_ns, 4.0, 4096.0))
-                        : 16;
-}
+struct Runner {
+  const AlgorithmSpec* spec;
+  Record loop;
+  Record late{};
+
+  /// A long gap between polls can win the empty loop, and then oversleep the last rank's arrival.
+  [[nodiscard]] double score() const { return loop.score() * late.score(); }
+};
+
+class Race {
+ public:
+  Race(const Rules& rules, const RunTrial& run_trial) : rules_(rules), run_trial_(run_trial) {}
+
+  /// The first turn is for as many as fit in a part of the budget.
+  std::size_t admit(std::span<const Entrant> field) {
+    for (const auto& [spec, ns] : field) {
+      if (runners_.size() >= fewest_finalists && spent_ns_ > 0.35 * rules_.budget_ns) break;
+      time(runners_.emplace_back(Runner{spec, {ns}}), Trial::Kind::loop);
+    }
+    note_ratios(&Runner::loop);
+    runner_ns_ = spent_ns_ / static_cast<double>(runners_.size());
+    turn_ = 1;
+    return runners_.size();
+  }
+
+  /// Returns false if the budget has no room for another.
+  bool take_turn() {
+    const double affordable = (rules_.budget_ns - spent_ns_) / runner_ns_;
+    // The slower half drops out, unless there is time for all to run several turns more.
+    const std::size_t kept =
+        std::min(runners_.size(),
+                 std::max({runners_.size() / 2, fewest_finalists,
+                           static_cast<std::size_t>(std::clamp(affordable / 8, 0.0, 1e3))}));
+    if (kept < 2 || static_cast<double>(kept) > affordable || turn_ == most_turns) return false;
+    sort_rivals();
+    runners_.resize(kept);
+
+    const double start_ns = spent_ns_;
+    for (Runner& runner : runners_) time(runner, Trial::Kind::loop);
+    note_ratios(&Runner::loop);
+    if (rules_.judges_late_arrivals && kept <= most_timed_late) {
+      for (Runner& runner : runners_) time(runner, Trial::Kind::late);
+      note_ratios(&Runner::late);
+    }
+    runner_ns_ = (spent_ns_ - start_ns) / static_cast<double>(kept);
+    ++turn_;
+    return true;
+  }
+
+  std::vector<const AlgorithmSpec*> finalists() {
+    sort_rivals();
+    // The fewer the turns, the more of a lead may be noise.
+    const double margin = rules_.least_lead + 0.4 / turn_;
+    if (runners_.size() > 1 && runners_[1].score() * margin < runners_[0].score())
+      std::swap(runners_[0], runners_[1]);
+    std::vector<const AlgorithmSpec*> specs(std::min(runners_.size(), fewest_finalists));
+    for (std::size_t place = 0; place < specs.size(); ++place) specs[place] = runners_[place].spec;
+    return specs;
+  }
+
+ private:
+  void time(Runner& runner, Trial::Kind kind) {
+    const bool late = kind == Trial::Kind::late;
+    // A late rank takes microseconds to come.
+    const double fitting = rules_.trial_ns() / (late ? 2000 : runner.loop.latest_ns);
+    const auto barriers =
+        static_cast<int>(std::clamp(fitting, late ? 8.0 : 4.0, late ? 64 : 65536.0));
+    const Timed timed = run_trial_(*runner.spec, {kind, barriers, turn_ % addresses});
+    (late ? runner.late : runner.loop).latest_ns = std::max(timed.barrier_ns, 0.1);
+    spent_ns_ = timed.since_start_ns;
+  }
+
+  void note_ratios(Record Runner::* kind) {
+    double best_ns = (runners_.front().*kind).latest_ns;
+    for (const Runner& runner : runners_) best_ns = std::min(best_ns, (runner.*kind).latest_ns);
+    for (Runner& runner : runners_) {
+      auto& [latest_ns, ratios] = runner.*kind;
+      ratios.insert(std::ranges::upper_bound(ratios, latest_ns / best_ns), latest_ns / best_ns);
+    }
+  }
+
+  void sort_rivals() {
+    std::ranges::stable_sort(runners_.begin() + 1, runners_.end(), {}, &Runner::score);
+  }
+
+  const Rules& rules_;
+  const RunTrial& run_trial_;
+  /// The barrier in use stays the first.
+  std::vector<Runner> runners_;
+  int turn_ = 0;
+  double spent_ns_ = 0;
+  /// What one took in the latest turn.
+  double runner_ns_ = 0;
+};
 
 }  // namespace
 
-std::vector<Placing> Races::run(const std::vector<AlgorithmSpec>& candidates, const Rules& rules) {
-  const double end_ns = spent_ns_ + rules.budget_ns;
-  std::vector<Runner> runners;
-  runners.reserve(candidates.size());
-  for (const AlgorithmSpec& spec : candidates) {
-    runners.push_back({&spec});
-    entered_.try_emplace(spec.name(), false);
-  }
+/// So that a race of any length has room for a few hundred.
+double Rules::trial_ns() const { return std::clamp(budget_ns / 800, 6e3, 500e3); }
 
-  std::size_t running = runners.size();
-  double previous_ns = 0;
-  for (int turn = 0; turn < rules.turns && (turn == 0 || running > 1); ++turn) {
-    std::size_t timed = 0;
-    for (; timed < running && spent_ns_ <= end_ns; ++timed) {
-      Runner& runner = runners[timed];
-      const int barriers = barriers_for(rules, turn == 0 ? previous_ns : runner.latest_ns);
-      const Timed trial = run_trial_(*runner.spec, {rules.kind, barriers, turn % addresses});
-      previous_ns = runner.latest_ns = std::max(trial.barrier_ns, 0.1);
-      spent_ns_ = trial.since_start_ns;
-      entered_[runner.spec->name()] = true;
-    }
-    // A turn that not all have had counts only if it is all there is.
-    if (turn == 0) runners.resize(running = timed);
-    if (timed < running) break;
-
-    const std::span field(runners.data(), running);
-    const double best_ns = std::ranges::min_element(field, {}, &Runner::latest_ns)->latest_ns;
-    for (Runner& runner : field) {
-      const double ratio = runner.latest_ns / best_ns;
-      runner.sorted_ratios.insert(std::ranges::upper_bound(runner.sorted_ratios, ratio), ratio);
-    }
-    std::ranges::sort(field, {},
-                      [](const Runner& each) { return std::pair(each.score(), each.spec); });
-    if (turn > 0) running = std::min(running, std::max(running / 2, rules.finalists));
-  }
-
-  std::vector<Placing> placings;
-  placings.reserve(runners.size());
-  for (const Runner& runner : runners) placings.push_back({*runner.spec, runner.score()});
-  return placings;
-}
-
-Winner Races::declare(const AlgorithmSpec& winner, std::vector<AlgorithmSpec> rivals) const {
-  Choice choice{winner.name()};
-  for (const auto& [name, timed] : entered_)
-    (timed ? choice.tried : choice.left_out).push_back(name);
-  return {winner, choice, std::move(rivals)};
+Outcome race(std::span<const Entrant> field, const Rules& rules, const RunTrial& run_trial) {
+  Race race(rules, run_trial);
+  const std::size_t entered = race.admit(field);
+  while (race.take_turn()) continue;
+  return {race.finalists(), entered};
 }
 
 }  // namespace barrier_bench::internal

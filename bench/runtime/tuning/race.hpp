@@ -1,6 +1,8 @@
-// Ranks barriers by timing them in turns. It touches neither a clock nor MPI, so all ranks come to
-// the same ranking.
+// Ranks barriers by timing them in turns, for as long as a budget lasts. It touches neither a clock
+// nor MPI, so all ranks come to the same ranking.
 #pragma once
+
+#include <span>
 
 #include "runtime/catalogue/catalogue.hpp"
 
@@ -26,47 +28,31 @@ struct Timed {
 
 using RunTrial = std::function<Timed(const AlgorithmSpec&, Trial)>;
 
+struct Entrant {
+  const AlgorithmSpec* spec;
+  /// About what a barrier takes, which sets the length of its first trial.
+  double ns;
+};
+
 struct Rules {
-  Trial::Kind kind = Trial::Kind::loop;
-  /// Of one trial in a loop.
-  double trial_ns = 0;
-  int turns;
-  /// After each turn but the first, the slower half is out, down to so many.
-  std::size_t finalists = SIZE_MAX;
-  /// The race ends with the trial that passes it.
+  /// It ends before `Timed::since_start_ns` would pass this.
   double budget_ns;
+  bool judges_late_arrivals = true;
+  /// What it takes to replace the barrier in use, besides a lead that is no noise.
+  double least_lead = 1.01;
+
+  /// Of one trial in a loop.
+  [[nodiscard]] double trial_ns() const;
 };
 
-struct Placing {
-  AlgorithmSpec spec;
-  /// The median over its turns of its time over that turn's best, which cancels address and drift.
-  double score;
+struct Outcome {
+  /// The winner, and then the others of the last turn by their scores.
+  std::vector<const AlgorithmSpec*> finalists;
+  /// So many of the field had a trial, from its first on.
+  std::size_t entered;
 };
 
-struct Winner {
-  AlgorithmSpec spec;
-  Choice choice;
-  /// Those that may still take its place.
-  std::vector<AlgorithmSpec> rivals{};
-};
-
-/// Holds one race after another, and keeps the record.
-class Races {
- public:
-  explicit Races(RunTrial run_trial) : run_trial_(std::move(run_trial)) {}
-
-  /// Best first, and those that lasted longer before those that were out sooner. The first of
-  /// `candidates` always has a trial, and those that had none are not among them.
-  std::vector<Placing> run(const std::vector<AlgorithmSpec>& candidates, const Rules& rules);
-
-  [[nodiscard]] Winner declare(const AlgorithmSpec& winner,
-                               std::vector<AlgorithmSpec> rivals = {}) const;
-
- private:
-  RunTrial run_trial_;
-  double spent_ns_ = 0;
-  /// By name: whether it has had a trial.
-  std::map<std::string, bool> entered_;
-};
+/// The first of `field` is the barrier in use, and wins unless another is clearly ahead.
+Outcome race(std::span<const Entrant> field, const Rules& rules, const RunTrial& run_trial);
 
 }  // namespace barrier_bench::internal

@@ -2,15 +2,36 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numeric>
 
 #include "runtime/machine/clock.hpp"
 #include "runtime/machine/mpi.hpp"
+#include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
 
-std::string shape_of(AlgorithmSpec spec) {
+/// Past the drop-in, and past any profiler.
+class LibrarysBarrier final : public SplittableBarrier {
+ public:
+  explicit LibrarysBarrier(MPI_Comm ranks) : ranks_(ranks) {}
+
+  void wait() override { check_mpi(PMPI_Barrier(ranks_)); }
+  void arrive() override { check_mpi(PMPI_Ibarrier(ranks_, &request_)); }
+  bool test() override {
+    int passed = 0;
+    check_mpi(PMPI_Test(&request_, &passed, MPI_STATUS_IGNORE));
+    return passed != 0;
+  }
+  void complete() override { check_mpi(PMPI_Wait(&request_, MPI_STATUS_IGNORE)); }
+
+ private:
+  MPI_Comm ranks_;
+  MPI_Request request_ = MPI_REQUEST_NULL;
+};
+
+std::string without_poll(AlgorithmSpec spec) {
   spec.given.erase("poll");
   return spec.name();
 }
@@ -65,16 +86,21 @@ double time_after_late_arrival(Barrier& barrier, MPI_Comm ranks, const Trial& tr
 }  // namespace
 
 PreparedBarrier& Trials::prepared(const AlgorithmSpec& spec) {
-  std::unique_ptr<PreparedBarrier>& shape = shapes_[shape_of(spec)];
-  if (!shape) shape = spec.prepare(rank_, locality_);
-  return *shape;
+  std::unique_ptr<PreparedBarrier>& known = prepared_[without_poll(spec)];
+  if (!known) known = spec.prepare(rank_, locality_);
+  return *known;
 }
 
-std::vector<std::string> Trials::drop_what_does_not_fit(std::vector<AlgorithmSpec>& list,
-                                                        const BuildContext& context) {
+std::vector<std::string> Trials::drop_what_cannot_run(std::vector<AlgorithmSpec>& list,
+                                                      const BuildContext& context) {
   std::vector<double> needed(list.size());
-  std::ranges::transform(list, needed.begin(),
-                         [&](auto& spec) { return static_cast<double>(prepared(spec).bytes()); });
+  std::ranges::transform(list, needed.begin(), [&](const AlgorithmSpec& spec) {
+    const Algorithm& algorithm = *spec.algorithm;
+    double bytes_needed = is_librarys(spec) ? 0 : HUGE_VAL;
+    if (spec.transport() == Transport::shm && !algorithm.baseline && !algorithm.prepare)
+      failure_of([&] { bytes_needed = static_cast<double>(prepared(spec).bytes()); });
+    return bytes_needed;
+  });
   combine(context.communicator, needed);
   std::vector<std::string> dropped;
   for (std::size_t index = list.size(); index-- > 0;) {
@@ -87,15 +113,26 @@ std::vector<std::string> Trials::drop_what_does_not_fit(std::vector<AlgorithmSpe
 
 std::unique_ptr<Barrier> Trials::build(const AlgorithmSpec& spec, BuildContext context,
                                        int address) {
+  if (is_librarys(spec)) return std::make_unique<LibrarysBarrier>(context.communicator);
   for (std::byte*& zone : context.zones) zone += static_cast<std::size_t>(address) * address_bytes;
-  context.poll = poll_named(std::get<std::string>(spec.resolved(Transport::shm).at("poll")));
+  const auto poll = spec.given.find("poll");
+  context.poll =
+      poll == spec.given.end() ? Poll() : poll_named(std::get<std::string>(poll->second));
   return prepared(spec).build(context);
+}
+
+std::unique_ptr<Barrier> Trials::build_as_in_use(const AlgorithmSpec& spec,
+                                                 const BuildContext& context, int address) {
+  return context.like_in_use(context.waiting, [&](const Waiting& waiting) {
+    BuildContext own = context;
+    own.waiting = waiting;
+    return build(spec, std::move(own), address);
+  });
 }
 
 RunTrial Trials::runner(const BuildContext& context) {
   return [this, &context, start = now_ns()](const AlgorithmSpec& spec, Trial trial) {
-    const std::unique_ptr<Barrier> barrier =
-        context.like_in_use(build(spec, context, trial.address));
+    const std::unique_ptr<Barrier> barrier = build_as_in_use(spec, context, trial.address);
     std::array figures{trial.kind == Trial::Kind::late
                            ? time_after_late_arrival(*barrier, context.communicator, trial)
                            : time_loop(*barrier, context.form, trial.barriers),
@@ -105,21 +142,13 @@ RunTrial Trials::runner(const BuildContext& context) {
   };
 }
 
-int Trials::best_address(const AlgorithmSpec& spec, const BuildContext& context) {
-  constexpr int barriers = 256;
+int Trials::best_address(const AlgorithmSpec& spec, const BuildContext& context, int barriers) {
   std::array<double, addresses> times_ns{};
   for (int address = 0; address < addresses; ++address)
-    times_ns[address] =
-        time_loop(*context.like_in_use(build(spec, context, address)), Form::whole, barriers);
+    times_ns.at(address) =
+        time_loop(*build_as_in_use(spec, context, address), Form::whole, barriers);
   combine(context.communicator, times_ns);
   return static_cast<int>(std::ranges::min_element(times_ns) - times_ns.begin());
-}
-
-double time_briefly(Barrier& barrier, MPI_Comm ranks) {
-  std::array<double, 3> parts_ns{};
-  for (double& ns : parts_ns) ns = time_loop(barrier, Form::whole, 24);
-  combine(ranks, parts_ns);
-  return std::max(std::ranges::min(parts_ns), 0.1);
 }
 
 }  // namespace barrier_bench::internal

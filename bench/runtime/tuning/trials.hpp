@@ -5,6 +5,8 @@
 
 namespace barrier_bench::internal {
 
+inline bool is_librarys(const AlgorithmSpec& spec) { return spec.algorithm->name == "mpi-barrier"; }
+
 class Trials {
  public:
   /// `locality` must outlive it.
@@ -13,29 +15,26 @@ class Trials {
   /// What a candidate may take of a rank's zone, and how far apart its addresses are.
   static constexpr std::size_t room = 128 * std::size_t{default_padding};
   static constexpr std::size_t address_bytes = 256;
-  /// Beyond all those lies the yardstick, with a flag for each doubling of the ranks.
-  static constexpr int yardstick_address = addresses + room / address_bytes;
-  static constexpr std::size_t bytes =
-      yardstick_address * address_bytes + 16 * std::size_t{default_padding};
+  static constexpr std::size_t bytes = room + addresses * address_bytes;
 
-  /// Returns the names of those.
-  std::vector<std::string> drop_what_does_not_fit(std::vector<AlgorithmSpec>& list,
-                                                  const BuildContext& context);
+  /// Takes those out that some rank cannot build, or has no room for. Returns their names.
+  std::vector<std::string> drop_what_cannot_run(std::vector<AlgorithmSpec>& list,
+                                                const BuildContext& context);
   /// Its clock starts now. `context` must outlive it.
   RunTrial runner(const BuildContext& context);
-  int best_address(const AlgorithmSpec& spec, const BuildContext& context);
+  /// From so many barriers at each.
+  int best_address(const AlgorithmSpec& spec, const BuildContext& context, int barriers);
   std::unique_ptr<Barrier> build(const AlgorithmSpec& spec, BuildContext context, int address);
 
  private:
   PreparedBarrier& prepared(const AlgorithmSpec& spec);
+  std::unique_ptr<Barrier> build_as_in_use(const AlgorithmSpec& spec, const BuildContext& context,
+                                           int address);
 
   int rank_;
   const Locality& locality_;
   /// By name without `poll`.
-  std::map<std::string, std::unique_ptr<PreparedBarrier>> shapes_;
+  std::map<std::string, std::unique_ptr<PreparedBarrier>> prepared_;
 };
-
-/// Collective. From a few dozen barriers in a row, and not thrown off by an interrupt.
-double time_briefly(Barrier& barrier, MPI_Comm ranks);
 
 }  // namespace barrier_bench::internal

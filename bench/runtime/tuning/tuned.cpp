@@ -1,93 +1,206 @@
-// The fastest of a short list, timed on the ranks' real CPUs when the barrier is first built, and
-// again if the machine changes speed.
+// The barrier that picks another: from a tuning file, or by racing, or else the first choice.
+#include "runtime/tuning/tuned.hpp"
+
+#include <set>
+
 #include "runtime/machine/mpi.hpp"
+#include "runtime/tuning/budget.hpp"
+#include "runtime/tuning/first_choice.hpp"
 #include "runtime/tuning/trials.hpp"
-#include "runtime/tuning/tuning.hpp"
-#include "runtime/tuning/winners.hpp"
+#include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
 
-/// The barriers between so many save about ten times what a tuning costs.
-constexpr int reviews_per_tuning = 32;
-/// So that challenges take well under 1% of the time.
-constexpr int reviews_per_challenge = 128;
+/// A stored winner is moved to its best address once so many barriers have paid for that.
+constexpr std::uint64_t barriers_before_placing = 512;
 
 class Tuned final : public PreparedBarrier {
  public:
   explicit Tuned(const Participant& self)
-      : size_(self.size),
-        locality_(self.locality),
-        quick_(self.text("effort") == "quick"),
-        trials_(self.rank, self.locality) {}
+      : size_(self.size), locality_(self.locality), trials_(self.rank, self.locality) {
+    for (const Effort& each : {quick_effort, full_effort, thorough_effort}) {
+      if (self.text("effort") == each.name) effort_ = each;
+    }
+  }
 
   [[nodiscard]] std::size_t bytes() const override { return Trials::bytes; }
-  [[nodiscard]] Choice choice() const override { return winners_.most_used(); }
 
+  [[nodiscard]] Choice choice() const override {
+    if (winners_.empty()) return {};
+    Choice choice{winners_.front().name()};
+    for (const AlgorithmSpec& spec : candidates_)
+      (tried_.contains(&spec) ? choice.tried : choice.left_out).push_back(spec.name());
+    if (!tried_.empty() && races_library()) choice.tried.push_back(library_.name());
+    if (std::ranges::count(choice.tried, choice.chosen) == 0) choice.tried.push_back(choice.chosen);
+    choice.left_out.insert(choice.left_out.end(), unfit_.begin(), unfit_.end());
+    choice.source = source_;
+    return choice;
+  }
+
+  /// The benchmark builds anew for each sample, and then there is a quick race.
   std::unique_ptr<Barrier> build(const BuildContext& context) override {
-    const bool spins_whole = size_ > 1 && context.waiting.spins() && context.form == Form::whole;
-    if (quick_ || !spins_whole) {
-      const Winner& winner =
-          winners_.present([] { return 1; }, [&] { return pick(context); }, false);
-      return trials_.build(winner.spec, context,
-                           spins_whole ? trials_.best_address(winner.spec, context) : 0);
-    }
     context_ = context;
-    yardstick_ = trials_.build(plain_, context, Trials::yardstick_address);
-    in_use_ = nullptr;
-    return follow_machine(/*may_tune=*/true);
+    if (!winners_.empty()) {
+      const bool is_settled = effort_.ns != full_effort.ns || !is_tight();
+      return is_settled ? placed(quick_effort.for_ranks(size_))
+                        : race_for(quick_effort.for_ranks(size_));
+    }
+    if (take_stored()) return trials_.build(winners_.front(), context_, 0);
+    winners_ = {first_choice(locality_, use())};
+    if (size_ > 1 && !context.tuning.races_after) return race_for(effort_.for_ranks(size_));
+    if (context.tuning.races_after) budget_ = Budget(*context.tuning.races_after);
+    return trials_.build(winners_.front(), context_, 0);
+  }
+
+  [[nodiscard]] std::uint64_t barriers_until_review() const override {
+    if (size_ == 1 || effort_.ns == thorough_effort.ns) return 0;
+    if (source_ != Choice::Source::file) return budget_.barriers_until_review();
+    return is_placed_ || !is_tight() ? 0 : barriers_before_placing;
   }
 
   std::unique_ptr<Barrier> review() override {
-    if (!yardstick_) return nullptr;
-    if (++reviews_since_tuning_ % reviews_per_challenge == 0) in_use_ = nullptr;
-    return follow_machine(reviews_since_tuning_ >= reviews_per_tuning);
+    const double least_ns = quick_effort.for_ranks(size_) / 2;
+    if (source_ == Choice::Source::file) return placed(least_ns);
+    time_pace();
+    const double earned_ns = budget_.earn(own_ns_, library_ns_, least_ns);
+    if (earned_ns == 0 && !context_.tuning.is_forced)
+      return trials_.build(winners_.front(), context_, address_);
+    return race_for(std::clamp(earned_ns, least_ns, effort_.for_ranks(size_)));
   }
 
  private:
-  /// The winner for the machine's present speed, at its best address, unless that is in use.
-  std::unique_ptr<Barrier> follow_machine(bool may_tune) {
-    Winner& winner =
-        winners_.present([this] { return time_briefly(*yardstick_, context_.communicator); },
-                         [this] { return pick(context_); }, may_tune);
-    if (std::exchange(in_use_, &winner) == &winner) return nullptr;
-    Races races(trials_.runner(context_));
-    challenge(winner, size_, races);
-    return trials_.build(winner.spec, context_, trials_.best_address(winner.spec, context_));
+  [[nodiscard]] Use use() const { return {context_.form, context_.waiting.spins()}; }
+  /// Otherwise polls, addresses and late arrivals are lost in the time of work or of the scheduler.
+  [[nodiscard]] bool is_tight() const {
+    return size_ > 1 && use().spins && use().form == Form::whole;
+  }
+  /// It need not give its CPU up, however long it waits.
+  [[nodiscard]] bool races_library() const {
+    return is_tight() && context_.waiting.wait != Wait::nap;
   }
 
-  Winner pick(const BuildContext& context) {
-    if (list_.empty()) {
-      const Searchers ranks{rank_in(context.communicator), size_, [&](std::span<double> values) {
-                              combine(context.communicator, values);
-                            }};
-      list_ = quick_ ? quick_list(size_) : short_list(locality_, context.form, ranks);
-      too_large_ = trials_.drop_what_does_not_fit(list_, context);
+  bool take_stored() {
+    for (const std::string& name : context_.tuning.stored) {
+      std::vector<AlgorithmSpec> one;
+      failure_of([&] { one = {Catalogue().parse_one(name)}; });
+      if (combined(context_.communicator, one.empty() ? 1 : 0) > 0) continue;
+      if (is_librarys(one.front()) && !races_library()) continue;
+      if (!trials_.drop_what_cannot_run(one, context_).empty()) continue;
+      winners_ = std::move(one);
+      source_ = Choice::Source::file;
+      return true;
     }
-    reviews_since_tuning_ = 0;
-    Races races(trials_.runner(context));
-    Winner winner = quick_ ? tune_quickly(list_, size_, races)
-                    : context.form == Form::split
-                        ? tune_halves(list_, size_, races)
-                        : tune(list_, size_, context.waiting.spins(), races);
-    std::ranges::copy(too_large_, std::back_inserter(winner.choice.left_out));
-    return winner;
+    return false;
+  }
+
+  /// Of two brief trials the better, since one may have been held up.
+  void time_pace() {
+    const RunTrial run = trials_.runner(context_);
+    const auto pace_ns = [&](const AlgorithmSpec& spec, int barriers) {
+      const Trial trial{Trial::Kind::loop, is_tight() ? barriers : 4, address_};
+      return std::max(std::min(run(spec, trial).barrier_ns, run(spec, trial).barrier_ns), 0.1);
+    };
+    own_ns_ = pace_ns(winners_.front(), 32);
+    library_ns_ = races_library() ? pace_ns(library_, 8) : 0;
+  }
+
+  /// Once at first, and once more when a budget is large enough for the model's search.
+  void list_candidates(double budget_ns) {
+    constexpr double search_ns_per_rank = 500e3;
+    const bool searches = size_ > 2 && is_tight() && budget_ns > search_ns_per_rank * size_;
+    if (!candidates_.empty() && (has_searched_ || !searches)) return;
+    has_searched_ = searches;
+    std::vector<AlgorithmSpec> list = short_list(locality_, use());
+    if (searches) {
+      const Searchers ranks{rank_in(context_.communicator), size_, [&](std::span<double> values) {
+                              combine(context_.communicator, values);
+                            }};
+      const std::vector<AlgorithmSpec> best = models_list(locality_, ranks);
+      list.insert(list.begin() + 1, best.begin(), best.end());
+    }
+    if (effort_.ns == thorough_effort.ns) {
+      const Catalogue catalogue;
+      std::ranges::copy_if(catalogue.all(), std::back_inserter(list), [](const auto& spec) {
+        return !spec.algorithm->foreign_file().empty() && !spec.algorithm->baseline &&
+               spec.runs_on(Transport::shm);
+      });
+    }
+    unfit_ = trials_.drop_what_cannot_run(list, context_);
+    candidates_ = is_tight() ? with_all_polls(list) : list;
+    tried_.clear();
+    next_ = 0;
+  }
+
+  /// Earlier finalists and the library, and then the candidates from where the last race stopped.
+  std::unique_ptr<Barrier> race_for(double budget_ns) {
+    const RunTrial run = trials_.runner(context_);
+    list_candidates(budget_ns);
+    if (!context_.tuning.races_after) time_pace();
+    const std::vector<AlgorithmSpec> earlier = winners_;
+    std::vector<Entrant> field;
+    for (const AlgorithmSpec& spec : earlier)
+      field.push_back({&spec, is_librarys(spec) ? library_ns_ : own_ns_});
+    if (races_library() && std::ranges::none_of(earlier, is_librarys))
+      field.push_back({&library_, library_ns_});
+    const std::size_t seeded = field.size();
+    for (std::size_t step = 0; step < candidates_.size(); ++step) {
+      const AlgorithmSpec& spec = candidates_[(next_ + step) % candidates_.size()];
+      const auto is_same = [&](const AlgorithmSpec& other) {
+        return other.algorithm == spec.algorithm && other.given == spec.given;
+      };
+      if (std::ranges::none_of(earlier, is_same))
+        field.push_back({&spec, own_ns_});
+      else
+        tried_.insert(&spec);
+    }
+
+    // The rest of the budget is for the winner's address.
+    const Rules rules{is_tight() ? 0.8 * budget_ns : budget_ns, is_tight(), effort_.least_lead};
+    const Outcome outcome = race(field, rules, run);
+    for (std::size_t place = seeded; place < outcome.entered; ++place) {
+      tried_.insert(field[place].spec);
+      next_ = field[place].spec - candidates_.data() + 1;
+    }
+    winners_.clear();
+    for (const AlgorithmSpec* spec : outcome.finalists) winners_.push_back(*spec);
+    source_ = Choice::Source::race;
+    return placed(budget_ns);
+  }
+
+  /// The winner at its best address, which takes about a fifth of `budget_ns`, or less.
+  std::unique_ptr<Barrier> placed(double budget_ns) {
+    if (is_tight() && !is_librarys(winners_.front())) {
+      if (own_ns_ == 0) time_pace();
+      const double barriers = std::clamp(budget_ns / 8 / addresses / own_ns_, 16.0, 1024.0);
+      address_ = trials_.best_address(winners_.front(), context_, static_cast<int>(barriers));
+    }
+    is_placed_ = true;
+    return trials_.build(winners_.front(), context_, address_);
   }
 
   int size_;
   const Locality& locality_;
-  bool quick_;
-  /// Without pauses, which would hide how near two CPUs are.
-  AlgorithmSpec plain_ = Catalogue().parse_one("dissemination:poll=load-0");
+  Effort effort_ = full_effort;
   Trials trials_;
-  std::vector<AlgorithmSpec> list_;
-  std::vector<std::string> too_large_;
-  Winners winners_;
-  std::int64_t reviews_since_tuning_ = 0;
   /// Of the latest build.
   BuildContext context_;
-  std::unique_ptr<Barrier> yardstick_;
-  const Winner* in_use_ = nullptr;
+  Budget budget_ = Budget::settled();
+  AlgorithmSpec library_ = Catalogue().parse_one("mpi-barrier");
+
+  /// The barrier in use, and then those that came close.
+  std::vector<AlgorithmSpec> winners_;
+  Choice::Source source_ = Choice::Source::first_choice;
+  int address_ = 0;
+  bool is_placed_ = false;
+  double own_ns_ = 0;
+  double library_ns_ = 0;
+
+  std::vector<AlgorithmSpec> candidates_;
+  std::vector<std::string> unfit_;
+  bool has_searched_ = false;
+  std::set<const AlgorithmSpec*> tried_;
+  std::size_t next_ = 0;
 };
 
 Algorithm declare_tuned() {
@@ -95,9 +208,11 @@ Algorithm declare_tuned() {
       {.name = "tuned",
        .summary = "The fastest of a short list, timed where it runs",
        .parameters = {{.name = "effort",
-                       .summary = "A quick one tries a few barriers, for a millisecond or two",
-                       .default_value = "full",
-                       .choices = {"full", "quick"}}}}};
+                       .summary =
+                           "how long a race may take: 50 ms, 1 ms or 0.8 s for each doubling "
+                           "of the ranks. A thorough one includes plug-ins",
+                       .default_value = full_effort.name,
+                       .choices = {full_effort.name, quick_effort.name, thorough_effort.name}}}}};
   tuned.form = Form::split;
   tuned.prepare = [](const Participant& self) { return std::make_unique<Tuned>(self); };
   return tuned;

@@ -13,7 +13,8 @@ inline std::vector<std::string> shared_memory_barriers() {
   std::vector<std::string> names{
       "all-to-all:flags=pull:padding=4",        "all-to-all:flags=push-swept",
       "linear:flags=pull-packed-swept",         "tournament:flags=pull:radix=2",
-      "layered:flags=push-packed:levels=g2-x2", "layered:flags=pull:levels=x2-g2:release=flat"};
+      "layered:flags=push-packed:levels=g2-x2", "layered:flags=pull:levels=x2-g2:release=flat",
+      "combining-tree:radix=2:release=flat"};
   for (AlgorithmSpec spec : catalogue.all()) {
     for (const char* const name : {"radix", "size"}) {
       if (spec.resolved(Transport::shm).contains(name)) spec.given[name] = 2;

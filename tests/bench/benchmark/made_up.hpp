@@ -11,7 +11,8 @@ namespace barrier_bench::internal {
 
 inline Request request_for(const std::string& words, const Catalogue& catalogue = Catalogue()) {
   using enum OptionGroup;
-  const CommandSyntax syntax{"", "", {selection, placing, execution, launching, timing, comparing}};
+  const CommandSyntax syntax{
+      "", "", {selection, counting, placing, teaming, waiting, launching, timing, comparing}};
   const CommandLine line = parse_command_line(split("barrier-bench " + words, ' '), {syntax});
   Request request = read_request(line);
   read_algorithms(line, catalogue, request);

@@ -49,7 +49,7 @@ TEST(Twins, GiveTheSameAnswer) {
     }
     std::string text = answer(results_of(log));
     std::ranges::replace(text, '\n', ' ');
-    EXPECT_TRUE(mentions(text, " " + row["answer"].get<std::string>() + " To get it"))
+    EXPECT_TRUE(mentions(text, " " + row["answer"].get<std::string>() + " It was timed"))
         << row["why"];
   }
 }

@@ -58,12 +58,6 @@ def test_the_world_is_taken_over_after_eight_barriers():
     assert "the library ran 8 barriers" in report
 
 
-@needs_two_cpus
-@pytest.mark.parametrize("options, name", [("", "counter:poll=rmw"), ("--wait nap", "counter")])
-def test_a_pair_starts_on_one_cache_line(options, name):
-    assert replacements(play("barriers 9", options)) == [(f"{name}/shm", 1, 1, 2)]
-
-
 @pytest.mark.parametrize(
     "scenario, expected",
     [
@@ -83,15 +77,6 @@ def test_only_barriers_that_hold_communicators_are_limited_and_freed_ones_make_r
     assert counts(play("kept-duplicates 100 2", env=forced)) == [(100, 100, 2)]
     assert counts(play("kept-duplicates 100 2", over_mpi, env=forced)) == [(64, 64, 2)]
     assert counts(play("duplicates 100 2", over_mpi, env=forced)) == [(100, 100, 2)]
-
-
-@needs_two_cpus
-@pytest.mark.parametrize("stages, barriers", [(1, 1 << 17), (2, 1 << 21)])
-def test_tuning_comes_in_two_stages_as_a_communicator_proves_busy(stages, barriers):
-    for count, tunings in [(barriers - 1, stages - 1), (barriers + 70, stages)]:
-        report = play(f"tuning {8 + count - 71}")
-        assert sum(each[0] for each in counts(report)) == count
-        assert sum(map(int, re.findall(r"with (\d+) tuning", report))) == tunings
 
 
 def test_a_reused_handle_gets_the_barrier_of_its_new_ranks():

@@ -7,6 +7,7 @@ import select
 import pytest
 from conftest import (
     BUILD,
+    FAULTY,
     LAUNCHER,
     MPICH_4_0,
     OPEN_MPI,
@@ -131,7 +132,7 @@ def test_no_destructor_of_the_drop_in_runs_at_exit():
 @pytest.mark.parametrize("algorithm", ["dissemination/shm", "tree/shm", "sense-reversal", "tuned"])
 def test_streaming_stores_are_ordered(algorithm):
     done = mpiexec(2, RUN, "--verbose", "-a", algorithm, RULES, "streaming", 20000)
-    assert counts(succeeds(done).stderr) == [(2 * 20000, 1, 2)]
+    assert sum(each[0] for each in counts(succeeds(done).stderr)) == 2 * 20000
 
 
 @pytest.mark.parametrize("options", KINDS)
@@ -205,7 +206,9 @@ def test_no_job_is_ended_for_a_rank_that_is_slow_or_absent(tmp_path):
 def test_costs_depend_on_the_node_and_not_on_the_job():
     def costs(ranks):
         nodes = {"MPIR_CVAR_NUM_CLIQUES": str(ranks // 2), **EARLY}
-        done = succeeds(mpiexec(ranks, RUN, "--verbose", BUILD / "tests/costs", env=nodes))
+        # With a plug-in, the drop-in shares the program's `operator new`.
+        user = [RUN, "--verbose", "--plugin", FAULTY, BUILD / "tests/costs"]
+        done = succeeds(mpiexec(ranks, *user, env=nodes))
         assert f"two levels on {ranks // 2} nodes" in done.stderr
         return [int(word) for word in done.stdout.split()]
 

@@ -183,7 +183,7 @@ def test_predictions_make_one_ranked_table_that_calls_them_so(latencies):
     options = ["-a", "linear,counter,tuned,dissemination", "--ranks", "2,4,5", *latencies(TRIANGLE)]
     text = succeeds(run(BENCH, "explain", *TWO_PAIRS, *options)).stdout
     rows = [line.split() for line in text.splitlines() if " compact " in line]
-    assert [row[0] for row in rows[:4]] == ["counter", "dissemination", "linear", "tuned"]
+    assert [row[0] for row in rows[:4]] == ["counter", "tuned", "dissemination", "linear"]
     assert rows[0][-3:] == ["41.0", "-", "20.5"] and rows[-1][-3:] == ["ranks", "share", "CPUs"]
     assert text.count("algorithm") == 1 and "above 2 ranks are unvalidated" in " ".join(
         text.split()
@@ -241,7 +241,7 @@ def test_the_best_beat_the_textbook_and_their_names_give_the_same_records(chiple
     others = [
         each["predicted_ns"][transport]
         for each in explain(*chiplets)
-        if each["algorithm"] != "layered"
+        if each["algorithm"] not in ("layered", "tuned")
     ]
     assert times[0] < min(filter(None, others))
     again = explain("-a", ",".join(record["name"] for record in best), *chiplets)

@@ -3,7 +3,20 @@
 import json
 
 import pytest
-from conftest import BENCH, MPICH_4_0, OPEN_MPI, QUICK, mpich_only, mpiexec, refusal, run, succeeds
+from conftest import (
+    BENCH,
+    BUILD,
+    MPICH_4_0,
+    OPEN_MPI,
+    QUICK,
+    SANITIZED,
+    mpich_only,
+    mpiexec,
+    needs_two_cpus,
+    refusal,
+    run,
+    succeeds,
+)
 
 MONITORED = {"OMPI_MCA_pml": "ob1,monitoring", "OMPI_MCA_pml_monitoring_enable": "1"}
 COUNTER = "pml_monitoring_messages_count"
@@ -36,7 +49,7 @@ def test_it_says_what_the_barrier_does_and_measures_the_variants(bench):
     switched = "coll_tuned_barrier_algorithm" if OPEN_MPI else "MPIR_CVAR_BARRIER_INTRA_ALGORITHM"
     assert controls[switched] == ("ignore" if OPEN_MPI else "auto")
     for name, value in result.ours["advice"].items():
-        assert f"{name}={value}" in result.done.stdout.splitlines()[-1]
+        assert f"{name}={value}" in result.done.stdout.partition("Advice")[2]
         assert "barrier" in name.lower() or name.endswith("use_dynamic_rules")
 
 
@@ -70,16 +83,58 @@ def test_unknown_variants_and_variables_are_refused_with_the_valid_ones():
 
 @pytest.mark.skipif(not OPEN_MPI, reason="needs Open MPI")
 def test_the_sweep_that_measures_coll_sm_works_as_printed(bench, tmp_path):
-    result = bench(2, "library", *QUICK)
+    result = bench(2, "library", *QUICK, "--settings", tmp_path)
     assert result.ours["library"]["suggestions"][0]["name"] == "coll/sm"
-    commands = result.done.stdout.partition("Try coll/sm")[2].partition(":\n")[2].split("\n\n")[0]
-    briefly = commands.replace(" -- ", " --launches 1 -- --rounds 1 ")
+    assert "already the best" not in " ".join(result.done.stdout.split())
+    assert "OMPI_MCA_coll_sm_priority=100" in (tmp_path / "coll-sm.sh").read_text()
+    briefly = result.done.stdout.splitlines()[-1].replace(" -- ", " --launches 1 -- --rounds 1 ")
     compared = succeeds(run("sh", "-ec", briefly, cwd=tmp_path)).stdout
     assert "OMPI_MCA_coll_sm_priority: unset -> 100" in compared
 
     raised = bench(2, "library", *QUICK, env={"OMPI_MCA_coll_sm_priority": "100"})
     assert "sm has a higher priority" in statements(raised, "observed")
     assert "Try coll/sm" not in raised.done.stdout
+
+
+def sourced(script):
+    """The variables that it sets."""
+    lines = succeeds(run("env", "-i", "sh", "-c", '. "$0" && env', script)).stdout.splitlines()
+    return dict(line.split("=", 1) for line in lines if "MPI" in line.partition("=")[0])
+
+
+@needs_two_cpus
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
+def test_the_library_obeys_the_settings_of_a_clear_win(bench, tmp_path):
+    control = "coll_tuned_barrier_algorithm" if OPEN_MPI else "MPIR_CVAR_BARRIER_INTRA_ALGORITHM"
+    # double_ring in Open MPI, and nb in MPICH.
+    rigged = {
+        "LD_PRELOAD": f"{BUILD}/tests/no_stalls.so:{BUILD}/tests/one_fast_variant.so",
+        "FAST_CONTROL": control,
+        "FAST_VALUE": "2" if OPEN_MPI else "1",
+    }
+    folder = tmp_path / "my $ettings"
+    bench(2, "library", "--rounds", "12", "--settings", folder, env=rigged)
+    assert "x as fast at 2 ranks" in (folder / "settings.sh").read_text()
+    settings = sourced(folder / "settings.sh")
+    if not OPEN_MPI:
+        result = bench(2, "library", *QUICK, env=settings)
+        assert result.ours["library"]["control_variables"][control] == "nb"
+        assert "futile-setting" not in result.warnings
+        return
+
+    options = ["-a", "mpi-barrier", "--ranks", "2,4", "--pvar", COUNTER, "--rounds", "1"]
+    plain, ruled = (
+        [sum(map(sum, case["pvars"][COUNTER]["by_rank"])) for case in result.cases]
+        for result in (bench(4, *options, env=MONITORED | each) for each in ({}, settings))
+    )
+    assert (plain[0], ruled[0], ruled[1]) == (2, 4, plain[1])
+
+
+def test_without_a_win_the_settings_are_valid_and_empty(bench, tmp_path):
+    bench(2, "library", "--rounds", "2", "--settings", tmp_path)
+    assert sourced(tmp_path / "settings.sh") == {}
+    unwritable = mpiexec(2, BENCH, "library", "--settings", tmp_path / "settings.sh")
+    assert "cannot write" in refusal(unwritable)
 
 
 @open_mpi_only

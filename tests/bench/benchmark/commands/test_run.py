@@ -13,6 +13,7 @@ from conftest import (
     BUILD,
     CPUS,
     FAULTY,
+    OPEN_MPI,
     QUICK,
     SANITIZED,
     Result,
@@ -136,9 +137,30 @@ def test_the_table_is_ranked_and_ends_with_a_command_that_works(bench):
     offered = bench(2, *options, *QUICK, env=no_stalls).done.stdout
     command = offered.partition("unmodified:\n")[2]
     assert "barrier-run -a faulty/shm --wait nap --plugin " in command
+    assert "bind-to " in command and "It was timed with the wait" not in offered
     command = command.replace("./your-program", f"'{BUILD}/examples/barrier_loop' 2")
     done = succeeds(run("sh", "-c", command, env={"BARRIER_BENCH_VERBOSE": "1"}))
     assert "faulty/shm ran 24 barriers" in done.stderr
+
+
+@needs_two_cpus
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
+def test_the_command_binds_the_ranks_as_they_were_timed_or_says_what_differs(bench):
+    options = ["-a", "counter", "--baseline", "counter", "--cpus", f"{CPUS[1]},{CPUS[0]}"]
+    result = bench(2, *options, *QUICK, env={"LD_PRELOAD": str(BUILD / "tests/no_stalls.so")})
+    remarks, _, command = result.done.stdout.partition("unmodified:\n")
+    assert "It was timed with the wait `spin`" in remarks
+    show = "sh -c 'echo ${PMI_RANK:-$PMIX_RANK} $(grep Cpus_allowed_list /proc/self/status)'"
+    lines = succeeds(run("sh", "-c", command.replace("./your-program", show))).stdout.splitlines()
+    bound = [int(re.split("[,-]", line.split()[-1])[0]) for line in sorted(lines)]
+    assert bound == result.cases[0]["cpus"] or "may pick others" in " ".join(remarks.split())
+
+
+def test_each_name_in_a_table_works_in_a_program_or_the_table_says_what_does(bench):
+    variant = "mpi-barrier:variant=" + ("linear" if OPEN_MPI else "nb")
+    text = " ".join(bench(2, "-a", f"{variant},pthread,tree", *QUICK).done.stdout.split())
+    assert re.search(r"Not for barrier-run[^.]*pthread", text)
+    assert ("barrier_algorithm=linear" if OPEN_MPI else "BARRIER_INTRA_ALGORITHM=nb") in text
 
 
 def test_overlap_times_the_split_barriers_against_mpi_ibarrier_and_skips_the_others(bench):
@@ -153,7 +175,7 @@ def test_overlap_times_the_split_barriers_against_mpi_ibarrier_and_skips_the_oth
         assert case["overlap_percent"] is None or 0 <= case["overlap_percent"] <= 100
     reasons = [case["reason"] for case in result.cases if case["status"] == "skipped"]
     assert len(reasons) == 6 and all("has no split form" in reason for reason in reasons)
-    assert "barrier-run" not in result.done.stdout
+    assert "make_split_barrier" in result.done.stdout.splitlines()[-1]
 
 
 def test_the_seed_decides_the_order_which_changes_from_round_to_round(bench):

@@ -2,6 +2,7 @@
 #include <barrier_bench/barrier.h>
 #include <sched.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static int rank;
 static int size;
@@ -49,6 +50,17 @@ static void hold_back_rank_0(barrier_bench_split* barrier) {
   await(&incoming);
 }
 
+/* No rank goes on to wait before the one before it has passed, as MPI_Ibarrier allows. */
+static void block_between_the_halves(barrier_bench_split* barrier) {
+  MPI_Request request;
+  REQUIRE(barrier_bench_split_arrive(barrier) == 0);
+  MPI_Irecv(NULL, 0, MPI_BYTE, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 2, MPI_COMM_WORLD,
+            &request);
+  await(&request);
+  REQUIRE(barrier_bench_split_wait(barrier) == 0);
+  MPI_Send(NULL, 0, MPI_BYTE, rank > 0 ? rank - 1 : MPI_PROC_NULL, 2, MPI_COMM_WORLD);
+}
+
 static void use(barrier_bench_split* barrier) {
   int passed = 0;
   refused(barrier_bench_split_wait(barrier));
@@ -79,6 +91,8 @@ int main(int argc, char** argv) {
     if (barrier == NULL) {
       refused(1);
       refused(barrier_bench_split_arrive(barrier));
+    } else if (getenv("BLOCKS_BETWEEN_THE_HALVES") != NULL) {
+      for (int left = 3; left > 0; --left) block_between_the_halves(barrier);
     } else {
       use(barrier);
     }

@@ -133,13 +133,15 @@ TEST_F(InAProgram, AllRanksGoOverToAReviewsBarrierAfterTheSameEpisode) {
     RankInAProgram one(alarm);
     int episodes = 0;
     bool changed = false;
-    one.barrier.wrap(std::make_unique<Calling>([&] { ++episodes; }),
-                     [&] { return std::make_unique<Calling>([&] { changed = true; }); });
-    one.loop(200'000, step_ns);
+    one.barrier.wrap(std::make_unique<Calling>([&] { ++episodes; }));
+    one.barrier.review_after(
+        1001, [&] { one.barrier.wrap(std::make_unique<Calling>([&] { changed = true; })); });
+    one.loop(2000, step_ns);
     EXPECT_TRUE(changed);
     return episodes;
   };
-  EXPECT_EQ(episodes_before_the_change(50), episodes_before_the_change(7000));
+  for (const std::int64_t step_ns : {50, 7000})
+    EXPECT_EQ(episodes_before_the_change(step_ns), 1001);
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ class Faulty final : public Barrier {
         rank_(team.rank),
         size_(static_cast<std::uint32_t>(team.size)) {
     if (++builds == 1 && fault_ == "dawdles" && rank_ == amount_) start_dawdling();
+    if (fault_ == "loud") std::puts("faulty was built");
   }
 
   void wait() override {
@@ -73,7 +74,7 @@ BarrierAlgorithm faulty(const char* name) {
           .parameters = {{.name = "fault",
                           .default_value = "none",
                           .choices = {"none", "no-wait", "rare", "strands", "slow-exit", "hangs",
-                                      "moody", "dawdles"}},
+                                      "moody", "dawdles", "loud"}},
                          {.name = "amount", .default_value = 0, .maximum = 1'000'000'000},
                          {.name = "words", .default_value = 1, .minimum = 1, .maximum = 1000}},
           .words = [](const Participant& self) { return self.integer("words"); },

@@ -1,0 +1,96 @@
+#include "benchmark/report/next_step.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "benchmark/analysis/winners.hpp"
+#include "benchmark/report/text.hpp"
+
+namespace barrier_bench::internal {
+namespace {
+
+struct Binding {
+  /// In the launcher's words.
+  std::string options;
+  std::string difference{};
+};
+
+Binding binding_of(const Lineup& lineup, const Environment& environment) {
+  if (!lineup.pinned) return {"", "Add the binding that this run's launcher had, if any."};
+  const auto lies_as = [&](Placement placement) {
+    const std::vector<int>& order = environment.cpus_in_order.at(placement);
+    return order.size() >= lineup.cpus.size() &&
+           std::ranges::equal(lineup.cpus, std::span(order).first(lineup.cpus.size()));
+  };
+  const bool by_core = lies_as(Placement::compact) && lineup.size() <= environment.cores;
+  const std::string measured =
+      fmt::format("The ranks were timed on CPUs {}", format_cpus(lineup.cpus));
+  if (environment.hosts > 1)
+    return {"", "Add your launcher's options for the hosts, and bind the ranks to cores."};
+  if (environment.mpi.name == "MPICH") {
+    if (by_core) return {"-bind-to core"};
+    if (lies_as(Placement::smt)) return {"-bind-to hwthread"};
+    return {fmt::format("-bind-to user:{}", fmt::join(lineup.cpus, ","))};
+  }
+  if (environment.mpi.name != "Open MPI")
+    return {"", measured + "; have your launcher bind them so."};
+  if (by_core) return {"--map-by core --bind-to core"};
+  if (lies_as(Placement::smt)) return {"--use-hwthread-cpus --map-by hwthread --bind-to hwthread"};
+  return {fmt::format("--map-by {} --bind-to core",
+                      lineup.placement == Placement::spread ? "socket" : "core"),
+          measured + "; this binding may pick others, and a rankfile would give just those."};
+}
+
+}  // namespace
+
+std::string command_for(const Lineup& lineup, const std::string& options, std::string_view what,
+                        const Environment& environment) {
+  const auto [binding, difference] = binding_of(lineup, environment);
+  return (difference.empty() ? "" : paragraph("", difference)) +
+         fmt::format(
+             "To get {} in your own MPI program, unmodified:\n  {} -n {} {}{} {} ./your-program\n",
+             what, shell_word(environment.launcher), lineup.size(),
+             binding.empty() ? "" : binding + " ", our_program("barrier-run"), options);
+}
+
+std::string how_to_get(const Group& group, const Environment& environment) {
+  std::vector<const CaseResult*> candidates = winners_of(group);
+  const auto winners = std::ssize(candidates);
+  candidates.insert(candidates.end(), group.ranked.begin(), group.ranked.end());
+  const auto usable = std::ranges::find_if(candidates, [](const CaseResult* result) {
+    return result->time_ns && result->planned->spec.algorithm->keeps_mpi_progressing();
+  });
+  if (usable == candidates.end()) return {};
+  const Case& planned = *(*usable)->planned;
+  const AlgorithmSpec& spec = planned.spec;
+  std::string text;
+  if (!spec.algorithm->baseline && !is_for_applications(planned.wait)) {
+    text =
+        paragraph("", fmt::format("It was timed with the wait `{}`. In a program it also keeps MPI "
+                                  "progressing, which takes a few ns: --wait adaptive times that.",
+                                  planned.wait_name()));
+  }
+  if (planned.pattern.kind->form == Form::split) {
+    return fmt::format(
+        "{}In your own program:\n  barrier_bench::make_split_barrier(communicator, \"{}\")\n", text,
+        spec.full_name());
+  }
+  if (spec.algorithm->name == "mpi-barrier") {
+    const std::string& variables = (*usable)->log->variables;
+    return variables.empty()
+               ? "MPI_Barrier is the fastest of these that a program can use.\n"
+               : fmt::format("To get it in your own MPI program, set:\n  {}\n", variables);
+  }
+
+  std::string options = "-a " + shell_word(spec.full_name());
+  if (planned.wait == Wait::nap) options += " --wait nap";
+  if (const std::string file = spec.algorithm->foreign_file(); !file.empty())
+    options += " --plugin " + shell_word(file);
+  const bool wins = usable - candidates.begin() < winners;
+  return text + command_for(*(*usable)->lineup, options,
+                            wins ? "it" : "the fastest that keeps MPI progressing", environment);
+}
+
+}  // namespace barrier_bench::internal
