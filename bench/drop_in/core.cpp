@@ -68,9 +68,13 @@ int any_barrier(MPI_Comm communicator, const void* caller) {
 
   if (known == nullptr) known = process->communicators.add(communicator, *job);
   if (known == nullptr) return MPI_SUCCESS;
-  if (!std::exchange(known->has_had_barrier, true) && profiler != nullptr)
-    with_deep_stack([&] { known->observer = profiler->observe(communicator); });
-  if (known->observer) known->observer->saw(entry, exit, caller, replaced);
+  if (!std::exchange(known->has_had_barrier, true) && profiler != nullptr) {
+    with_deep_stack([&] {
+      known->take_over.find_obstacle();
+      known->observer = profiler->observe(communicator);
+    });
+  }
+  if (known->observer) known->observer->saw(entry, exit, caller, known->take_over.handling());
   replaced ? known->take_over.count_own_barrier() : known->take_over.count_library_barrier();
   return MPI_SUCCESS;
 }
@@ -120,7 +124,7 @@ uintptr_t before(MpiCall call, uintptr_t argument) {
     if (handle != nullptr) process->communicators.note_freed(being_freed = *handle);
     return (uintptr_t)outer;
   }
-  if (call == starts_duplicating || depth++ > 0) return 0;
+  if (call == starts_duplicating || call == controls_profile || depth++ > 0) return 0;
   call == ends_session ? process->session_is_ending() : process->mpi_is_starting();
   return 0;
 }
@@ -128,6 +132,9 @@ uintptr_t before(MpiCall call, uintptr_t argument) {
 void after(MpiCall call, uintptr_t argument, uintptr_t note, int result) {
   if (call == frees) {
     being_freed = communicator_in(note);
+  } else if (call == controls_profile) {
+    if (const Profiler* const profiler = process->profiler())
+      profiler->control(static_cast<int>(argument));
   } else if (call == starts_duplicating) {
     Job* const job = process->job();
     if (result != MPI_SUCCESS || job == nullptr || settings().wait != Wait::nap) return;

@@ -11,7 +11,14 @@ extern "C" {
 typedef int (*LibraryBarrier)(uintptr_t communicator);
 
 /* The calls that the core hears of. It changes none of them. */
-enum MpiCall { starts_world, starts_session, ends_session, frees, starts_duplicating };
+enum MpiCall {
+  starts_world,
+  starts_session,
+  ends_session,
+  frees,
+  starts_duplicating,
+  controls_profile
+};
 
 struct DropInCore {
   /* `caller` is the address that the program's call returns to. */

@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "drop_in/handling.hpp"
 #include "drop_in/ticks.hpp"
 #include "runtime/machine/communicators.hpp"
 
@@ -15,7 +16,7 @@ class Observer {
   virtual ~Observer() = default;
   /// Collective, right after each barrier.
   virtual void saw(std::int64_t entry_ticks, std::int64_t exit_ticks, const void* caller,
-                   bool replaced) = 0;
+                   Handling handling) = 0;
 };
 
 /// The profile's library registers one.
@@ -24,6 +25,8 @@ struct Profiler {
   std::optional<Ticks> (*start)(const Communicators& job);
   /// Collective over the communicator, after its first barrier.
   std::unique_ptr<Observer> (*observe)(MPI_Comm communicator);
+  /// The program has called MPI_Pcontrol.
+  void (*control)(int level);
   /// Collective over the job, if it has started.
   void (*finish)();
 };

@@ -173,6 +173,7 @@ BY_BOTH_NAMES(MPI_Comm_free, frees)
 BY_BOTH_NAMES(MPI_Comm_disconnect, frees)
 BY_BOTH_NAMES(MPI_Comm_idup, starts_duplicating)
 BY_BOTH_NAMES(MPI_Comm_idup_with_info, starts_duplicating)
+BY_BOTH_NAMES(MPI_Pcontrol, controls_profile)
 
 /* The benchmark looks for this, and refuses to run. */
 void barrier_bench_preload_loaded(void) {}

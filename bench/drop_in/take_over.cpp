@@ -61,26 +61,43 @@ bool TakeOver::is_local_to_job() {
   return *local_to_job_;
 }
 
+bool TakeOver::find_obstacle() {
+  if (!is_local_to_job()) {
+    handling_ = Handling::other_job;
+  } else if (is_inter(communicator_)) {
+    handling_ = Handling::intercommunicator;
+  } else if (size_of(communicator_) == 1) {
+    handling_ = Handling::one_rank;
+  }
+  return handling_ != Handling::too_early;
+}
+
 void TakeOver::review() {
-  if (!replaced()) return with_deep_stack([this] { consider_replacing(); });
+  if (handling_ == Handling::too_early) {
+    return with_deep_stack([this] {
+      if (!find_obstacle()) handling_ = consider_replacing();
+    });
+  }
+  if (handling_ != Handling::replaced && handling_ != Handling::not_asked) return;
   next_review_ += barriers_per_setup;
   ++setups_in_hand;
 }
 
-/// All ranks have just passed the library's barrier, so blocking collectives can follow it.
-void TakeOver::consider_replacing() {
-  if (is_inter(communicator_) || size_of(communicator_) == 1 || !is_local_to_job()) return;
-  if (!job_.is_agreed() || !settings().wanted) return;
+/// All ranks have just passed the library's barrier, so blocking collectives can follow it. A
+/// profile of the library's barrier takes the same decisions, to learn what would be replaced.
+Handling TakeOver::consider_replacing() {
+  const std::optional<AlgorithmSpec>& wanted = settings().wanted;
+  if (!job_.is_agreed() || (!wanted && settings().profile.empty())) return Handling::failed;
   const int rank = rank_in(communicator_);
   const std::vector<int> neighbours = neighbours_in(communicator_, job_);
   const int node = std::ranges::min(neighbours);
   const auto file = job_.tuning_file(communicator_);
-  const bool plain = std::ssize(neighbours) == size_of(communicator_) &&
-                     is_plain_memory(*settings().wanted, file.get());
+  const bool plain = !wanted || (std::ssize(neighbours) == size_of(communicator_) &&
+                                 is_plain_memory(*wanted, file.get()));
   if (!plain && !job_.ranks()) {
     if (rank == 0)
       warn("without MPI_Init, only our own barriers and schedules over shm can be had");
-    return;
+    return Handling::failed;
   }
 
   const bool on_loan = barriers_ < barriers_per_setup && !settings().take_over_at;
@@ -92,13 +109,17 @@ void TakeOver::consider_replacing() {
   combine(communicator_, sums, MPI_SUM);
   const auto [unwilling, nodes, ever_kept, token] = sums;
   // With one rank on each node, two levels would be the library's barrier and a little more.
-  if (nodes == size_of(communicator_) && settings().wanted->transport() == Transport::shm) return;
+  if (nodes == size_of(communicator_) && (!wanted || wanted->transport() == Transport::shm))
+    return Handling::one_rank_per_node;
   if (unwilling > 0) {
     next_review_ = barriers_ + barriers_per_setup;
-    return;
+    return Handling::too_early;
   }
 
   if (on_loan) --setups_in_hand;
+  barriers_ = 0;
+  next_review_ = barriers_per_setup;
+  if (!wanted) return Handling::not_asked;
   replacement_ = std::make_shared<Replacement>();
   const std::string failure = failure_of([&] {
     if (plain) {
@@ -110,9 +131,9 @@ void TakeOver::consider_replacing() {
     replace(file.get());
   });
   if (!failure.empty() && rank == 0) warn(split(failure, '\n').front());
-  if (!replaced()) return replacement_.reset();
-  barriers_ = 0;
-  next_review_ = barriers_per_setup;
+  if (replaced()) return Handling::replaced;
+  replacement_.reset();
+  return failure.empty() ? Handling::library_won : Handling::failed;
 }
 
 /// From the job's communicator: one made from the program's could cross a pending MPI_Comm_idup.

@@ -2,6 +2,7 @@
 // saved, and all of it goes by counts of barriers, on which the ranks agree.
 #pragma once
 
+#include "drop_in/handling.hpp"
 #include "drop_in/job.hpp"
 #include "drop_in/report.hpp"
 #include "runtime/execute/program_barrier.hpp"
@@ -14,7 +15,10 @@ class TakeOver {
   TakeOver(MPI_Comm communicator, Job& job);
 
   [[nodiscard]] bool replaced() const { return barrier_ != nullptr; }
+  [[nodiscard]] Handling handling() const { return handling_; }
   bool is_local_to_job();
+  /// Whether the kind of communicator leaves it to the library. handling() then says so.
+  bool find_obstacle();
 
   /// All are collective. wait() takes the place of the library's barrier once that is replaced, and
   /// a count follows each barrier of its kind.
@@ -35,7 +39,7 @@ class TakeOver {
 
  private:
   void review();
-  void consider_replacing();
+  Handling consider_replacing();
   void connect(int nodes, int node, Job::Order order);
   void replace(const TuningFile* file);
   void count_for_report();
@@ -51,6 +55,7 @@ class TakeOver {
   Service* service_ = nullptr;
   int reviews_reported_ = 0;
   double review_ns_reported_ = 0;
+  Handling handling_ = Handling::too_early;
   MPI_Comm communicator_;
   std::optional<bool> local_to_job_;
   Job& job_;

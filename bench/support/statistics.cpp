@@ -1,8 +1,9 @@
 #include "support/statistics.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <span>
 
 namespace barrier_bench::internal {
@@ -51,24 +52,33 @@ std::optional<double> split_between_levels(std::vector<double> values) {
   return std::sqrt(low * high);
 }
 
-void Histogram::add(std::int64_t nanoseconds) {
-  constexpr int kept_bits = 8;
-  const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(nanoseconds)));
-  const std::int64_t bucket_width = std::int64_t{1} << std::max(0, width - kept_bits);
-  ++counts_[nanoseconds - nanoseconds % bucket_width + bucket_width / 2];
-  ++total_;
-  maximum_ = std::max(maximum_, nanoseconds);
+void Histogram::add(const Histogram& more) {
+  counts.resize(std::max(counts.size(), more.counts.size()));
+  std::ranges::transform(more.counts, counts, counts.begin(), std::plus());
+  maximum = std::max(maximum, more.maximum);
 }
 
+double Histogram::total() const { return std::accumulate(counts.begin(), counts.end(), 0.0); }
+
 double Histogram::quantile(double fraction) const {
-  std::int64_t seen = 0;
-  for (const auto& [middle, count] : counts_) {
-    seen += count;
-    if (fraction < 1 && static_cast<double>(seen) >= fraction * static_cast<double>(total_)) {
-      return static_cast<double>(std::min(middle, maximum_));
-    }
+  double left = fraction * total();
+  for (const auto& [middle, count] : buckets()) {
+    left -= count;
+    if (fraction < 1 && left <= 0) return middle;
   }
-  return static_cast<double>(maximum_);
+  return static_cast<double>(maximum);
+}
+
+std::map<double, double> Histogram::buckets() const {
+  std::map<double, double> found;
+  for (int bucket = 0; bucket < std::ssize(counts); ++bucket) {
+    if (counts[bucket] == 0) continue;
+    const int dropped = std::max(0, (bucket >> (bits - 1)) - 1);
+    const std::int64_t least = std::int64_t{bucket - (dropped << (bits - 1))} << dropped;
+    const std::int64_t middle = std::min(least + (std::int64_t{1} << dropped) / 2, maximum);
+    found[static_cast<double>(middle)] = static_cast<double>(counts[bucket]);
+  }
+  return found;
 }
 
 }  // namespace barrier_bench::internal

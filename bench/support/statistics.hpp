@@ -1,6 +1,8 @@
 // Times are skewed and have outliers, so nothing here assumes a distribution.
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -26,19 +28,32 @@ std::optional<Estimate> estimate_median(std::vector<double> values, int claims =
 /// are such.
 std::optional<double> split_between_levels(std::vector<double> values);
 
-/// Counts durations in bounded memory: exactly up to 256 ns, and to within 0.4% beyond.
-class Histogram {
- public:
-  void add(std::int64_t nanoseconds);
+/// Counts durations in bounded memory, by their first `bits` bits. With 8, that is exact up to 256
+/// ns, and to within 0.4% beyond.
+struct Histogram {
+  void add(std::int64_t nanoseconds) {
+    nanoseconds = std::max<std::int64_t>(nanoseconds, 0);
+    const auto width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(nanoseconds)));
+    const int dropped = std::max(0, width - bits);
+    const auto bucket =
+        static_cast<std::size_t>((dropped << (bits - 1)) + (nanoseconds >> dropped));
+    if (bucket >= counts.size()) counts.resize(bucket + 1);
+    ++counts[bucket];
+    maximum = std::max(maximum, nanoseconds);
+  }
+  /// Of the same `bits`.
+  void add(const Histogram& more);
 
-  [[nodiscard]] bool empty() const { return total_ == 0; }
+  [[nodiscard]] bool empty() const { return counts.empty(); }
+  [[nodiscard]] double total() const;
   /// The least duration that `fraction` of all do not exceed. The maximum is exact.
   [[nodiscard]] double quantile(double fraction) const;
+  /// The count of each bucket that has any, by its middle.
+  [[nodiscard]] std::map<double, double> buckets() const;
 
- private:
-  std::map<std::int64_t, std::int64_t> counts_;
-  std::int64_t total_ = 0;
-  std::int64_t maximum_ = 0;
+  int bits = 8;
+  std::vector<std::int64_t> counts{};
+  std::int64_t maximum = 0;
 };
 
 }  // namespace barrier_bench::internal

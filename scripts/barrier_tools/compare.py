@@ -2,13 +2,14 @@
 
 import argparse
 import math
+from dataclasses import replace
 from pathlib import Path
 
-from barrier_tools import export
+from barrier_tools import export, site_changes
 from barrier_tools.cli import UserError, listed, print_wrapped
-from barrier_tools.inputs import read_inputs
+from barrier_tools.inputs import Inputs, read_inputs
 from barrier_tools.study import Judgement, Study, side_of
-from barrier_tools.study_text import print_study, print_unjudged
+from barrier_tools.study_text import print_ending, print_study, study_table
 from barrier_tools.sweep_folder import set_folders
 
 
@@ -17,7 +18,8 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         prog="barrier-compare",
         usage="%(prog)s OLD NEW [MORE ...] [options]",
         description="Compares result files or sweeps with the first, case by case. "
-        "The folder of a sweep with sets stands for all of them.",
+        "The folder of a sweep with sets stands for all of them. "
+        "Two profiles are compared site by site.",
         epilog="Example: barrier-compare study/before study/after --fail-above 5",
     )
     parser.add_argument("sides", type=Path, nargs="+", metavar="FILE_OR_DIR")
@@ -43,7 +45,8 @@ def _passes(study: Study, percent: float | None, strict: bool) -> bool:
         return each.case.name + f" of {each.side.label}" * (len(study.later) > 1)
 
     failures = [
-        f"{name(each)} has become {fault.status}" + f" ({fault.reason})" * bool(fault.reason)
+        f"{name(each)} has {'become ' * (fault.status != 'failed')}{fault.status}"
+        + f" ({fault.reason})" * bool(fault.reason)
         for each in study.judgements
         if (fault := each.new_fault)
     ]
@@ -61,39 +64,17 @@ def _passes(study: Study, percent: float | None, strict: bool) -> bool:
     return not failures
 
 
-def _table(study: Study) -> export.Table:
-    rows: list[list[export.Cell]] = []
-    for each in study.judgements:
-        summaries = [one for one in (each.old, each.new) if one]
-        figures: list[export.Cell] = [*each.medians, None, None]
-        if each.match:
-            change = each.match.change
-            low, high = (100 * (bound - 1) for bound in change.interval or (1, 1))
-            bounds = change.interval and (low, high)
-            figures = [change.old, change.new, 100 * (change.ratio - 1), bounds]
-        case = each.case
-        remarks = [each.obstacle, *(code for one in summaries for code in one.troubles)]
-        rows.append(
-            [
-                study.first.label,
-                each.side.label,
-                *export.case_cells(case.name, case.series, case.scene),
-                *figures,
-            ]
-            + [each.verdict, ", ".join(filter(None, dict.fromkeys(remarks)))]
-        )
-    columns = [
-        export.Column("old", "old", is_setting=True),
-        export.Column("new", "new", is_setting=True),
-        *export.CASE_COLUMNS,
-        export.Column("old_ns", "old ns"),
-        export.Column("new_ns", "new ns"),
-        export.Column("change_percent", "change", "{:+.1f}%".format),
-        export.Column("ci_percent", "95% interval", "{:+.1f}%".format, is_interval=True),
-        export.Column("verdict", "verdict"),
-        export.Column("remark", "remark"),
-    ]
-    return export.Table(columns, rows)
+def _compare_profiles(
+    options: argparse.Namespace, inputs: list[Inputs], files: list[Path], gated: bool
+) -> int:
+    if len(inputs) != 2 or any(len(each.profiles) != 1 or each.launches for each in inputs):
+        raise UserError("a profile can be compared only with one other profile")
+    if gated:
+        raise UserError("two profiles give no interval to gate on; use barrier-sweep --program")
+    old, new = (replace(each.profiles[0], name=str(at)) for each, at in zip(inputs, options.sides))
+    export.write(options.export, [site_changes.table(old, new)], files)
+    site_changes.print_changes(old, new)
+    return 0
 
 
 def main(arguments: list[str], _programs: Path) -> int:
@@ -102,6 +83,10 @@ def main(arguments: list[str], _programs: Path) -> int:
     if len(paths) < 2:
         raise UserError("name two sides or more, or the folder of a sweep with several sets")
     inputs = [read_inputs([path]) for path in paths]
+    files = [file for each in inputs for file in each.files]
+    gated = options.fail_above is not None or options.strict
+    if any(each.profiles and not each.launches for each in inputs):
+        return _compare_profiles(options, inputs, files, gated)
     sides = [side_of(path, each.launches) for path, each in zip(paths, inputs)]
     labels = [side.label for side in sides]
     for side, path in zip(sides, paths):
@@ -114,12 +99,11 @@ def main(arguments: list[str], _programs: Path) -> int:
                 f"'{paths[0]}' and '{path}' have no timed case in common; a case is its "
                 "algorithm, transport, ranks, teams, placement, wait and pattern"
             )
-    export.write(options.export, [_table(study)], [file for each in inputs for file in each.files])
+    export.write(options.export, [study_table(study)], files)
 
     print_study(study)
-    gated = options.fail_above is not None or options.strict
     passed = not gated or _passes(study, options.fail_above, options.strict)
-    print_unjudged(study)
+    print_ending(study)
     if gated and passed and (unjudged := study.unjudged_sides()):
         raise UserError(
             f"the gate could judge no case of {listed([side.label for side in unjudged])}, so it "

@@ -7,7 +7,7 @@ a side.
 import math
 import statistics
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from scipy.special import fdtri, stdtrit
@@ -30,6 +30,7 @@ class Change:
     degrees_of_freedom: float = 1
     # The machine itself changed by this factor, which may explain as much of the change.
     drift: float = 1
+    higher_is_better: bool = False
 
     @property
     def ratio(self) -> float:
@@ -46,9 +47,14 @@ class Change:
     def interval(self) -> Interval | None:
         return self._bounds(0.025)
 
+    def slowdown(self, tail: float = 0.025) -> Interval | None:
+        """The interval as one of times."""
+        bounds = self._bounds(tail)
+        return (1 / bounds[1], 1 / bounds[0]) if bounds and self.higher_is_better else bounds
+
     @property
     def verdict(self) -> str:
-        low, high = self.interval or (0, math.inf)
+        low, high = self.slowdown() or (0, math.inf)
         if low > 1:
             return "slower"
         if high < 1:
@@ -57,8 +63,18 @@ class Change:
 
     def exceeds(self, percent: float, cases: int) -> bool:
         """Whether the slowdown is shown to be above `percent`. All `cases` share a risk of 5%."""
-        bounds = self._bounds(0.05 / cases)
+        bounds = self.slowdown(0.05 / cases)
         return bounds is not None and bounds[0] > 1 + percent / 100
+
+    def launches_to_tell(self, launches: int, most: int) -> int | None:
+        """How many would give a verdict in place of these, if the change and its scatter held."""
+        for count in range(launches + 1, most + 1) if self.standard_error else ():
+            error = (self.standard_error or 0) * math.sqrt(launches / count)
+            freedom = self.degrees_of_freedom * (count - 1) / (launches - 1)
+            later = replace(self, standard_error=error, degrees_of_freedom=freedom)
+            if later.verdict != "cannot tell":
+                return count
+        return None
 
 
 def _squares(logs: Sequence[float]) -> float:

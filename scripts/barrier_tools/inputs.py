@@ -9,6 +9,7 @@ from barrier_tools.cli import UserError, note
 from barrier_tools.maps import NodeMap, map_in_csv, map_in_json
 from barrier_tools.predictions import PredictionFile, prediction_file
 from barrier_tools.profiles import Profile, profile_from
+from barrier_tools.programs import program_launch_from
 from barrier_tools.results import Launch, launch_from, read_json, reading
 from barrier_tools.sweep_folder import read_turns, set_folders
 
@@ -32,6 +33,10 @@ class Inputs:
                 self.maps.append(map_in_json(path, record))
             case {"barrier_profile": record}:
                 self.profiles.append(profile_from(name, record))
+                if (later := path.with_suffix(".partial.json")).is_file():
+                    note(f"warning: '{later}' is from a later run, which did not reach its end")
+            case {"barrier_program": record}:
+                self.launches.append(program_launch_from(path, record))
             case {"barrier_tuning": _}:
                 pass  # It may lie among results, and has nothing to plot.
             case {"barrier_table": _}:
@@ -74,6 +79,8 @@ def _sort_out(inputs: Inputs, launches: list[Launch], named: set[Path]) -> None:
             launch = launch.faults_alone()
             if not launch.cases:
                 continue
+        elif launch.of_program and not launch.complete:
+            launch = launch.faults_alone()
         elif not launch.complete:
             note(f"warning: '{launch.path}' is from a run that was cut short")
         inputs.launches.append(replace(launch, turn=turns.get(launch.path.name.split(".")[0], "")))

@@ -2,21 +2,31 @@
 
 import signal
 import subprocess
+import threading
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from barrier_tools.cli import ERROR_PREFIX, UserError
+from barrier_tools.cli import UserError
 
 _SECONDS_TO_END = 10
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What to tell the user if the launch left no result."""
+    # The launcher's, or None if it had to be ended.
+    status: int | None
+    seconds: float
+    output: str
 
-    explanation: str
-    # barrier-bench turned its options down, and would do so again.
-    refused: bool = False
+    @property
+    def failure(self) -> str:
+        if self.status is None:
+            return f"it took over --launch-timeout ({self.seconds:g} s)"
+        return f"the launcher ended with status {self.status}" if self.status else ""
+
+    def lines_after(self, prefix: str) -> list[str]:
+        return [line.partition(prefix)[2] for line in self.output.splitlines() if prefix in line]
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
@@ -34,6 +44,7 @@ def run_launch(
     """The launcher inherits `lock`, so that it keeps the folder even if the sweep is killed."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with log.open("wb") as output:
+        start = time.monotonic()
         try:
             process = subprocess.Popen(
                 command,
@@ -48,15 +59,14 @@ def run_launch(
             raise UserError(
                 f"cannot start the launcher '{command[0]}': {error.strerror}"
             ) from error
+    # A wait with a time-out polls, and would round the launch's time up by as much as 50 ms.
+    timer = threading.Timer(timeout_s, _end, [process])
+    timer.start()
     try:
-        status = process.wait(timeout_s)
-    except subprocess.TimeoutExpired:
-        return Outcome(f"it took over --launch-timeout ({timeout_s:g} s)")
+        status = process.wait()
+        seconds = time.monotonic() - start
     finally:
+        timer.cancel()
         _end(process)
-
-    lines = log.read_text(errors="replace").splitlines()
-    errors = [line.partition(ERROR_PREFIX)[2] for line in lines if ERROR_PREFIX in line]
-    if errors:
-        return Outcome(errors[-1], refused=status == 2)
-    return Outcome(f"the launcher ended with status {status} and left no finished result")
+    text = log.read_text(errors="replace")
+    return Outcome(status, seconds, text) if seconds < timeout_s else Outcome(None, timeout_s, text)

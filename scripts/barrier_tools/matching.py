@@ -16,7 +16,7 @@ FEWEST_ALIKE = 3
 class Timing(NamedTuple):
     """Of one case in one launch."""
 
-    ns: float
+    value: float
     hand_over_ns: float
     turn: str
 
@@ -63,7 +63,7 @@ def _by_hand_over(old: Timings, new: Timings) -> list[tuple[Timings, Timings]]:
 
 def _pairs(old: Timings, new: Timings) -> list[tuple[float, float]]:
     """Those of one turn first, and then the rest in their order."""
-    before, after = ({each.turn: each.ns for each in side} for side in (old, new))
+    before, after = ({each.turn: each.value for each in side} for side in (old, new))
     pairs = [(before.pop(turn), after.pop(turn)) for turn in list(before) if turn in after]
     return pairs + list(zip(before.values(), after.values()))
 
@@ -87,7 +87,7 @@ def _one_after_the_other(old: Timings, new: Timings) -> Match:
             ]
         )
 
-    plain = change_between([each.ns for each in old], [each.ns for each in new])
+    plain = change_between([each.value for each in old], [each.value for each in new])
     if plain.standard_error is None:
         return Match(plain, False, (len(old), len(new)), obstacle="one launch")
     strata = _by_hand_over(old, new)
@@ -96,7 +96,7 @@ def _one_after_the_other(old: Timings, new: Timings) -> Match:
     if len(strata) > 1 and (min(counts) < FEWEST_ALIKE or min(counts) == len(shared)):
         return Match(replace(plain, standard_error=None), False, counts, True, "drift")
 
-    change = change_of("ns")
+    change = change_of("value")
     if all(each.hand_over_ns for each in (*old, *new)):
         machine = change_of("hand_over_ns")
         if machine.verdict in ("slower", "faster"):

@@ -10,7 +10,7 @@ MOST_RANKS = 1 << 20
 PARTS = {
     "imbalance_ns": "imbalance: waiting for a late rank",
     "barrier_ns": "the barrier's own time",
-    "unsplit_ns": "with another job: not split",
+    "unsplit_ns": "not split",
 }
 
 
@@ -23,6 +23,9 @@ class Site:
     times: dict[str, float]
     last_arrivals: dict[int, float]
     lateness_ns: dict[int, float]
+    # Of a call's own time. Earlier versions did not record them.
+    p50_ns: float | None
+    p99_ns: float | None
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,14 @@ class Profile:
     ranks: int
     wall_ns: float
     sites: list[Site]
+    complete: bool
+    # What it said when it was written.
+    findings: list[str]
 
     @property
     def title(self) -> str:
-        return f"{self.name} ({self.algorithm})" if self.algorithm else self.name
+        remarks = "; ".join(filter(None, [self.algorithm, "incomplete" * (not self.complete)]))
+        return f"{self.name} ({remarks})" if remarks else self.name
 
     def share(self, *parts: str) -> float:
         """Of the run, over all its ranks."""
@@ -44,14 +51,15 @@ class Profile:
 
     def answer(self) -> str:
         run = f"{number(self.wall_ns / 1e6)} ms on {counted(self.ranks, 'rank')}"
+        run = run if self.complete else f"first {run}, after which the job was cut short"
         if not self.sites:
             return f"The program called no barrier in its {run}."
         whole, imbalance, own = (
             number(100 * self.share(*parts)) for parts in (PARTS, ["imbalance_ns"], ["barrier_ns"])
         )
         return (
-            f"Barriers took {whole}% of {run}. Imbalance is {imbalance}% of the run, and the "
-            f"barriers' own time, which a faster barrier could save, {own}%."
+            f"Barriers took {whole}% of {'the ' * (not self.complete)}{run}. Imbalance is "
+            f"{imbalance}% of the run, and the barriers' own time {own}%."
         )
 
 
@@ -74,6 +82,10 @@ def _site(record: Any, ranks: int) -> Site:
         {part: figure_in(times.get(part), part) for part in PARTS},
         _by_rank(record, "last_arrivals", ranks),
         _by_rank(record, "lateness_ns", ranks),
+        *(
+            None if record.get(at) is None else figure_in(record[at], at)
+            for at in ("p50_ns", "p99_ns")
+        ),
     )
 
 
@@ -88,4 +100,10 @@ def profile_from(name: str, record: Any) -> Profile:
         ranks,
         figure_in(record.get("wall_ns"), "wall_ns"),
         [_site(each, ranks) for each in field(record, "sites", list)],
+        field(record, "complete", bool, True),
+        [
+            str(line)
+            for line in (*field(record, "findings", list, []), record.get("advice"))
+            if line
+        ],
     )

@@ -1,10 +1,11 @@
 """Reads result files. docs/result-format.md describes them."""
 
+import dataclasses
 import json
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -46,7 +47,7 @@ class Scene(NamedTuple):
         return f"{self.teams} teams, " * (self.teams > 1) + self.placement
 
     def __str__(self) -> str:
-        return f"{self.size}, {self.placement}, {self.pattern}"
+        return ", ".join(filter(None, [self.size, self.placement, self.pattern]))
 
 
 class Series(NamedTuple):
@@ -59,7 +60,7 @@ class Series(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.choice}/{self.transport}"
+        return self.choice + f"/{self.transport}" * bool(self.transport)
 
     @property
     def label(self) -> str:
@@ -68,6 +69,14 @@ class Series(NamedTuple):
     @property
     def is_mpi_barrier(self) -> bool:
         return self.choice == "mpi-barrier"
+
+
+class Measure(NamedTuple):
+    """Which of its figures a case is judged by."""
+
+    key: str = "median_ns"
+    unit: str = "ns"
+    higher_is_better: bool = False
 
 
 # Resolved and sorted, with the defaults.
@@ -79,20 +88,21 @@ class Case:
     name: str
     series: Series
     scene: Scene
-    parameters: Parameters
-    pattern_parameters: Parameters
     status: str
     reason: str
-    chosen: str
-    oversubscribed: bool
-    cpus: tuple[int, ...]
-    baseline: str
-    figures: dict[str, float]
-    intervals: dict[str, Interval]
-    same_as: str
+    figures: Mapping[str, float]
+    measure: Measure = Measure()
+    parameters: Parameters = ()
+    pattern_parameters: Parameters = ()
+    chosen: str = ""
+    oversubscribed: bool = False
+    cpus: tuple[int, ...] = ()
+    baseline: str = ""
+    intervals: Mapping[str, Interval] = dataclasses.field(default_factory=dict)
+    same_as: str = ""
     # By round.
-    rounds_ns: Sequence[float]
-    hand_overs_ns: Sequence[float]
+    rounds_ns: Sequence[float] = ()
+    hand_overs_ns: Sequence[float] = ()
 
     @property
     def barrier(self) -> str:
@@ -106,7 +116,7 @@ class Case:
 
     @property
     def faulty(self) -> bool:
-        return self.status in ("wrong", "hung")
+        return self.status in ("wrong", "hung", "failed")
 
 
 class LaunchWarning(NamedTuple):
@@ -139,6 +149,8 @@ class Launch:
     # Launches of one turn of an interleaved sweep share it.
     turn: str = ""
     only_faults: bool = False
+    # Of a user's program, and not of the benchmark.
+    of_program: bool = False
 
     @property
     def set_name(self) -> str:
@@ -310,8 +322,3 @@ def reading(path: Path) -> Iterator[None]:
         raise UserError(f"cannot read '{path}': {error.strerror}") from error
     except (ValueError, OverflowError, TypeError, LookupError) as error:
         raise UserError(f"cannot read '{path}': {error}") from error
-
-
-def read_launch(path: Path) -> Launch:
-    with reading(path):
-        return launch_from(path, read_json(path))

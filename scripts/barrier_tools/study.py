@@ -1,13 +1,13 @@
 """Sides, each held against the first, case by case."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from barrier_tools import environment
 from barrier_tools.cli import UserError
 from barrier_tools.matching import Match, Timing, match
-from barrier_tools.results import Case, Launch
+from barrier_tools.results import Case, Launch, Measure
 from barrier_tools.summary import ResultSet, Summary
 
 MISSING = "missing on one side"
@@ -28,7 +28,7 @@ def timings(summary: Summary | None) -> list[Timing]:
         return []
     turns = {launch.path: launch.turn for launch in summary.launches}
     return [
-        Timing(case.figures["median_ns"], case.figures.get("handover_ns", 0), turns[path])
+        Timing(case.figures[case.measure.key], case.figures.get("handover_ns", 0), turns[path])
         for path, case in summary.timed.items()
     ]
 
@@ -87,7 +87,17 @@ class Study:
                 # What both sides skipped is nothing to judge.
                 if before or after or (new and new.fault):
                     found = match(before, after) if before and after else None
+                    if found and new and new.case.measure.higher_is_better:
+                        found = replace(found, change=replace(found.change, higher_is_better=True))
                     self.judgements.append(Judgement(side, old, new, found))
+
+    @property
+    def is_of_program(self) -> bool:
+        return self.first.launches[0].of_program
+
+    @property
+    def unit(self) -> str:
+        return next((each.case.measure for each in self.first.by_name.values()), Measure()).unit
 
     def of(self, side: ResultSet) -> list[Judgement]:
         return [each for each in self.judgements if each.side is side]

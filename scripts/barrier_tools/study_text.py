@@ -1,9 +1,10 @@
-"""A comparison, as the terminal shows it."""
+"""A comparison, as the terminal shows it, and as a table."""
 
 from collections import Counter, defaultdict
 
-from barrier_tools import environment
+from barrier_tools import environment, export
 from barrier_tools.cli import counted, note, number, percent, print_table, print_wrapped
+from barrier_tools.gain import gain_answer
 from barrier_tools.results import Scene
 from barrier_tools.study import Judgement, Study, timings
 from barrier_tools.summary import ResultSet, Summary
@@ -40,9 +41,8 @@ def _print_changes(study: Study) -> None:
     for scene, judgements in scenes.items():
         place = {series: at for at, series in enumerate(study.later[0].by_scene.get(scene, {}))}
         judgements.sort(key=lambda each: place.get(each.case.series, len(place)))
-        rows = [
-            ["case", *["side"] * several, "old ns", "new ns", "change", "95% interval", "verdict"]
-        ]
+        headings = [f"old {study.unit}", f"new {study.unit}", "change", "95% interval", "verdict"]
+        rows = [["case", *["side"] * several, *headings]]
         for each in judgements:
             names = [each.case.series.label, *[each.side.label] * several]
             rows.append([*names, *_figures(each), each.verdict])
@@ -124,6 +124,8 @@ def print_study(study: Study) -> None:
     for side in study.later:
         _print_differences(study, side)
     _print_changes(study)
+    if study.is_of_program:
+        return
     _print_left_out(study)
     for side, which in zip(study.sides, _names(study)):
         for warning in side.warnings() + side.findings():
@@ -140,10 +142,49 @@ def print_study(study: Study) -> None:
         print_wrapped(whose + ", ".join(f"{verdicts[kind]} {kind}" for kind in kinds) + ".")
 
 
-def print_unjudged(study: Study) -> None:
+def print_ending(study: Study) -> None:
+    if study.is_of_program:
+        print()
+        for line in gain_answer(study):
+            print_wrapped(line)
+        return
     obstacles = study.obstacles()
     reasons = ", ".join(f"{reason}: {count}" for reason, count in obstacles.items())
     whole = counted(len(study.judgements), "case")
     print(
         f"{obstacles.total()} of {whole} could not be judged{f' ({reasons})' if reasons else ''}."
     )
+
+
+def study_table(study: Study) -> export.Table:
+    rows: list[list[export.Cell]] = []
+    for each in study.judgements:
+        summaries = [one for one in (each.old, each.new) if one]
+        figures: list[export.Cell] = [*each.medians, None, None]
+        if each.match:
+            change = each.match.change
+            low, high = (100 * (bound - 1) for bound in change.interval or (1, 1))
+            bounds = change.interval and (low, high)
+            figures = [change.old, change.new, 100 * (change.ratio - 1), bounds]
+        case = each.case
+        remarks = [each.obstacle, *(code for one in summaries for code in one.troubles)]
+        rows.append(
+            [
+                study.first.label,
+                each.side.label,
+                *export.case_cells(case.name, case.series, case.scene),
+                *figures,
+            ]
+            + [each.verdict, ", ".join(filter(None, dict.fromkeys(remarks)))]
+        )
+    columns = [
+        export.Column("old", "old", is_setting=True),
+        export.Column("new", "new", is_setting=True),
+        *export.CASE_COLUMNS,
+        *(export.Column(f"{age}_{study.unit}", f"{age} {study.unit}") for age in ("old", "new")),
+        export.Column("change_percent", "change", "{:+.1f}%".format),
+        export.Column("ci_percent", "95% interval", "{:+.1f}%".format, is_interval=True),
+        export.Column("verdict", "verdict"),
+        export.Column("remark", "remark"),
+    ]
+    return export.Table(columns, rows)

@@ -51,7 +51,7 @@ class Summary:
         if self.fault and self.fault.status == "wrong":
             return {}
         pairs = zip(self.launches, self.cases)
-        return {launch.path: case for launch, case in pairs if case.figures.get("median_ns")}
+        return {launch.path: case for launch, case in pairs if case.figures.get(case.measure.key)}
 
     @cached_property
     def troubles(self) -> list[str]:
@@ -70,7 +70,9 @@ class Summary:
         cut_short = any(not (launch.complete or launch.only_faults) for launch in self.launches)
         return found + ["cut short"] * cut_short
 
-    def values(self, figure: str = "median_ns") -> list[float]:
+    def values(self, figure: str = "") -> list[float]:
+        """By default, of the figure that it is judged by."""
+        figure = figure or self.case.measure.key
         return [case.figures[figure] for case in self.timed.values() if figure in case.figures]
 
     def estimate(self, figure: str = "median_ns") -> Estimate | None:
@@ -80,7 +82,7 @@ class Summary:
             return Estimate(values[0], next(iter(self.timed.values())).intervals.get(figure))
         return estimate_median(values) if values else None
 
-    def median(self, figure: str = "median_ns") -> float | None:
+    def median(self, figure: str = "") -> float | None:
         values = self.values(figure)
         return statistics.median(values) if values else None
 
@@ -182,7 +184,8 @@ class ResultSet:
                 where = listed([launch.path.name for launch in at], 3)
                 if len(self.hosts.names) > 1:
                     where += f" on {listed(sorted({launch.host for launch in at}))}"
-                lines.append(f"{case.name} was {case.status} in {where}: {case.reason}")
+                verb = "failed" if case.status == "failed" else f"was {case.status}"
+                lines.append(f"{case.name} {verb} in {where}: {case.reason}")
         return lines
 
     def warnings(self) -> list[str]:
@@ -196,7 +199,9 @@ class ResultSet:
             for code, count in counts.items()
         ]
         lines += [
-            f"{launch.path.name} was cut short" for launch in self.launches if not launch.complete
+            f"{launch.path.name} was cut short"
+            for launch in self.launches
+            if not (launch.complete or launch.of_program)
         ]
         if len(self.hosts.names) > 1:
             lines.append(

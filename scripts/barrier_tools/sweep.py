@@ -13,20 +13,21 @@ from barrier_tools.answer import answer
 from barrier_tools.cli import UserError, counted, listed, note, number, print_table, print_wrapped
 from barrier_tools.estimates import Estimate
 from barrier_tools.launcher import run_launch
+from barrier_tools.programs import Program
 from barrier_tools.summary import ResultSet, Summary
-from barrier_tools.sweep_folder import SweepFolder, note_sets, require_like_sweep
+from barrier_tools.sweep_folder import MOST_LAUNCHES, SweepFolder, note_sets, require_like_sweep
 from barrier_tools.sweep_sets import Common, SweepSet
-
-MOST_LAUNCHES = 999
 
 
 def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    """With the rest of the line: barrier-bench's options, or the program."""
     parser = argparse.ArgumentParser(
         prog="barrier-sweep",
-        usage="%(prog)s -n RANKS -o DIR [options] [-- barrier-bench options]",
+        usage="%(prog)s -n RANKS -o DIR [options] [-- barrier-bench options | --program ...]",
         description="Repeats launches of barrier-bench into DIR/launch-001.json and so on. "
         "Run it again to resume, or to add launches.",
         epilog="Example: barrier-sweep -n 8 -o study --set old= --set new=other/barrier-bench",
+        allow_abbrev=False,
     )
     parser.add_argument("-n", type=int, required=True, dest="ranks", help="ranks to launch")
     parser.add_argument("-o", "--out", type=Path, required=True, metavar="DIR")
@@ -60,17 +61,40 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
         metavar="SECONDS",
         help="a launch that takes longer is ended; default: 3600",
     )
-    split = arguments.index("--") if "--" in arguments else len(arguments)
-    options = parser.parse_args(arguments[:split])
-    bench_options = arguments[split + 1 :]
+    parser.add_argument(
+        "--program",
+        action="store_true",
+        help="the rest of the line is your MPI program, to run without and with the drop-in. "
+        "A set's WORDS are then VAR=value, and barrier-run's options",
+    )
+    parser.add_argument(
+        "--figure",
+        default="",
+        metavar="REGEX",
+        help="judge by the last match in the program's output, and not by its wall time",
+    )
+    parser.add_argument("--higher-is-better", action="store_true", help="of that figure")
+    split = next(
+        (at for at, word in enumerate(arguments) if word.partition("=")[0] in ("--", "--program")),
+        len(arguments),
+    )
+    mark, _, attached = "".join(arguments[split : split + 1]).partition("=")
+    options = parser.parse_args(arguments[:split] + [mark] * (mark == "--program"))
+    rest = [attached] * bool(attached) + arguments[split + 1 :]
 
+    if options.program and not rest:
+        raise UserError("--program needs your program, as in: --program ./app arguments")
+    if options.figure and not options.program:
+        raise UserError("--figure is for a --program, which must come last")
+    if options.higher_is_better and not options.figure:
+        raise UserError("--higher-is-better is for a --figure; of the wall time, less is better")
     if options.ranks < 1:
         raise UserError("-n takes 1 rank or more")
     if not 1 <= options.launches <= MOST_LAUNCHES:
         raise UserError(f"--launches takes 1 to {MOST_LAUNCHES}")
     if not 0 < options.launch_timeout <= 1e6:
         raise UserError("--launch-timeout takes seconds, above 0 and up to 1000000")
-    return options, bench_options
+    return options, rest
 
 
 def _cells(estimate: Estimate | None) -> list[str]:
@@ -114,11 +138,11 @@ def _print_summary(results: ResultSet) -> None:
 def _print_comparison(sides: list[ResultSet]) -> None:
     # Late, since a sweep without sets needs no scipy.
     from barrier_tools.study import Study
-    from barrier_tools.study_text import print_study, print_unjudged
+    from barrier_tools.study_text import print_ending, print_study
 
     study = Study(sides)
     print_study(study)
-    print_unjudged(study)
+    print_ending(study)
 
 
 def _run_missing(folders: list[tuple[SweepSet, SweepFolder]], options: argparse.Namespace) -> None:
@@ -146,27 +170,24 @@ def _run_missing(folders: list[tuple[SweepSet, SweepFolder]], options: argparse.
         if sweep_set.name:
             folder.note_turn(index, f"{run_id}-{index}")
         folder.keep_evidence(index)
-        outcome = run_launch(
-            [*sweep_set.command, f"--out={folder.result_path(index)}"],
-            sweep_set.variables,
-            folder.log_path(index),
-            options.launch_timeout,
-            folder.lock,
-        )
+        result, log = folder.result_path(index), folder.log_path(index)
+        command = sweep_set.command(result)
+        outcome = run_launch(command, sweep_set.variables, log, options.launch_timeout, folder.lock)
+        explanation = sweep_set.conclude(outcome, result)
         # Launchers lie: Hydra may exit with 0 after Ctrl-C, and srun with 1 after a good run.
         if folder.finished(index):
             continue
-        if outcome.refused and not folder.has_results():
+        if sweep_set.was_refused(outcome) and not folder.has_results():
             refused.add(sweep_set.name)
             if len(refused) == len(folders):
-                raise UserError(f"{whose}barrier-bench refuses to run: {outcome.explanation}")
-        folder.note_failure(index, outcome.explanation)
-        note(f"{whose}launch {index} failed: {outcome.explanation}; see {folder.log_path(index)}")
+                raise UserError(f"{whose}barrier-bench refuses to run: {explanation}")
+        folder.note_failure(index, explanation)
+        note(f"{whose}launch {index} failed: {explanation}; see {log}")
 
 
 def _report(sides: list[ResultSet], launches: int) -> int:
     present = [side for side in sides if side.launches]
-    if len(present) > 1:
+    if len(present) > 1 or any(side.launches[0].of_program for side in present):
         _print_comparison(present)
     elif present:
         if len(sides) > 1:
@@ -186,12 +207,16 @@ def _report(sides: list[ResultSet], launches: int) -> int:
 
 
 def main(arguments: list[str], programs: Path) -> int:
-    options, bench_options = _parse(arguments)
-    common = Common(options.ranks, options.launcher, programs / "barrier-bench", bench_options)
+    options, rest = _parse(arguments)
+    program = None
+    if options.program:
+        program, rest = Program(rest, options.ranks, options.figure, options.higher_is_better), []
+    common = Common(options.ranks, options.launcher, programs / "barrier-bench", rest, program)
     sets = common.sets(options.set, options.set_launcher)
-    if len(sets) > 1:
+    has_sets = bool(sets[0].name)
+    if len(sets) > 1 or program:
         importlib.import_module("barrier_tools.study")  # A missing package should show at once.
-    require_like_sweep(options.out, has_sets=bool(options.set))
+    require_like_sweep(options.out, has_sets)
 
     with ExitStack() as stack:
         # In one order, or two sweeps could each wait for the other's lock.
@@ -201,14 +226,15 @@ def main(arguments: list[str], programs: Path) -> int:
             )
             for each in sorted(sets, key=lambda each: each.name)
         }
-        if options.set:
+        if has_sets:
             note_sets(options.out, [each.name for each in sets])
         _run_missing([(each, folders[each.name]) for each in sets], options)
         sides = [
             ResultSet(each.name, folders[each.name].launches(options.launches)) for each in sets
         ]
         for launch in (launch for side in sides for launch in side.launches if launch.complete):
-            launch.path.with_suffix(".log").unlink(missing_ok=True)
+            if not program:
+                launch.path.with_suffix(".log").unlink(missing_ok=True)
         if logs := [str(log) for each in folders.values() for log in each.earlier_failures()]:
             note(f"warning: earlier tries failed; their output is kept in {listed(logs)}")
     return _report(sides, options.launches)

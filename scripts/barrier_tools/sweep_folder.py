@@ -1,18 +1,20 @@
 """A sweep's folder: which launches it has, and that they all had the same settings."""
 
 import fcntl
-import hashlib
 import json
 import socket
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import count, pairwise
 from pathlib import Path
 from typing import Any
 
 from barrier_tools.cli import UserError, note
-from barrier_tools.results import Launch, read_launch
+from barrier_tools.programs import program_launch_from
+from barrier_tools.results import Launch, launch_from, read_json, reading
+from barrier_tools.sweep_sets import digest_of
 
+MOST_LAUNCHES = 999
 # Variables that change what is measured, as opposed to those that a scheduler sets for each job.
 # The benchmark is built with the same list.
 _TUNING_PREFIXES = tuple(Path(__file__).with_name("mpi_variable_prefixes.txt").read_text().split())
@@ -55,7 +57,8 @@ def read_turns(folder: Path) -> dict[str, str]:
 
 
 def _surroundings(options: list[str], variables: Mapping[str, str]) -> dict[str, Any]:
-    plugins = [word.removeprefix("--plugin=") for word in options if word.endswith(".so")]
+    words = [part for word in options for part in word.split("=", word.startswith("--"))]
+    files = [Path(word) for flag, word in pairwise(words) if flag in ("--plugin", "--tuning")]
     return {
         "host": socket.gethostname(),
         "variables": {
@@ -63,17 +66,17 @@ def _surroundings(options: list[str], variables: Mapping[str, str]) -> dict[str,
             for name, value in variables.items()
             if name.startswith(_TUNING_PREFIXES) and "key" not in name.lower()
         },
-        "plug-ins": [
-            hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-            for path in map(Path, plugins)
-            if path.is_file()
-        ],
+        "plug-ins": [digest_of(path) for path in files if path.is_file()],
     }
 
 
 def _launch_in(path: Path) -> Launch | None:
     try:
-        return read_launch(path)
+        with reading(path):
+            match document := read_json(path):
+                case {"barrier_program": record}:
+                    return program_launch_from(path, record)
+            return launch_from(path, document)
     except UserError:
         return None
 

@@ -1,4 +1,4 @@
-"""barrier-plot on profiles."""
+"""barrier-plot and barrier-compare on profiles."""
 
 import html
 import json
@@ -55,3 +55,15 @@ def test_a_broken_profile_is_refused_by_name(tmp_path):
     assert "p.json': the field 'last_arrivals' names a rank" in refusal(
         run(PLOT, path, cwd=tmp_path)
     )
+
+
+def test_two_profiles_are_compared_site_by_site(tmp_path):
+    write(tmp_path / "a.json", site("kept", 1, 20) | {"p50_ns": 900}, site("gone", 60, 9))
+    write(tmp_path / "b.json", site("kept", 3, 2) | {"p50_ns": 130})
+    compare = [BUILD / "barrier-compare", "a.json", "b.json"]
+    text = succeeds(run(*compare, "--export", "t.json", cwd=tmp_path)).stdout
+    assert "kept 400 900 -> 130 20.0 -> 2.00 1.00 -> 3.00" in " ".join(text.split())
+    gone, kept = json.loads((tmp_path / "t.json").read_text())["barrier_table"]["rows"]
+    assert (gone["where"], gone["new_calls"], kept["new_barrier_ns"]) == ("gone", None, 2e6)
+    assert "no interval" in refusal(run(*compare, "--fail-above", "5", cwd=tmp_path))
+    assert "one other profile" in refusal(run(*compare, "b.json", cwd=tmp_path))

@@ -118,7 +118,7 @@ CallSite CallSite::returning_to(const void* address) {
   return {gone ? name : path, reinterpret_cast<std::uintptr_t>(call) - module->l_addr};
 }
 
-SiteId CallSite::id() const { return std::hash<std::string>()(module) + offset; }
+SiteId CallSite::id() const { return (std::hash<std::string>()(module) >> 9U) + offset; }
 
 std::map<SiteId, std::string> name_sites(const std::map<SiteId, CallSite>& sites) {
   std::map<std::string, Symbols> modules;

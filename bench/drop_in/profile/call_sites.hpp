@@ -1,12 +1,14 @@
 // From a return address to a place in a file, and from there to a name.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 
-#include "drop_in/profile/tally.hpp"
-
 namespace barrier_bench::internal::drop_in {
+
+/// Of a place in the code. It is the same in all processes, and leaves its highest byte free.
+using SiteId = std::uint64_t;
 
 /// It means the same in every process, wherever the module was loaded, and after it was unloaded.
 struct CallSite {

@@ -1,13 +1,13 @@
-// The start and the end of a profile: its file, and its last words.
+// The start and the end of a profile.
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
 
+#include "drop_in/profile/profile_file.hpp"
 #include "drop_in/profile/recorder.hpp"
 #include "drop_in/report.hpp"
 #include "drop_in/settings.hpp"
-#include "support/files.hpp"
 #include "support/registry.hpp"
 #include "support/text.hpp"
 
@@ -16,17 +16,23 @@ namespace {
 
 /// Neither is ever destroyed.
 Recorder* recorder = nullptr;
-/// On rank 0, unless it cannot be written.
-std::filesystem::path& file = never_destroyed(std::filesystem::path());
+/// Only on rank 0.
+ProfileFile* file = nullptr;
 
-void choose_file() {
-  std::filesystem::path wanted = std::filesystem::absolute(settings().profile);
+void open_file(const Communicators& job) {
+  file =
+      new ProfileFile({.program = program_invocation_short_name,
+                       .algorithm = settings().wanted ? settings().wanted->name() : "mpi-barrier",
+                       .ranks = size_of(job.all()),
+                       .nodes = job.nodes(),
+                       .naps = settings().wait == Wait::nap},
+                      [] { return recorder->so_far(); });
+  std::filesystem::path path = std::filesystem::absolute(settings().profile);
   MPI_Comm parent = MPI_COMM_NULL;
   if (has_world()) MPI_Comm_get_parent(&parent);
   if (parent != MPI_COMM_NULL)
-    wanted.replace_extension(fmt::format(".spawned-{}{}", getpid(), wanted.extension().string()));
-  require_writable(wanted);
-  file = wanted;
+    path.replace_extension(fmt::format(".spawned-{}{}", getpid(), path.extension().string()));
+  file->start_saving(path);
 }
 
 void warn_of(const std::string& failure, std::string_view consequence) {
@@ -44,32 +50,26 @@ std::optional<Ticks> start(const Communicators& job) {
     warn_of(differing, "Only the first is written");
     warn_of(failure, "No barrier is recorded from here on");
     if (failure.empty())
-      warn_of(failure_of(choose_file), "The profile will only be summed up here");
+      warn_of(failure_of([&] { open_file(job); }), "The profile will only be summed up here");
   }
   return failure.empty() ? std::optional(recorder->ticks()) : std::nullopt;
 }
 
-void write_and_sum_up(Profile profile) {
-  profile.program = program_invocation_short_name;
-  profile.algorithm = settings().wanted ? settings().wanted->name() : "mpi-barrier";
-  const std::string failure = failure_of([&] {
-    if (!file.empty()) write_whole(file, profile.json());
-  });
-  for (const std::string& line : profile.summary()) say(line);
-  warn_of(failure, "The lines above are all of the profile");
-  if (failure.empty() && !file.empty())
-    say(fmt::format("wrote {}, which barrier-plot draws", file.string()));
-}
-
 void finish() {
   const std::string failure = failure_of([] {
-    if (auto profile = recorder->finish()) write_and_sum_up(std::move(*profile));
+    if (file != nullptr) file->stop_saving();
+    recorder->finish();
+    if (file != nullptr) file->finish();
   });
-  warn_of(failure, "There is no profile");
+  warn_of(failure, "There is no whole profile");
 }
 
-const Register<Profiler> profiler_registration(
-    {start, [](MPI_Comm communicator) { return recorder->observe(communicator); }, finish});
+const Register<Profiler> profiler_registration({
+    .start = start,
+    .observe = [](MPI_Comm communicator) { return recorder->observe(communicator); },
+    .control = [](int level) { recorder->control(level); },
+    .finish = finish,
+});
 
 }  // namespace
 }  // namespace barrier_bench::internal::drop_in

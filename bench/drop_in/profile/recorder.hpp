@@ -1,53 +1,45 @@
-// Records a job's barriers on each rank, and gathers them at the end.
+// Records a job's barriers on each rank, and gathers them on the first.
 #pragma once
 
-#include <atomic>
-#include <optional>
-#include <set>
-#include <unordered_map>
-
 #include "drop_in/observer.hpp"
-#include "drop_in/profile/call_sites.hpp"
-#include "drop_in/profile/exchange.hpp"
-#include "drop_in/profile/node_clock.hpp"
-#include "drop_in/profile/profile.hpp"
+#include "drop_in/profile/log.hpp"
 
 namespace barrier_bench::internal::drop_in {
 
-/// Any thread may use it. It must outlive its observers.
+/// Any thread may use it. It must outlive its observers, and `job` must last until finish().
 class Recorder {
  public:
   /// Collective.
-  explicit Recorder(const Communicators& job);
+  explicit Recorder(const Communicators& job)
+      : job_(job), clock_(NodeClock::agreed_in(job.node())), books_(job.rank(), clock_) {}
 
   [[nodiscard]] Ticks ticks() const { return clock_.ticks; }
+  void control(int level) { books_.control(level); }
   /// Collective over `communicator`.
   std::unique_ptr<Observer> observe(MPI_Comm communicator);
 
-  /// Collective. Rank 0 gets the profile. No barrier may be recorded afterwards.
-  std::optional<Profile> finish();
+  /// On rank 0: what has reached it. Calls no MPI.
+  Tally so_far();
+  /// Collective. All then reaches rank 0, and no barrier may be recorded afterwards.
+  void finish();
 
  private:
-  class Log;
+  class Lease;
 
-  Batch first_batch_of(MPI_Comm communicator);
-  SiteId site_of(const void* caller);
-  void post_closed_batches();
+  Log& lease_log(MPI_Comm communicator);
+  void give_back(Log& log);
 
-  Communicator job_;
-  /// Each rank's node, as the lowest rank there.
-  std::vector<int> nodes_;
+  const Communicators& job_;
   NodeClock clock_;
-  Exchange exchange_;
-  std::int64_t start_ns_;
-  std::atomic<std::uint64_t> proposals_ = 0;
+  Books books_;
 
   /// For what follows. Never held during a call to MPI.
   std::mutex mutex_;
-  std::unordered_map<const void*, CallSite> sites_;
-  std::set<Batch*> filling_;
-  /// Of communicators that have been freed.
-  std::vector<Batch> closed_;
+  std::uint64_t proposals_ = 0;
+  /// By their numbers, and so in one order on all ranks.
+  std::map<std::uint64_t, Log> logs_;
+  /// Those that no communicator has.
+  std::set<std::uint64_t> idle_;
 };
 
 }  // namespace barrier_bench::internal::drop_in

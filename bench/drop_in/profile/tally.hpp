@@ -1,35 +1,59 @@
-// Splits the stays in barriers into imbalance and the barrier's own time, and sums them up by site.
+// Splits the time in barriers into imbalance and the barrier's own time, and sums it up by site.
 #pragma once
 
-#include <cstdint>
-#include <map>
+#include <set>
 #include <span>
-#include <vector>
+
+#include "drop_in/handling.hpp"
+#include "drop_in/profile/call_sites.hpp"
+#include "support/statistics.hpp"
 
 namespace barrier_bench::internal::drop_in {
 
-/// Of a place in the code. It is the same in all processes.
-using SiteId = std::uint64_t;
+/// A site, and who ran its barrier, in one word.
+using Origin = std::uint64_t;
+/// Of a call while MPI_Pcontrol had the profile off.
+inline constexpr Origin unrecorded = 0;
 
-/// Of one rank in one barrier, by that rank's clock.
-struct Stay {
-  std::int64_t entry_ns;
-  std::int64_t exit_ns;
-  SiteId site;
+constexpr Origin origin_of(SiteId site, Handling handling) {
+  return site << 8U | static_cast<Origin>(handling);
+}
+constexpr SiteId site_of(Origin origin) { return origin >> 8U; }
+constexpr Handling handling_of(Origin origin) { return static_cast<Handling>(origin & 0xffU); }
+
+/// Of one rank to one barrier, by that rank's clock.
+struct Call {
+  std::int64_t entry;
+  std::int64_t exit;
+  Origin origin;
 };
 
-/// The same episodes of one communicator, from each of its members, by their ranks in the job.
-using StaysByRank = std::map<int, std::vector<Stay>>;
+/// One rank's calls, in nanoseconds.
+struct Column {
+  int rank;
+  std::span<const Call> calls;
+};
 
 /// Its size depends on the sites and ranks, and not on how often they met.
 struct Tally {
+  /// What one rank cost the others by coming last.
+  struct Lateness {
+    double ns = 0;
+    double squares = 0;
+
+    /// So many equal delays would give both sums.
+    [[nodiscard]] double delays() const { return ns * ns / squares; }
+  };
   /// Sums over calls and ranks.
   struct Times {
     double imbalance_ns = 0;
     double barrier_ns = 0;
     double unsplit_ns = 0;
-    /// The part of the imbalance that each rank caused by coming last.
-    std::map<int, double> lateness_ns;
+    /// What a fast barrier would have in the place of `barrier_ns`.
+    double fast_ns = 0;
+    /// The terms of `barrier_ns`.
+    Histogram own{.bits = 5};
+    std::map<int, Lateness> lateness{};
 
     void add(const Times& more, double weight = 1);
   };
@@ -39,17 +63,29 @@ struct Tally {
 
     void add(const Counts& more);
   };
+  struct Site {
+    CallSite place;
+    std::set<int> callers;
+  };
+  /// Each of these is the most of any rank.
+  struct Run {
+    double wall_ns = 0;
+    /// With that rank.
+    std::pair<double, int> off_cpu_ns{};
+  };
 
-  void add(const StaysByRank& stays, bool one_clock);
-  /// Stays that cannot be matched. Each of this job's `ranks` in the barrier adds its own.
-  void add_unsplit(std::span<const Stay> stays, int ranks);
+  /// The same episodes, from all ranks of a communicator.
+  void add(std::span<const Column> columns, bool one_clock);
+  /// Calls that cannot be matched. They stand for those of `ranks` ranks, of `all` in the barrier.
+  void add_unsplit(std::span<const Call> calls, double ranks, double all);
   void add(const Tally& other);
 
-  std::map<SiteId, Times> times;
-  /// By all the sites from which ranks entered an episode, in order. A compiler makes several sites
-  /// of one line, and only names can tell at the end that such an episode is one call of that line.
-  std::map<std::vector<SiteId>, Counts> counts;
-  double replaced_calls = 0;
+  std::map<Origin, Times> times{};
+  /// By all the origins of an episode's calls, in order. A compiler makes several sites of one
+  /// line, and only names can tell at the end that such an episode is one call of that line.
+  std::map<std::vector<Origin>, Counts> counts{};
+  std::map<SiteId, Site> sites{};
+  Run run{};
 };
 
 }  // namespace barrier_bench::internal::drop_in

@@ -120,6 +120,19 @@ Communicator Communicator::split(MPI_Comm parent, int colour) {
 Communicator Communicator::like(MPI_Comm other, MPI_Comm parent, int tag) {
   MPI_Group group = MPI_GROUP_NULL;
   check_mpi(MPI_Comm_group(other, &group));
+  return of_group(group, parent, tag);
+}
+
+Communicator Communicator::of_ranks(const std::vector<int>& ranks, MPI_Comm parent, int tag) {
+  MPI_Group everybody = MPI_GROUP_NULL;
+  MPI_Group group = MPI_GROUP_NULL;
+  check_mpi(MPI_Comm_group(parent, &everybody));
+  MPI_Group_incl(everybody, static_cast<int>(ranks.size()), ranks.data(), &group);
+  MPI_Group_free(&everybody);
+  return of_group(group, parent, tag);
+}
+
+Communicator Communicator::of_group(MPI_Group group, MPI_Comm parent, int tag) {
   MPI_Comm handle = MPI_COMM_NULL;
   const int code = MPI_Comm_create_group(parent, group, tag, &handle);
   MPI_Group_free(&group);
@@ -139,6 +152,22 @@ void combine(MPI_Comm communicator, std::span<double> values, MPI_Op operation) 
 double combined(MPI_Comm communicator, double mine, MPI_Op operation) {
   combine(communicator, {&mine, 1}, operation);
   return mine;
+}
+
+std::vector<std::string> gather_on(int root, MPI_Comm communicator, const std::string& mine) {
+  const auto length = static_cast<int>(mine.size());
+  std::vector<int> lengths(rank_in(communicator) == root ? size_of(communicator) : 0);
+  run_collective(communicator, PMPI_Gather, PMPI_Igather, &length, 1, MPI_INT, lengths.data(), 1,
+                 MPI_INT, root);
+  std::vector<int> starts(lengths.size() + 1);
+  std::partial_sum(lengths.begin(), lengths.end(), starts.begin() + 1);
+  std::string all(starts.back(), '\0');
+  run_collective(communicator, PMPI_Gatherv, PMPI_Igatherv, mine.data(), length, MPI_BYTE,
+                 all.data(), lengths.data(), starts.data(), MPI_BYTE, root);
+  std::vector<std::string> parts(lengths.size());
+  for (std::size_t rank = 0; rank < parts.size(); ++rank)
+    parts[rank] = all.substr(starts[rank], lengths[rank]);
+  return parts;
 }
 
 std::optional<Remark> first_remark(MPI_Comm communicator, std::string mine) {

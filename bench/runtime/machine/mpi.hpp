@@ -84,6 +84,8 @@ class Communicator {
   /// The ranks of `other`, which is part of `parent`, with no call on `other`. Blocks, and is
   /// collective over those ranks alone. Calls that overlap in time need different tags.
   static Communicator like(MPI_Comm other, MPI_Comm parent, int tag);
+  /// The same for these `ranks` of `parent`.
+  static Communicator of_ranks(const std::vector<int>& ranks, MPI_Comm parent, int tag);
   static Communicator adopt(MPI_Comm handle) { return Communicator(handle); }
 
   [[nodiscard]] MPI_Comm get() const { return handle_; }
@@ -91,6 +93,8 @@ class Communicator {
 
  private:
   explicit Communicator(MPI_Comm handle);
+  /// Frees `group`.
+  static Communicator of_group(MPI_Group group, MPI_Comm parent, int tag);
 
   MPI_Comm handle_ = MPI_COMM_NULL;
 };
@@ -131,6 +135,9 @@ Record from_first_rank(MPI_Comm communicator, Record mine) {
   run_collective(communicator, PMPI_Bcast, PMPI_Ibcast, &mine, int{sizeof mine}, MPI_BYTE, 0);
   return mine;
 }
+
+/// Each rank's bytes on `root`, and nothing elsewhere.
+std::vector<std::string> gather_on(int root, MPI_Comm communicator, const std::string& mine);
 
 struct Remark {
   int rank;

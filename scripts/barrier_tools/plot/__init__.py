@@ -108,6 +108,8 @@ def main(arguments: list[str], programs: Path) -> int:
         note(f"{hosts.label} has launches of several hosts. {hosts.answer()}")
     for line in left_out:
         note(line)
+    for line in report.program_answer:
+        print_wrapped(line)
     for results in report.sets:
         for line in [f"FOUND: {each}." for each in results.findings()] + answer(results):
             print_wrapped(f"{results.label}: " * (len(report.sets) > 1) + line)

@@ -13,6 +13,7 @@ from barrier_tools.plot import knobs, model, rows, scaling, sites, style
 from barrier_tools.plot.by_host import by_host
 from barrier_tools.plot.heat_map import heat_map
 from barrier_tools.plot.patterns import patterns, time_unit
+from barrier_tools.plot.program import program_launches
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.sheet import Paper, Sheet
 from barrier_tools.predictions import Prediction, PredictionFile
@@ -262,6 +263,15 @@ def _of_the_model(report: Report) -> Iterator[Chart]:
         yield Chart("Predicted schedules", "schedule", title, about, draw, notes=notes)
 
 
+def _of_a_program(report: Report) -> Iterator[Chart]:
+    if sides := report.program_sides:
+        case = sides[0].launches[0].cases[0]
+        title, draw = f"{case.series.name} at {case.scene.size}", partial(
+            program_launches, sides=sides
+        )
+        yield Chart("Your program", "program", title, "", draw)
+
+
 def _of_profiles(report: Report) -> Iterator[Chart]:
     if any(each.sites for each in report.profiles):
         for name, title, draw in (
@@ -277,7 +287,7 @@ def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
     left_out: list[Chart] = []
     names: Counter[str] = Counter()
     panels = 0
-    for source in (_of_timed_runs, _of_profiles, _of_machines, _of_the_model):
+    for source in (_of_a_program, _of_timed_runs, _of_profiles, _of_machines, _of_the_model):
         for chart in source(report):
             name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower())[:100]
             while names[name]:

@@ -22,6 +22,7 @@ from barrier_tools.summary import ResultSet, telling_scene
 
 # In the page's order, each with what its figures do not say themselves.
 SECTIONS = {
+    "Your program": "",
     "Scaling": "",
     "Ranking": "At the most ranks that had a CPU each. barrier-plot --ranks chooses another count.",
     "The whole catalogue": "",
@@ -133,7 +134,12 @@ def render_page(report: Report, title: str, pictures: list[Picture], left_out: l
         pictures=pictures,
         sections=SECTIONS,
         left_out=left_out,
-        figures=_tables(report) + [tables.of_sites([each]) for each in report.profiles],
+        figures=report.program_tables
+        + _tables(report)
+        + [tables.of_sites([each]) for each in report.profiles],
         warnings=[f"{each.label}: {text}" for each in sets for text in each.warnings()],
-        setup={"Placement": _placement(sets), "Environment": _environment(sets)},
+        setup={
+            "Placement": _placement(sets),
+            "Environment": _environment(report.program_sides + sets),
+        },
     )

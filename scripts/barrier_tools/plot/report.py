@@ -1,15 +1,18 @@
 """What barrier-plot was given, once the user's choices are applied."""
 
 import argparse
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from barrier_tools.cli import UserError
+from barrier_tools.cli import UserError, listed
+from barrier_tools.export import Table
 from barrier_tools.inputs import read_inputs
 from barrier_tools.plot.selection import Selection, Subject
 from barrier_tools.plot.sets import MOST_SETS, gather_hosts, gather_sets
 from barrier_tools.predictions import Prediction
-from barrier_tools.summary import views_of
+from barrier_tools.results import Launch
+from barrier_tools.summary import ResultSet, views_of
 
 
 class Report:
@@ -19,6 +22,9 @@ class Report:
         if len(self.profiles) > MOST_SETS:
             raise UserError(f"at most {MOST_SETS} profiles fit side by side")
         self.maps = [(node, node.tables(programs)) for node in inputs.maps]
+        of_program = [each for each in inputs.launches if each.of_program]
+        inputs.launches = [each for each in inputs.launches if not each.of_program]
+        self._study_program(of_program)
 
         subjects: list[Subject] = [
             *{case.name: case for launch in inputs.launches for case in launch.cases}.values(),
@@ -32,6 +38,25 @@ class Report:
             replace(file, predictions=list(filter(self._draws, file.predictions)))
             for file in inputs.predictions
         ]
+
+    def _study_program(self, launches: list[Launch]) -> None:
+        by_set: dict[Path, list[Launch]] = defaultdict(list)
+        for launch in launches:
+            by_set[launch.path.parent].append(launch)
+        self.program_sides = [ResultSet(at.resolve().name, each) for at, each in by_set.items()]
+        self.program_answer: list[str] = []
+        self.program_tables: list[Table] = []
+        if len(names := {launch.cases[0].name for launch in launches}) > 1:
+            raise UserError(f"plot each program by itself, and not {listed(sorted(names))}")
+        if launches:
+            # Late, since other plots need no scipy.
+            from barrier_tools.gain import gain_answer
+            from barrier_tools.study import Study
+            from barrier_tools.study_text import study_table
+
+            study = Study(self.program_sides)
+            self.program_answer = gain_answer(study)
+            self.program_tables = [table for table in [study_table(study)] if table.rows]
 
     def _draws(self, prediction: Prediction) -> bool:
         if prediction.scene.ranks == 1 and not self.selection.asks_for_one_rank:

@@ -148,6 +148,8 @@ def of_sites(profiles: list[Profile]) -> Table:
         Column("imbalance_ns", "imbalance ns"),
         Column("barrier_ns", "own time ns"),
         Column("came_last", "came last"),
+        Column("p50_ns", "own time: median ns"),
+        Column("p99_ns", "99% within"),
     ]
     rows: list[list[Cell]] = []
     for profile, site in ((each, site) for each in profiles for site in each.sites):
@@ -155,12 +157,14 @@ def of_sites(profiles: list[Profile]) -> Table:
         worst = sorted(blame, key=blame.__getitem__, reverse=True)[:3]
         last = "; ".join(f"rank {rank}: {site.last_arrivals.get(rank, 0):,.0f}" for rank in worst)
         times = (site.times[part] for part in ("imbalance_ns", "barrier_ns"))
-        rows.append([profile.title, site.where, site.calls, *times, last])
+        rows.append([profile.title, site.where, site.calls, *times, last, site.p50_ns, site.p99_ns])
     return Table(columns, rows)
 
 
 def to_export(report: Report, only: str | None) -> list[Table]:
     """The one for programs is the last."""
+    if report.program_tables and not report.sets:
+        return report.program_tables
     tables = {"ranks": by_ranks(report), "cases": _with_predictions(report)}
     if not tables["cases"].rows:
         tables = dict.fromkeys(tables, of_sites(report.profiles))

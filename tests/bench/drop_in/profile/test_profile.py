@@ -14,12 +14,15 @@ from conftest import (
     RUN,
     SANITIZED,
     build_fortran,
+    finish,
     mpich_only,
     mpiexec,
     needs_two_cpus,
     run,
     small_disk,
+    start,
     succeeds,
+    wait_until,
 )
 
 UNEVEN = BUILD / "tests/uneven"
@@ -66,6 +69,8 @@ def test_a_known_imbalance_is_found_with_its_rank_in_the_world(profile, options,
     assert found.fields["replaced_calls"] == (15 if "tree" in options else 0)
     assert "barriers took" in found.done.stderr.splitlines()[0]
     assert "rank 1 caused" in found.done.stderr
+    assert "rank 1 was off its CPU" in found.done.stderr
+    assert sum(site["histogram"].values()) == 40 and site["p50_ns"] <= site["max_ns"]
 
 
 @needs_libdw
@@ -117,6 +122,43 @@ def test_the_drop_ins_promises_hold_and_each_barrier_counts_once(profile, scenar
     assert profile(SEMANTICS, scenario, ranks=ranks).fields["calls"] == calls
 
 
+def test_pcontrol_stops_resumes_and_forgets(profile):
+    found = profile(UNEVEN, "controlled")
+    assert found.fields["calls"] == 3 + 40
+    assert 0 < found.fields["wall_ns"] <= int(found.done.stdout)
+
+
+@pytest.mark.parametrize("algorithm", ["tuned", "mpi-barrier"])
+def test_it_says_which_barriers_stay_the_librarys_and_its_advice_fits(profile, algorithm):
+    found = profile(UNEVEN, "mostly-alone", f"-a {algorithm}")
+    assert found.fields["kept_calls"] == {"too_early": 8, "one_rank": 10000}
+    assert re.search("replaced? 12 of 10020 .*10000 on communicators of one", found.done.stderr)
+    assert "not worth it" in found.fields["advice"]
+
+
+@pytest.mark.parametrize("is_first", [True, False])
+def test_a_killed_job_leaves_an_incomplete_profile_and_an_earlier_one_stays(
+    profile, tmp_path, is_first
+):
+    path = tmp_path / ("p.json" if is_first else "p.partial.json")
+    if not is_first:
+        (tmp_path / "p.json").write_text("earlier")
+    job = start(LAUNCHER, "-n", 2, RUN, "--profile", tmp_path / "p.json", UNEVEN, "endless")
+    try:
+        # The slow steps are far too few to fill a batch that suited the burst.
+        wait_until(lambda: path.exists() and len(Profile(path, None).sites) == 2)
+    finally:
+        job.terminate()
+        finish(job)
+    assert not Profile(path, None).fields["complete"]
+    if is_first:
+        succeeds(run(BUILD / "barrier-plot", path, "-o", tmp_path / "plots"))
+        assert "cut short" in (tmp_path / "plots/index.html").read_text()
+    else:
+        assert (tmp_path / "p.json").read_text() == "earlier"
+        assert profile(UNEVEN, "either-order").fields["complete"] and not path.exists()
+
+
 def test_freeing_a_communicator_waits_for_nobody(profile):
     assert profile(UNEVEN, "either-order").fields["calls"] == 2
 
@@ -139,8 +181,9 @@ def test_fortran_is_profiled(profile, tmp_path, module):
         use {module}
         integer :: turn, error
         call MPI_Init(error)
-        do turn = 1, 100
+        do turn = 1, 120
           call MPI_Barrier(MPI_COMM_WORLD, error)
+          if (turn == 100) call MPI_Pcontrol(0)
         end do
         call MPI_Finalize(error)
         end
@@ -184,7 +227,7 @@ def test_a_disk_that_fills_up_meanwhile_costs_only_the_file(tmp_path):
 def test_a_program_that_aborts_leaves_an_earlier_profile_as_it_was(tmp_path):
     (tmp_path / "p.json").write_text("earlier")
     assert mpiexec(2, RUN, "--profile", tmp_path / "p.json", UNEVEN, "abort").returncode != 0
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
+    assert (tmp_path / "p.json").read_text() == "earlier"
 
 
 def test_the_example_gives_the_same_answer_under_the_drop_in(profile):

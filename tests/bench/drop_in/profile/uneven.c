@@ -70,6 +70,37 @@ static void freed_in_either_order(void) {
   for (int index = 0; index < 2; ++index) MPI_Comm_free(&copies[(rank + index) % 2]);
 }
 
+static void pass(MPI_Comm communicator, int barriers) {
+  for (; barriers > 0; --barriers) MPI_Barrier(communicator);
+}
+
+/* The calls of each phase tell it from the others. Rank 0 prints a bound on the time recorded. */
+static void controlled(void) {
+  pass(MPI_COMM_WORLD, 1000);
+  usleep(100000);
+  const long long start = now_ns();
+  MPI_Pcontrol(2);
+  pass(MPI_COMM_WORLD, 3);
+  MPI_Pcontrol(0);
+  pass(MPI_COMM_WORLD, 200);
+  usleep(200000);
+  MPI_Pcontrol(1);
+  pass(MPI_COMM_WORLD, 40);
+  MPI_Pcontrol(0);
+  long long bound = now_ns() - start - 200000000;
+  MPI_Allreduce(MPI_IN_PLACE, &bound, 1, MPI_LONG_LONG, MPI_MAX, MPI_COMM_WORLD);
+  if (rank == 0) printf("%lld\n", bound);
+}
+
+/* A burst, and then slow steps for a minute. */
+static void endless(void) {
+  pass(MPI_COMM_WORLD, 1000);
+  for (int turn = 0; turn < 3000; ++turn) {
+    usleep(20000);
+    reader();
+  }
+}
+
 int main(int argc, char** argv) {
   if (chdir("/") != 0) return 1;
   MPI_Init(&argc, &argv);
@@ -85,6 +116,12 @@ int main(int argc, char** argv) {
     (turn % 2 == rank ? writer : reader)();
   if (strcmp(name, "many") == 0) many(atoi(argv[2]), atoi(argv[3]));
   if (strcmp(name, "either-order") == 0) freed_in_either_order();
+  if (strcmp(name, "controlled") == 0) controlled();
+  if (strcmp(name, "endless") == 0) endless();
+  if (strcmp(name, "mostly-alone") == 0) {
+    pass(MPI_COMM_SELF, 5000);
+    pass(MPI_COMM_WORLD, 20);
+  }
   if (strcmp(name, "abort") == 0) {
     reader();
     MPI_Abort(MPI_COMM_WORLD, 5);

@@ -1,0 +1,58 @@
+// What one rank has tallied, and for how long it has been recording.
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+#include "drop_in/profile/node_clock.hpp"
+#include "drop_in/profile/tally.hpp"
+
+namespace barrier_bench::internal::drop_in {
+
+/// Any thread may use it. Tallies travel towards rank 0, and there they stay.
+class Books {
+ public:
+  Books(int rank, NodeClock clock) : rank_(rank), clock_(clock) {}
+
+  /// As mpiP takes MPI_Pcontrol.
+  void control(int level);
+  [[nodiscard]] bool is_recording() const { return is_recording_.load(std::memory_order_relaxed); }
+  SiteId site_returning_to(const void* caller);
+
+  /// From ticks to nanoseconds. The tally has the calls' sites, with these `callers`.
+  Tally convert(std::span<Call> calls, std::span<const int> callers);
+  /// A rank's share of some episodes.
+  void add(const Tally& share);
+  /// Collective. All shares go to `root`, which has the lowest rank in the job.
+  void gather(MPI_Comm communicator, int root);
+  /// On rank 0.
+  [[nodiscard]] Tally gathered();
+
+ private:
+  struct Times {
+    double wall_ns = 0;
+    double cpu_ns = 0;
+
+    static Times now();
+  };
+
+  [[nodiscard]] Tally::Run run() const;
+
+  int rank_;
+  NodeClock clock_;
+  std::atomic<bool> is_recording_ = true;
+
+  /// For what follows. Never held during a call to MPI.
+  std::mutex mutex_;
+  /// Of the periods of recording that have ended, and when the latest began.
+  Times recorded_;
+  Times resumed_at_ = Times::now();
+  std::int64_t reset_at_ticks_ = 0;
+  std::unordered_map<const void*, SiteId> ids_;
+  std::unordered_map<SiteId, CallSite> places_;
+  Tally shares_;
+  Tally gathered_;
+};
+
+}  // namespace barrier_bench::internal::drop_in

@@ -1,0 +1,120 @@
+#include "drop_in/profile/log.hpp"
+
+#include <array>
+#include <numeric>
+
+namespace barrier_bench::internal::drop_in {
+namespace {
+
+/// Enough to spread the cost of the collectives thinly, in 192 KiB.
+constexpr double longest_batch = 8192;
+/// So that little is lost with a job that is killed.
+constexpr double batch_ns = 250e6;
+
+}  // namespace
+
+Members Members::of(MPI_Comm communicator, MPI_Comm job) {
+  std::vector<int> ranks = members_of(communicator, job);
+  const bool reaches_outside = std::erase(ranks, MPI_UNDEFINED) > 0;
+  std::ranges::sort(ranks);
+  if (std::ssize(ranks) == size_of(job)) return {{}, reaches_outside};
+  return {ranks, reaches_outside};
+}
+
+std::vector<int> Log::ranks() const {
+  if (!members_.ranks.empty()) return members_.ranks;
+  std::vector<int> all(size_of_job_);
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+Communicator Log::own_communicator() const {
+  constexpr int tags = 32767;  // As many as every library has.
+  return Communicator::of_ranks(ranks(), job_.all(), static_cast<int>(number_ % tags));
+}
+
+std::size_t Log::take_batch() {
+  const std::lock_guard lock(mutex_);
+  is_overdue_ = false;
+  return count_.exchange(0);
+}
+
+void Log::begin_batch(std::size_t length) {
+  const std::lock_guard lock(mutex_);
+  batch_.resize(length);
+  begun_at_ns_ = now_ns();
+}
+
+void Log::tally_alone(std::size_t count) {
+  const std::span calls(batch_.data(), count);
+  Tally share = books_.convert(calls, std::array{job_.rank()});
+  share.add_unsplit(calls, 1, static_cast<double>(ranks().size()));
+  books_.add(share);
+}
+
+int Log::tally_among(MPI_Comm communicator, std::size_t count) {
+  Tally share = books_.convert({batch_.data(), count}, std::array{job_.rank()});
+  const std::vector<int> ranks = members_of(communicator, job_.all());
+  const std::size_t slice = (count + ranks.size() - 1) / ranks.size();
+  begin_batch(slice * ranks.size());
+  const auto slices = std::make_unique_for_overwrite<Call[]>(batch_.size());
+  const auto bytes = static_cast<int>(slice * sizeof(Call));
+  run_collective(communicator, PMPI_Alltoall, PMPI_Ialltoall, batch_.data(), bytes, MPI_BYTE,
+                 slices.get(), bytes, MPI_BYTE);
+
+  const std::size_t mine = std::min(slice, count - std::min(count, slice * rank_in(communicator)));
+  std::vector<Column> columns;
+  columns.reserve(ranks.size());
+  for (const int rank : ranks)
+    columns.push_back({rank, {slices.get() + columns.size() * slice, mine}});
+  share.add(columns, std::ranges::all_of(ranks, [&](int at) { return job_.is_neighbour(at); }));
+  books_.add(share);
+  return static_cast<int>(std::ranges::min_element(ranks) - ranks.begin());
+}
+
+void Log::settle(MPI_Comm communicator) {
+  const std::size_t count = take_batch();
+  const double growth = std::min(batch_ns / ns_since(begun_at_ns_), 8.0);
+  const double wish = std::clamp(static_cast<double>(count) * growth, 1.0, longest_batch);
+  if (members_.reaches_outside) {
+    tally_alone(count);
+    return begin_batch(static_cast<std::size_t>(wish));
+  }
+  const Communicator merged = is_inter(communicator) ? own_communicator() : Communicator();
+  if (merged) communicator = merged.get();
+  const int root = tally_among(communicator, count);
+
+  std::array agreed{wish, now_ns() < gathers_at_ns_ ? 0.0 : 1.0};
+  combine(communicator, agreed, MPI_MIN);
+  if (agreed[1] > 0) {
+    const std::int64_t start_ns = now_ns();
+    books_.gather(communicator, root);
+    synchronize(communicator);
+    // Among many ranks that takes long, and then it has a hundredth of the time.
+    const double pause_ns = std::max(100 * ns_since(start_ns), wish < longest_batch ? 0 : batch_ns);
+    gathers_at_ns_ = start_ns + static_cast<std::int64_t>(pause_ns);
+  }
+  begin_batch(static_cast<std::size_t>(agreed[0]));
+}
+
+void Log::finish() {
+  const std::size_t count = take_batch();
+  if (members_.reaches_outside) return tally_alone(count);
+  const Communicator own = members_.ranks.empty() ? Communicator() : own_communicator();
+  MPI_Comm communicator = own ? own.get() : job_.all();
+  // A barrier that returned an error may have done so on some ranks only.
+  const double least = combined(communicator, static_cast<double>(count), MPI_MIN);
+  if (least > 0) tally_among(communicator, static_cast<std::size_t>(least));
+}
+
+void Log::add_overdue(Tally& tally) {
+  std::unique_lock lock(mutex_);
+  if (!std::exchange(is_overdue_, true)) return;
+  std::vector calls(batch_.data(), batch_.data() + count_.load(std::memory_order_acquire));
+  lock.unlock();
+  const std::vector<int> all = ranks();
+  tally.add(books_.convert(calls, all));
+  tally.add_unsplit(calls, static_cast<double>(all.size()), static_cast<double>(all.size()));
+}
+
+}  // namespace barrier_bench::internal::drop_in
