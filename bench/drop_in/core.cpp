@@ -85,9 +85,16 @@ int any_barrier(MPI_Comm communicator, const void* caller) {
   return MPI_ERR_OTHER;
 }
 
-[[gnu::noinline]] int unhurried_barrier(MPI_Comm communicator, const void* caller) {
+/// `known` may be null.
+[[gnu::noinline]] int unhurried_barrier(MPI_Comm communicator, Known* known, const void* caller) {
   try {
-    return any_barrier(communicator, caller);
+    ProgramBarrier* const plain =
+        known != nullptr && known->observer ? known->take_over.count_plain_barrier() : nullptr;
+    if (plain == nullptr) return any_barrier(communicator, caller);
+    const std::int64_t entry = read(process->ticks());
+    plain->pass();
+    known->observer->saw(entry, read_after_loads(process->ticks()), caller, Handling::replaced);
+    return MPI_SUCCESS;
   } catch (const std::exception& error) {
     return fail(communicator, error);
   }
@@ -99,7 +106,7 @@ int barrier(uintptr_t handle, const void* caller) {
   Known* const known = process->communicators.shortcut(communicator_in(handle));
   ProgramBarrier* const plain =
       known != nullptr && !known->observer ? known->take_over.count_plain_barrier() : nullptr;
-  if (plain == nullptr) return unhurried_barrier(communicator_in(handle), caller);
+  if (plain == nullptr) return unhurried_barrier(communicator_in(handle), known, caller);
   try {
     plain->pass();
     return MPI_SUCCESS;

@@ -49,3 +49,12 @@ def test_a_sweep_of_sets(tmp_path):
     assert [each.set_name for each in launches] == ["old"] * 2 + ["new"] * 2
     assert len({each.turn for each in launches}) == 2
     assert "counter/shm" in succeeds(run(BUILD / "barrier-compare", study)).stdout
+
+
+def test_a_sweep_of_a_program():
+    launches = read_inputs([FORMATS / "program-1"]).launches
+    written = [json.loads(each.path.read_text())["barrier_program"] for each in launches]
+    assert [each.set_name for each in launches] == ["library"] * 2 + ["tuned"] * 2
+    assert [each.cases[0].figures["wall_s"] for each in launches] == [
+        at["wall_s"] for at in written
+    ]

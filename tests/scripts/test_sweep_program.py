@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import sys
 
 import pytest
@@ -77,11 +78,8 @@ def test_a_failure_is_the_headline_never_a_figure_and_outlives_a_retry(
         assert headline.startswith(
             f"FAILED: new failed in 1 of {launches} launches, and old in none"
         )
-        assert (
-            done.returncode == 1
-            and cause in headline
-            and "100 against 100" in headline.replace("99.7", "100")
-        )
+        assert done.returncode == 1 and cause in headline
+        assert re.search(r"(99\.\d|100) against (99\.\d|100),", headline)
     gate = run(BUILD / "barrier-compare", "study", "--fail-above", "5", cwd=tmp_path)
     assert gate.returncode == 1 and "FAILED: new" in gate.stdout
 

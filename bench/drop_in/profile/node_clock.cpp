@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <fstream>
 
 #include "runtime/machine/mpi.hpp"
@@ -33,9 +34,10 @@ NodeClock best_clock() {
   const BothClocks first = read_both();
   std::this_thread::sleep_for(std::chrono::milliseconds(1));
   const BothClocks second = read_both();
-  return {
-      Ticks::of_counter, first.ticks,
-      static_cast<double>(second.ns - first.ns) / static_cast<double>(second.ticks - first.ticks)};
+  const double ns_per_tick =
+      static_cast<double>(second.ns - first.ns) / static_cast<double>(second.ticks - first.ticks);
+  return {Ticks::of_counter, first.ticks,
+          std::llround(std::ldexp(ns_per_tick, NodeClock::fraction_bits))};
 }
 
 }  // namespace

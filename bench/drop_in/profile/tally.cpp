@@ -31,6 +31,7 @@ class Episode {
       shortest_ns_ = std::min(shortest_ns_, length_ns(call));
       entries_ns += call.entry - first.entry;
       lengths_ns += length_ns(call);
+      has_one_origin_ &= call.origin == first.origin;
     }
     // An exit before the last entry shows that the clocks differ after all, as containers' may.
     by_entries_ = one_clock && first_exit_ns >= last_entry_ns_;
@@ -48,6 +49,7 @@ class Episode {
   /// Whether the others waited for the last rank, on average, for longer than the barrier itself
   /// took.
   [[nodiscard]] bool has_late_rank() const { return has_late_rank_; }
+  [[nodiscard]] bool has_one_origin() const { return has_one_origin_; }
 
  private:
   static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
@@ -56,83 +58,118 @@ class Episode {
   std::int64_t shortest_ns_ = never;
   bool by_entries_;
   bool has_late_rank_;
+  bool has_one_origin_ = true;
 };
 
-/// Counts a call of each episode at its origins.
+/// What a batch adds for one origin. Every call pays for these sums, so they are flat.
+struct Sums {
+  explicit Sums(std::size_t columns) : lateness(columns), last_arrivals(columns) {}
+
+  std::int64_t calls = 0;
+  std::int64_t waits_ns = 0;
+  std::int64_t own_ns = 0;
+  Histogram own = Tally::Times().own;
+  std::vector<Tally::Lateness> lateness;
+  /// Of the episodes whose calls all have this origin.
+  std::int64_t episodes = 0;
+  std::vector<std::int64_t> last_arrivals;
+};
+
 class EpisodeAdder {
  public:
-  EpisodeAdder(Tally& tally, std::span<const Column> columns)
-      : tally_(tally), columns_(columns), fast_ns_(fast_step_ns * std::log2(columns.size())) {}
+  EpisodeAdder(Tally& tally, std::span<const Column> columns) : tally_(tally), columns_(columns) {}
 
   void add(std::size_t index, const Episode& episode) {
     const auto is_last = [&](const Column& each) {
       return episode.wait_ns(each.calls[index]) == 0;
     };
-    late_ = episode.has_late_rank() ? std::ranges::find_if(columns_, is_last)->rank : nobody;
-    origins_.clear();
-    for (const Column& column : columns_) {
-      const Call& call = column.calls[index];
-      if (call.origin == unrecorded) continue;
-      if (origins_.empty() || origins_.back() != call.origin) turn_to(call.origin);
-      const std::int64_t wait_ns = episode.wait_ns(call);
-      waits_ns_ += static_cast<double>(wait_ns);
-      times_->barrier_ns += static_cast<double>(length_ns(call) - wait_ns);
-      times_->fast_ns += fast_ns_;
-      times_->own.add(length_ns(call) - wait_ns);
+    const std::ptrdiff_t late = episode.has_late_rank()
+                                    ? std::ranges::find_if(columns_, is_last) - columns_.begin()
+                                    : nobody;
+    if (!episode.has_one_origin()) return add_mixed(index, episode, late);
+    const Origin origin = columns_.front().calls[index].origin;
+    if (origin == unrecorded) return;
+    Sums& sums = sums_of(origin);
+    add_calls(sums, columns_, index, episode, late);
+    ++sums.episodes;
+    if (late != nobody) ++sums.last_arrivals[late];
+  }
+
+  void finish() {
+    const double fast_ns = fast_step_ns * std::log2(columns_.size());
+    for (const auto& [origin, sums] : by_origin_) {
+      Tally::Times times{.imbalance_ns = static_cast<double>(sums.waits_ns),
+                         .barrier_ns = static_cast<double>(sums.own_ns),
+                         .fast_ns = fast_ns * static_cast<double>(sums.calls),
+                         .own = sums.own};
+      Tally::Counts counts{static_cast<double>(sums.episodes), {}};
+      for (std::size_t column = 0; column < columns_.size(); ++column) {
+        const int rank = columns_[column].rank;
+        if (sums.lateness[column].ns > 0) times.lateness[rank] = sums.lateness[column];
+        if (const std::int64_t count = sums.last_arrivals[column])
+          counts.last_arrivals[rank] = static_cast<double>(count);
+      }
+      tally_.times[origin].add(times);
+      if (sums.episodes > 0) tally_.counts[{origin}].add(counts);
     }
-    if (origins_.empty()) return;
-    book_waits();
-    count();
   }
 
  private:
-  static constexpr int nobody = -1;
+  static constexpr std::ptrdiff_t nobody = -1;
 
-  void turn_to(Origin origin) {
-    if (!origins_.empty()) book_waits();
-    origins_.push_back(origin);
-    if (std::exchange(origin_, origin) != origin) times_ = &tally_.times[origin];
+  Sums& sums_of(Origin origin) {
+    if (std::exchange(latest_origin_, origin) != origin)
+      latest_ = &by_origin_.try_emplace(origin, columns_.size()).first->second;
+    return *latest_;
   }
 
-  void book_waits() {
-    const double ns = std::exchange(waits_ns_, 0);
-    times_->imbalance_ns += ns;
-    if (late_ == nobody || ns == 0) return;
-    Tally::Lateness& lateness = times_->lateness[late_];
-    lateness.ns += ns;
-    lateness.squares += ns * ns;
-  }
-
-  void count() {
-    if (origins_.size() > 1) {
-      std::ranges::sort(origins_);
-      origins_.erase(std::unique(origins_.begin(), origins_.end()), origins_.end());
+  static void add_calls(Sums& sums, std::span<const Column> columns, std::size_t index,
+                        const Episode episode, std::ptrdiff_t late) {
+    std::int64_t waits_ns = 0;
+    for (const Column& column : columns) {
+      const std::int64_t wait_ns = episode.wait_ns(column.calls[index]);
+      const std::int64_t own_ns = length_ns(column.calls[index]) - wait_ns;
+      waits_ns += wait_ns;
+      sums.own_ns += own_ns;
+      sums.own.add(own_ns);
     }
-    if (counts_ == tally_.counts.end() ||
-        !std::ranges::equal(counts_->first, origins_, std::equal_to()))
-      counts_ = tally_.counts.try_emplace(origins_).first;
-    ++counts_->second.calls;
-    if (late_ != nobody) ++counts_->second.last_arrivals[late_];
+    sums.calls += std::ssize(columns);
+    sums.waits_ns += waits_ns;
+    if (late == nobody) return;
+    const auto ns = static_cast<double>(waits_ns);
+    sums.lateness[late].ns += ns;
+    sums.lateness[late].squares += ns * ns;
+  }
+
+  /// The ranks came from different sites.
+  [[gnu::noinline]] void add_mixed(std::size_t index, const Episode& episode, std::ptrdiff_t late) {
+    std::set<Origin> origins;
+    for (auto first = columns_.begin(), end = first; first != columns_.end(); first = end) {
+      const Origin origin = first->calls[index].origin;
+      while (end != columns_.end() && end->calls[index].origin == origin) ++end;
+      if (origin == unrecorded) continue;
+      origins.insert(origin);
+      add_calls(sums_of(origin), {first, end}, index, episode, late);
+    }
+    Tally::Counts& counts = tally_.counts[{origins.begin(), origins.end()}];
+    ++counts.calls;
+    if (late != nobody) ++counts.last_arrivals[columns_[late].rank];
   }
 
   Tally& tally_;
   std::span<const Column> columns_;
-  double fast_ns_;
-  int late_ = nobody;
-  std::vector<Origin> origins_;
-  double waits_ns_ = 0;
-  /// A loop's episodes are mostly like the one before, so these are kept.
-  Origin origin_ = unrecorded;
-  Tally::Times* times_ = nullptr;
-  decltype(Tally::counts)::iterator counts_ = tally_.counts.end();
+  std::map<Origin, Sums> by_origin_;
+  Origin latest_origin_ = unrecorded;
+  Sums* latest_ = nullptr;
 };
 
 }  // namespace
 
-void Tally::add(std::span<const Column> columns, bool one_clock) {
+[[gnu::flatten]] void Tally::add(std::span<const Column> columns, bool one_clock) {
   EpisodeAdder adder(*this, columns);
   for (std::size_t index = 0; index < columns.front().calls.size(); ++index)
     adder.add(index, Episode(columns, index, one_clock));
+  adder.finish();
 }
 
 void Tally::add_unsplit(std::span<const Call> calls, double ranks, double all) {

@@ -24,7 +24,7 @@ def program_launches(sheet: Sheet, sides: list[ResultSet]) -> None:
         drawn = axes.plot(values, heights, "o", color=colour, alpha=0.5, markersize=5)
         drawn += axes.plot([mean] * 2, [row - 0.25, row + 0.25], color=style.RED, linewidth=2)
         label = axes.text(
-            mean, row - 0.27, number(mean), ha="center", size="small", color=style.RED
+            mean, row - 0.31, number(mean), ha="center", size="small", color=style.RED
         )
         sheet.tag(side.label, *drawn, label)
         for value, height in zip(values, heights):
