@@ -91,6 +91,7 @@ subdir('scripts')
 barrier_bench = executable(
   'barrier-bench', 'bench/benchmark/main.cpp',
   dependencies: bench,
+  link_depends: openmp_module,
   install: true,
   install_rpath: ':'.join(['$ORIGIN/..' / get_option('libdir')] + dependency_rpath),
 )
@@ -118,4 +119,5 @@ endforeach
 
 subdir('tests')
 
-summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found(), 'libdw': dw.found()})
+summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found(), 'OpenMP': openmp.found(),
+         'libdw': dw.found()})

@@ -17,8 +17,12 @@ barrier_sources = files(
 
 baseline_sources = files(
   'baselines/concurrency_kit.cpp',
+  'baselines/mpi_allreduce.cpp',
   'baselines/mpi_barrier.cpp',
+  'baselines/mpi_win_fence.cpp',
+  'baselines/openmp.cpp',
   'baselines/pthread.cpp',
+  'baselines/std_barrier.cpp',
 )
 
 ck = dependency('ck', required: get_option('ck'), include_type: 'system')
@@ -30,3 +34,6 @@ if ck.found()
     dependencies: ck,
   )
 endif
+
+openmp = dependency('openmp', language: 'c', required: get_option('openmp'))
+openmp_source = files('baselines/openmp_module.c')

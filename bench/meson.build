@@ -14,7 +14,7 @@ barrier_library = shared_library(
   include_directories: runtime_headers,
   dependencies: [mpi, hwloc, fmt_headers, json, ck_shim, threads, dl],
   cpp_pch: precompiled,
-  cpp_args: '-fvisibility-inlines-hidden',
+  cpp_args: ['-fvisibility-inlines-hidden'] + (openmp.found() ? ['-DBARRIER_BENCH_WITH_OPENMP'] : []),
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'runtime/api/exports.map',
   link_depends: 'runtime/api/exports.map',
   soversion: interface_version,
@@ -26,6 +26,11 @@ runtime = declare_dependency(
   include_directories: runtime_headers,
   dependencies: [mpi, hwloc, threads],
 )
+
+openmp_module = []
+if openmp.found()
+  openmp_module = shared_module('barrier_bench_openmp', openmp_source, dependencies: openmp, install: true)
+endif
 
 subdir('benchmark')
 

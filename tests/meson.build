@@ -5,7 +5,7 @@ endif
 
 # What the tests in Python launch. `ninja programs` builds just enough for them.
 launched = [barrier_bench, barrier_run, drop_in_libraries, barrier_loop, stencil]
-foreach name : ['faulty', 'nothing', 'profiler', 'taken']
+foreach name : ['faulty', 'nothing', 'spies', 'profiler', 'taken']
   launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.cpp', dependencies: runtime,
                             name_prefix: '')
 endforeach
@@ -13,8 +13,10 @@ foreach name : ['no_stalls', 'wake_counter']
   launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.c', dependencies: dl,
                             name_prefix: '')
 endforeach
-launched += shared_module('one_fast_variant', 'bench/benchmark/launch/plugins/one_fast_variant.c',
-                          dependencies: mpi, name_prefix: '')
+foreach name : ['no_fence', 'one_fast_variant']
+  launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.c', dependencies: mpi,
+                            name_prefix: '')
+endforeach
 launched += executable('split_calls', 'bench/runtime/api/split_calls.c', dependencies: runtime,
                        link_language: 'cpp')
 launched += executable('semantics', 'bench/drop_in/semantics.cpp',

@@ -71,9 +71,14 @@ def test_the_barrier_in_the_manual_is_correct(bench, tmp_path):
 @pytest.mark.skipif(SANITIZED, reason="the application is built without sanitizers")
 def test_an_application_makes_a_barrier_by_name(tmp_path):
     application = build(ROOT / "examples/application.cpp", tmp_path)
-    for name in ("tuned", "tree:radix=3/mpi", "mpi-ibarrier"):
+    for name in ("tuned", "tree:radix=3/mpi", "tree/rma", "mpi-ibarrier"):
         assert succeeds(mpiexec(3, application, name)).stdout.count("passed 100 barriers") == 3
-    for name, cause in (("nope", "choose from"), ("pthread", "cannot keep MPI progressing")):
+    for name, cause in (
+        ("nope", "choose from"),
+        ("pthread", "cannot keep MPI progressing"),
+        ("mpi-win-fence", "need not be a barrier"),
+        ("std-barrier", "is for threads"),
+    ):
         assert cause in mpiexec(2, application, name).stdout
     assert (
         "'tree' and 'mcs'"
@@ -178,6 +183,7 @@ def test_the_library_exports_its_public_interface_and_one_internal_namespace():
     found = {re.sub(r"^.* for |[(\[].*", "", name) for name in readable}
     public = """Error make_barrier make_split_barrier Participant::integer Participant::text
         RegisterBarrier::RegisterBarrier RegisterSchedule::RegisterSchedule Waiter::Waiter
+        RegisterThreads::RegisterThreads
         Waiter::rest Waiter::sleep Waiter::wake_sleepers Error::from_mpi
         Word::sleep_while Word::wake_sleepers yield_processor"""
     expected = {f"barrier_bench::{name}" for name in public.split()}

@@ -79,6 +79,7 @@ bench_library = static_library(
   'measure/rounds.cpp',
   'measure/same_barriers.cpp',
   'measure/sample_log.cpp',
+  'measure/stand_ins.cpp',
   'measure/timing.cpp',
   'measure/worker.cpp',
   'mpi_library/dialect.cpp',

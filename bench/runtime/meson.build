@@ -20,6 +20,7 @@ runtime_sources = portable_sources + word_source + files(
   'catalogue/plugin_file.cpp',
   'execute/mpi_executor.cpp',
   'execute/program_barrier.cpp',
+  'execute/rma_executor.cpp',
   'execute/segment.cpp',
   'machine/communicators.cpp',
   'machine/cpu_set.cpp',

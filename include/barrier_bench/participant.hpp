@@ -37,6 +37,8 @@ struct Level {
   std::string name{};
   /// For each rank, the lowest rank that shares this level's object with it.
   std::vector<int> leader{};
+  /// The longest cache line of the ranks' machine.
+  int cache_line_bytes = 64;
 };
 
 /// The levels from the innermost outwards. Groups nest, and the last level holds all ranks.

@@ -15,12 +15,13 @@
 
 namespace barrier_bench {
 
-enum class Transport { shm, mpi };
+/// Shared memory, MPI's messages, its one-sided calls, and the threads of one rank.
+enum class Transport { shm, mpi, rma, threads };
 
 /// What a barrier is built from. A Team lives only during `make`, so copy what you need from it;
 /// the words and the communicator outlive the barrier.
 struct Team : Participant {
-  /// These ranks, in order. Over `mpi` no other barrier uses it.
+  /// These ranks, in order. Unless over `shm`, no other barrier uses it.
   MPI_Comm communicator;
   Waiter waiter;
   /// Word `index` of those that rank `owner` asked for.
@@ -47,6 +48,9 @@ struct BarrierAlgorithm {
   std::function<std::unique_ptr<Barrier>(const Team&)> make{};
   /// Somebody else's barrier, which waits in its own way and not through the Waiter.
   bool baseline = false;
+  /// False if nobody promises that it is a barrier. If it then fails a check, that is a finding and
+  /// no error. Programs do not get it.
+  bool guaranteed = true;
   /// Why this build cannot run it, if so. It is then listed and skipped, and needs no `make`.
   std::string unavailable{};
 };

@@ -9,7 +9,7 @@ from itertools import groupby
 from barrier_tools.cli import listed, number
 from barrier_tools.results import Scene
 from barrier_tools.summary import ResultSet, Summary, views_of
-from barrier_tools.winners import winners_of
+from barrier_tools.winners import Lag, winners_of
 
 
 @dataclass(frozen=True)
@@ -118,6 +118,25 @@ def _describe_patterns(patterns: list[list[Win]], names_setting: bool) -> Iterat
         yield f"Under {listed(alike)}, no other barrier is shown to be faster."
 
 
+def _slower_than_allreduce(results: ResultSet) -> Iterator[str]:
+    """An allreduce is a barrier and more, so it should never be the faster."""
+    clearly = 1.05
+    scenes = [win.scene for win in wins_in(results, results.scenes)]
+    lags = []
+    for scene in scenes:
+        timed = {each.case.series.name: each for each in results.timed(scene)}
+        if {"mpi-barrier/mpi", "mpi-allreduce/mpi"} <= timed.keys():
+            lag = Lag(timed["mpi-barrier/mpi"], timed["mpi-allreduce/mpi"])
+            if (lag.least(len(scenes)) or 0) > clearly:
+                lags.append((lag.median, scene.size_from(scene.ranks)))
+    if lags:
+        ratio, size = max(lags)
+        yield (
+            f"At {size}, MPI_Barrier takes {number(ratio)}x as long as an MPI_Allreduce of one "
+            "integer. That is worth reporting to the library's makers."
+        )
+
+
 def _why_no_winner(results: ResultSet) -> str:
     if not results.scenes:
         return "nothing was timed"
@@ -133,8 +152,9 @@ def _why_no_winner(results: ResultSet) -> str:
 def answer(results: ResultSet) -> list[str]:
     views = [wins for view in views_of(results.scenes) if (wins := wins_in(results, view))]
     names_setting = len(views) > 1 or any(wins[0].scene.pattern != "back-to-back" for wins in views)
-    return [
+    lines = [
         line
         for _, patterns in groupby(views, lambda wins: wins[0].scene.setting)
         for line in _describe_patterns(list(patterns), names_setting)
-    ] or [f"No winner: {_why_no_winner(results)}."]
+    ]
+    return [*lines, *_slower_than_allreduce(results)] or [f"No winner: {_why_no_winner(results)}."]

@@ -15,7 +15,7 @@ from barrier_tools.summary import Summary
 LEAST_LEAD = 1.02
 
 
-class _Lag:
+class Lag:
     """A rival's time over the leader's, in the launches that have both."""
 
     def __init__(self, rival: Summary, leader: Summary) -> None:
@@ -69,9 +69,9 @@ def winners_of(ranked: list[Summary]) -> Winners:
 
     leader = rivals[0]
     for rival in rivals[1:]:
-        if _Lag(rival, leader).median < 1:
+        if Lag(rival, leader).median < 1:
             leader = rival
-    lags = [(_Lag(rival, leader), rival) for rival in rivals if rival is not leader]
+    lags = [(Lag(rival, leader), rival) for rival in rivals if rival is not leader]
     tied, lack_rounds = [leader], False
     for lag, rival in sorted(lags, key=lambda pair: pair[0].median):
         # The more there are that the leader may have beaten by luck, the surer its lead must be.

@@ -35,7 +35,7 @@ def test_the_same_answer_is_given(row, tmp_path):
             more = {"rounds": rounds, "speedup": gain.median, "handover_ns": TWINS["hand_over_ns"]}
             if first := row.get("same_as", {}).get(name):
                 more["same_as"] = made_up.case(first, 1)["name"]
-            over = "mpi" if name == "mpi-barrier" else "shm"
+            over = "mpi" if name.startswith("mpi-") else "shm"
             median = estimate_median(rounds).median
             cases.append(made_up.case(name, median, over, int(ranks), pattern, **more))
     assert made_up.answer_of(made_up.write(tmp_path / "run.json", cases)) == row["answer"]

@@ -80,6 +80,7 @@ Environment describe_environment(const std::vector<std::string>& arguments, cons
   environment.cpu = machine.topology.processor().value_or("unknown processor");
   environment.topology = machine.topology.summary();
   environment.cores = machine.topology.count(HWLOC_OBJ_CORE);
+  environment.cache_line_bytes = cache_line_bytes(machine.placed.begin()->second.locality);
   const CpuSet all = machine.topology.cpus();
   for (auto& [placement, cpus] : environment.cpus_in_order)
     cpus = cpus_for(machine.topology, all, placement, static_cast<int>(all.size()));

@@ -30,6 +30,7 @@ struct Environment {
   std::string cpu;
   std::string topology;
   int cores = 0;
+  int cache_line_bytes = 0;
   /// All of the machine's, as `compact` and `smt` take them. A launcher counts in the same ways.
   std::map<Placement, std::vector<int>> cpus_in_order{{Placement::compact, {}},
                                                       {Placement::smt, {}}};

@@ -2,6 +2,7 @@
 #include "benchmark/analysis/warnings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,22 +12,43 @@
 namespace barrier_bench::internal {
 namespace {
 
+std::string blame_own_threads(const Environment& environment) {
+  std::vector<std::string> settings;
+  for (const auto& [name, value] : environment.variables) {
+    const std::string plain = normalized(name);
+    const bool starts_thread =
+        plain.ends_with("async-progress") || plain.ends_with("progress-thread");
+    if (starts_thread && value != "0") settings.push_back(name);
+  }
+  if (settings.empty()) {
+    return "Another thread of the ranks' own took it, as of the MPI library, a profiler or a "
+           "plug-in. Switch that thread off, or leave it a CPU";
+  }
+  return fmt::format(
+      "The MPI library's own progress thread took it. Unset {}, or leave a CPU free for each "
+      "rank's thread",
+      fmt::join(settings, " and "));
+}
+
 void warn_of_preemption(Warnings& warnings, const Results& results) {
   Warning warning{"preempted", {}};
   std::size_t samples = 0;
   std::size_t preempted = 0;
+  std::size_t by_own_threads = 0;
   for (const CaseResult& result : results.cases) {
     if (result.lineup->oversubscribed) continue;
     const auto count = std::ranges::count_if(result.log->samples, &Sample::preempted);
     samples += result.log->samples.size();
     preempted += static_cast<std::size_t>(count);
+    by_own_threads += std::ranges::count_if(result.log->samples, &Sample::preempted_by_own_threads);
     if (count > 0) warning.cases.push_back(result.planned->name);
   }
   if (preempted < 3 || preempted * 10 < samples) return;
   warning.message = fmt::format(
-      "in {} of {} samples a rank lost over a tenth of its time. Something else is running on "
-      "these CPUs; stop it, or pick others with --cpus",
-      preempted, samples);
+      "in {} of {} samples a rank lost over a tenth of its time. {}", preempted, samples,
+      2 * by_own_threads > preempted
+          ? blame_own_threads(results.environment)
+          : "Something else is running on these CPUs; stop it, or pick others with --cpus");
   warnings.push_back(std::move(warning));
 }
 

@@ -53,7 +53,7 @@ const std::vector<Option>& all_options() {
   // clang-format off
   static const std::vector<Option> options{
     {selection, "-a,--algorithm", list, "LIST",
-     "NAME[:key=values...][/TRANSPORT], as in tree:radix=2,4,8/shm; see --list [all]",
+     "NAME[:key=values...][/TRANSPORT], as in tree:radix=2,4,8/shm; see --list.\n`rivals` is all baselines, with those among threads [all]",
      [](Request& to, auto& text, auto& all) { to.axes.algorithms = all.parse(text); }},
     {counting, "--ranks", list, "LIST", "2,4,8 or 2..16 or pow2,all [all, shared among the teams]",
      [](Request& to, auto& text) { read_list(to.axes.ranks, text, parse_rank_counts); }},
@@ -67,7 +67,7 @@ const std::vector<Option>& all_options() {
        to.cpu_filter.kind = one_of<CoreKind>("core kind", text, core_kind_names); }},
     {teaming, "--teams", list, "LIST", "So many teams of --ranks ranks run each case at once [1]",
      [](Request& to, auto& text) { to.axes.teams = parse_team_counts(text); }, "1"},
-    {selection, "-t,--transport", list, "LIST", "shm, mpi [both]",
+    {selection, "-t,--transport", list, "LIST", "shm, mpi, rma [shm,mpi]",
      [](Request& to, auto& text) { read_list(to.axes.transports, text, parse_transport); },
      "shm,mpi"},
     {waiting, "--wait", list, "LIST",

@@ -90,7 +90,9 @@ std::optional<Transport> only_transport(const Axes& axes) {
 void require_searchable(const Request& request, const std::vector<Scene>& scenes) {
   constexpr int most_ranks_in_all = 2048;
   if (!request.latencies) throw Error("--best needs --latencies: the model predicts from a map");
-  if (!only_transport(request.axes)) throw Error("--best needs one transport: -t shm or -t mpi");
+  if (const auto only = only_transport(request.axes);
+      only != Transport::shm && only != Transport::mpi)
+    throw Error("--best needs one transport: -t shm or -t mpi");
   int ranks = 0;
   for (const Scene& scene : scenes) {
     if (scene.oversubscribed)
@@ -136,7 +138,8 @@ int explain_all(const Request& request, const Catalogue& catalogue) {
   bool any_wrong = false;
   for (Scene& scene : scenes) {
     if (request.latencies) scene.bound_ns = bound_ns(scene, *request.latencies);
-    scene.ranked_by = only_transport(request.axes).value_or(Transport::shm);
+    scene.ranked_by =
+        only_transport(request.axes) == Transport::mpi ? Transport::mpi : Transport::shm;
     const std::vector<AlgorithmSpec> specs =
         request.best ? search_in(scene, asked, request) : asked;
     if (library) scene.library = library->identity().summary();

@@ -23,9 +23,9 @@ std::string entry(const Algorithm& algorithm) {
   transports.reserve(algorithm.transports().size());
   for (const Transport transport : algorithm.transports())
     transports.push_back(to_string(transport));
-  const std::string head =
-      fmt::format("  {:<19} {:<8} ", algorithm.name, fmt::format("{}", fmt::join(transports, ",")));
-  const std::string indent(31, ' ');
+  const std::string head = fmt::format("  {:<19} {:<12} ", algorithm.name,
+                                       fmt::format("{}", fmt::join(transports, ",")));
+  const std::string indent(35, ' ');
 
   std::string text = paragraph(head, algorithm.summary);
   for (const Parameter& parameter : algorithm.parameters) {

@@ -14,15 +14,18 @@ namespace barrier_bench::internal {
 /// A view of zeroed shared memory, indexed by world rank.
 class ControlBlock {
  public:
+  /// Of any processor so far.
+  static constexpr std::size_t longest_line = 256;
+
   struct Entry {
     /// Rung by rank 0 with every order, to wake a rank that sat a case out.
-    alignas(128) Word doorbell;
+    alignas(longest_line) Word doorbell;
     /// Which barrier of the current order the rank is in, from 1; else 0. For the watchdog.
     std::atomic<std::int64_t> inside;
     /// Held for as long as the rank lives. See DeathWatch.
     pthread_mutex_t lifeline;
     /// Plain data for the checks, which only the barrier under test orders.
-    alignas(128) volatile std::uint64_t even_note;
+    alignas(longest_line) volatile std::uint64_t even_note;
     volatile std::uint64_t odd_note;
 
     volatile std::uint64_t& note(std::int64_t episode) {

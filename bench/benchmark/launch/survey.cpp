@@ -113,6 +113,7 @@ Machine survey(const Communicators& world, const Home& home,
       const Placement there = placement == Placement::inside_masks ? Placement::compact : placement;
       mine.path = imagined->path(ranks.my_cpus(*imagined, usable_there, there), world.rank());
       mine.level_names = imagined->level_names();
+      mine.cache_line_bytes = imagined->cache_line_bytes();
     }
     ranks.add(placement, cpus, mine);
   }

@@ -26,7 +26,12 @@ bool check_in_portions(const MeasureContext& context, Order order,
     for (const Reply& reply : context.director.give(order)) {
       if (log.choice.chosen.empty()) log.choice = reply.choice;
       if (reply.fault.empty()) continue;
-      log.rule_out(Status::wrong, reply.fault);
+      if (plan.cases[order.subject].spec.algorithm->guaranteed) {
+        log.rule_out(Status::wrong, reply.fault);
+      } else {
+        log.rule_out(Status::skipped,
+                     "in this library it is no barrier, nor need it be: " + reply.fault);
+      }
       return false;
     }
     done += order.count;

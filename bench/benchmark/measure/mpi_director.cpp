@@ -10,9 +10,9 @@ constexpr int reply_tag = 2;
 
 /// With it goes whether a signal has asked this rank to stop.
 void send_reply(MPI_Comm world, const Reply& reply) {
-  const std::vector<double> figures{reply.times.elapsed_ns, reply.times.preempted_ns,
-                                    reply.times.cpu_share, reply.times.stalled_ns,
-                                    stop_requested() ? 1.0 : 0.0};
+  const std::vector<double> figures{reply.times.elapsed_ns,       reply.times.preempted_ns,
+                                    reply.times.cpu_share,        reply.times.stalled_ns,
+                                    reply.times.other_threads_ns, stop_requested() ? 1.0 : 0.0};
   for (const std::string& part : {to_bytes(figures), to_bytes(reply.times.readings), reply.fault,
                                   to_bytes(reply.pvar_values)}) {
     send(world, 0, reply_tag, part);
@@ -23,7 +23,8 @@ Reply receive_reply(MPI_Comm world, int sender) {
   const auto next = [&] { return receive(world, sender, reply_tag); };
   const std::vector<double> figures = from_bytes<double>(next());
   if (figures.back() != 0) request_stop();
-  return {{figures[0], from_bytes<std::int64_t>(next()), figures[1], figures[2], figures[3]},
+  return {{figures[0], from_bytes<std::int64_t>(next()), figures[1], figures[2], figures[3],
+           figures[4]},
           next(),
           from_bytes<double>(next())};
 }
@@ -73,7 +74,8 @@ void MpiDirector::tell(int rank, const Order& order) {
 std::vector<Reply> MpiDirector::give(Order order) {
   order.serial = current_.serial + 1;
   current_ = order;
-  const std::vector<int> ranks = ranks_for(order);
+  const bool on_threads = order.runs_a_case() && plan_.cases[order.subject].runs_on_threads();
+  const std::vector<int> ranks = on_threads ? std::vector<int>() : ranks_for(order);
   watchdog_.arm(order.serial);
   lock_.unlock();
 
@@ -85,7 +87,7 @@ std::vector<Reply> MpiDirector::give(Order order) {
     }
   }
   std::vector<Reply> replies;
-  replies.reserve(ranks.size());
+  if (on_threads) replies = worker_.perform_for_all(order);
   for (const int rank : ranks) {
     replies.push_back(rank == 0 ? worker_.perform(order) : receive_reply(world_.all(), rank));
   }

@@ -10,9 +10,6 @@
 namespace barrier_bench::internal {
 namespace {
 
-constexpr int entering_tag = 1;
-constexpr int left_tag = 2;
-
 class Abandoned : public std::exception {};
 
 bool has_failed(ControlBlock control_block, std::uint32_t serial) {
@@ -32,13 +29,13 @@ void write(volatile std::uint64_t& place, std::uint64_t value, [[maybe_unused]] 
 
 class RankChecker {
  public:
-  RankChecker(Barrier& barrier, bool streams, const Order& order, const Turn& turn,
-              MPI_Comm members, const Communicators& world, ControlBlock control_block)
+  RankChecker(Barrier& barrier, bool streams, const Order& order, const Turn& turn, Mail& mail,
+              const Communicators& world, ControlBlock control_block)
       : barrier_(barrier),
         streams_(streams),
         order_(order),
         turn_(turn),
-        members_(members),
+        mail_(mail),
         control_block_(control_block) {
     std::ranges::copy_if(turn.team.ranks, std::back_inserter(neighbours_),
                          [&](int rank) { return world.is_neighbour(rank); });
@@ -52,13 +49,13 @@ class RankChecker {
     for (std::int64_t episode = 0; episode < order_.count; ++episode) {
       const auto late = static_cast<int>((order_.first + episode) % turn_.team.size());
       if (turn_.member == late) {
-        hear_from_the_others(entering_tag);
+        hear_from_the_others(Mail::entering);
         listen_for_early_exits();
         pass(episode);
-        hear_from_the_others(left_tag);
+        hear_from_the_others(Mail::left);
       } else {
-        pass(episode, [&] { send(members_, late, entering_tag); });
-        send(members_, late, left_tag);
+        pass(episode, [&] { mail_.post(late, Mail::entering); });
+        mail_.post(late, Mail::left);
       }
     }
   }
@@ -81,9 +78,9 @@ class RankChecker {
   }
 
  private:
-  void hear_from_the_others(int tag) const {
+  void hear_from_the_others(Mail::Notice notice) const {
     for (int member = 0; member < turn_.team.size(); ++member) {
-      if (member != turn_.member) receive(members_, member, tag);
+      if (member != turn_.member) mail_.await(member, notice);
     }
   }
 
@@ -94,10 +91,10 @@ class RankChecker {
     const std::int64_t start = now_ns();
     for (int turn = 0; turn < fewest_turns || ns_since(start) < patience_ns; ++turn) {
       std::this_thread::yield();
-      const int early = probe(members_, MPI_ANY_SOURCE, left_tag);
-      if (early == MPI_PROC_NULL) continue;
+      const std::optional<int> early = mail_.peek(Mail::left);
+      if (!early) continue;
       report(
-          fmt::format("rank {} left before rank {} had entered", turn_.team.ranks[early], rank_));
+          fmt::format("rank {} left before rank {} had entered", turn_.team.ranks[*early], rank_));
       return;
     }
   }
@@ -160,7 +157,7 @@ class RankChecker {
   bool streams_;
   const Order& order_;
   const Turn& turn_;
-  MPI_Comm members_;
+  Mail& mail_;
   ControlBlock control_block_;
   int rank_ = turn_.team.ranks[turn_.member];
   std::vector<int> neighbours_;
@@ -170,9 +167,8 @@ class RankChecker {
 }  // namespace
 
 std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Turn& turn,
-                          MPI_Comm members, const Communicators& world,
-                          ControlBlock control_block) {
-  RankChecker checker(barrier, streams, order, turn, members, world, control_block);
+                          Mail& mail, const Communicators& world, ControlBlock control_block) {
+  RankChecker checker(barrier, streams, order, turn, mail, world, control_block);
   if (order.kind == Order::Kind::check_late) {
     checker.with_late_ranks();
   } else {

@@ -3,6 +3,7 @@
 
 #include "benchmark/launch/control_block.hpp"
 #include "benchmark/measure/director.hpp"
+#include "benchmark/measure/mail.hpp"
 
 namespace barrier_bench::internal {
 
@@ -10,7 +11,7 @@ namespace barrier_bench::internal {
 /// A barrier that has a split form takes two in three episodes in halves. With `streams`, some of
 /// the data that it must order are written by streaming stores.
 std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Turn& turn,
-                          MPI_Comm members, const Communicators& world, ControlBlock control_block);
+                          Mail& mail, const Communicators& world, ControlBlock control_block);
 
 /// For the progress hook. A barrier that let one rank out early may strand another, so once a
 /// check has failed this throws the rank out of the barrier and back into check_barrier().

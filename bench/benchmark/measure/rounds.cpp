@@ -65,6 +65,7 @@ std::vector<Sampler> make_samplers(const MeasureContext& context) {
 void count_pvars(const MeasureContext& context, const Order& timed) {
   constexpr std::int64_t most_barriers = 1000;
   if (timed.kind != Order::Kind::time || context.pvars.empty()) return;
+  if (context.log.plan.cases[timed.subject].runs_on_threads()) return;
   const Order order{Order::Kind::count_pvars, 0, timed.subject,
                     std::min(timed.count, most_barriers)};
   std::vector<std::vector<double>> by_rank;

@@ -19,11 +19,13 @@ std::string as_messages(const TeamSchedule& schedule) {
   return text;
 }
 
-std::string as_flags(const TeamSchedule& schedule, const Parameters& parameters) {
+std::string as_flags(const TeamSchedule& schedule, const Parameters& parameters,
+                     const Locality& locality) {
   const Wiring wiring = wire(schedule, prove(schedule), flags_in(parameters));
   std::string text = to_string(parameters.at("poll"));
   for (int rank = 0; rank < std::ssize(schedule); ++rank) {
-    text += fmt::format("\n{}", wiring.words.offsets(rank, padding_in(parameters)));
+    text +=
+        fmt::format("\n{}", wiring.words.offsets(rank, Spacing::of(parameters, locality).padding));
     for (const WordAccess& access : wiring.accesses[rank]) {
       text += fmt::format("({} {} {} {})", static_cast<int>(access.kind), access.owner,
                           access.index, access.swept);
@@ -35,11 +37,11 @@ std::string as_flags(const TeamSchedule& schedule, const Parameters& parameters)
 /// All that the ranks do, written out. Empty if that is settled only as they run.
 std::string behaviour(AlgorithmSpec spec, const Lineup& lineup) {
   if (spec.algorithm->prepare) return {};
-  const Parameters parameters = spec.given = spec.resolved(spec.transport());
+  const Parameters parameters = spec.given = spec.resolved(spec.transport(), lineup.locality);
   if (!spec.algorithm->schedule) return spec.full_name();
-  std::string text;
+  std::string text(to_string(spec.transport()));
   for (const Seating& team : lineup.teams) {
-    if (spec.transport() == Transport::mpi) {
+    if (spec.transport() != Transport::shm) {
       text += as_messages(spec.schedule_on(team.locality));
       continue;
     }
@@ -47,7 +49,7 @@ std::string behaviour(AlgorithmSpec spec, const Lineup& lineup) {
     for (int member = 0; member < team.size(); ++member)
       by_node[team.seats[member].node].push_back(member);
     for (const auto& [node, members] : by_node)
-      text += as_flags(spec.schedule_on(team.among(members).locality), parameters);
+      text += as_flags(spec.schedule_on(team.among(members).locality), parameters, team.locality);
   }
   return text;
 }

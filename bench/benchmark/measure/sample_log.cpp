@@ -10,8 +10,13 @@ void SampleLog::add_sample(std::size_t index, std::int64_t episodes, std::vector
                 .position = sample_count++,
                 .episodes = episodes,
                 .preempted = was_preempted(ranks)};
-  for (const RankTimes& rank : ranks)
+  double other_threads_ns = 0;
+  for (const RankTimes& rank : ranks) {
     sample.cpu_share += rank.cpu_share / static_cast<double>(ranks.size());
+    other_threads_ns += rank.other_threads_ns;
+  }
+  sample.preempted_by_own_threads =
+      sample.preempted && other_threads_ns > slowest(ranks, &RankTimes::preempted_ns) / 2;
 
   log.tallies.resize(teams.size());
   const auto team_size = std::ssize(ranks) / std::ssize(teams);

@@ -23,6 +23,8 @@ struct Sample {
   bool preempted;
   /// The mean over the ranks.
   double cpu_share = 0;
+  /// It was preempted, and the ranks' other threads ran for long enough to explain that.
+  bool preempted_by_own_threads = false;
 };
 
 struct CaseLog {
@@ -35,6 +37,8 @@ struct CaseLog {
   Choice choice;
   /// Of one of the library's variants: what a program sets to get it.
   std::string variables;
+  /// Of a barrier among threads.
+  std::string runtime;
   /// The first case of its lineup and pattern that runs the very same barrier.
   std::optional<std::size_t> same_as;
   std::optional<double> predicted_ns;

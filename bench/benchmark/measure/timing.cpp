@@ -23,6 +23,7 @@ class CpuMeter {
     times.cpu_share = cpu_ns < wall_ns ? cpu_ns / wall_ns : 1;
     // After a sleep, time off the CPU is no sign of anything.
     times.preempted_ns = now.usage_.ru_nvcsw == usage_.ru_nvcsw ? wall_ns - cpu_ns : 0;
+    times.other_threads_ns = static_cast<double>(now.process_cpu_ns_ - process_cpu_ns_) - cpu_ns;
   }
 
   /// Not without a switch of threads: some kernels take a hypervisor's share off the CPU time too.
@@ -38,14 +39,15 @@ class CpuMeter {
     getrusage(RUSAGE_THREAD, &usage);
     return usage;
   }
-  static std::int64_t cpu_time_ns() {
+  static std::int64_t cpu_time_ns(clockid_t of) {
     timespec time{};
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    clock_gettime(of, &time);
     return time.tv_sec * 1'000'000'000 + time.tv_nsec;
   }
 
   rusage usage_ = usage_so_far();
-  std::int64_t cpu_ns_ = cpu_time_ns();
+  std::int64_t process_cpu_ns_ = cpu_time_ns(CLOCK_PROCESS_CPUTIME_ID);
+  std::int64_t cpu_ns_ = cpu_time_ns(CLOCK_THREAD_CPUTIME_ID);
   std::int64_t wall_ns_ = now_ns();
 };
 

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <deque>
+
 #include "benchmark/measure/mapping.hpp"
 #include "benchmark/measure/rank_checker.hpp"
+#include "benchmark/measure/stand_ins.hpp"
 #include "benchmark/measure/timing.hpp"
 
 namespace barrier_bench::internal {
@@ -11,10 +14,13 @@ namespace {
 
 // The address alone is worth a quarter of a barrier's time, so each round uses other cache lines.
 constexpr int slots = 64;
-constexpr std::size_t slot_bytes = 256;
 
-std::size_t offset_for(const Order& order) {
-  return static_cast<std::size_t>(order.round % slots) * slot_bytes;
+std::size_t slot_bytes(const Seating& ranks) {
+  return std::size_t{2} * default_padding(ranks.locality);
+}
+
+std::size_t offset_for(const Order& order, const Lineup& lineup) {
+  return static_cast<std::size_t>(order.round % slots) * slot_bytes(lineup);
 }
 
 }  // namespace
@@ -41,12 +47,21 @@ Worker::Worker(const Communicators& world, const Machine& machine, SampleLog& lo
   together(world.all(), [&] { allocate_memory(); });
 }
 
+Worker::~Worker() {
+  while (!kept_barriers_.empty()) kept_barriers_.erase(kept_barriers_.begin());
+}
+
 void Worker::prepare(std::size_t index, CaseLog& log) {
   const Case& planned = plan_.cases[index];
   const Seating* const mine = plan_.lineup_of(planned).team_of(world_.rank());
   if (mine == nullptr) return;
   const Seating& team = *mine;
   try {
+    if (planned.runs_on_threads()) {
+      if (world_.rank() == 0)
+        log.runtime = try_stand_ins(planned, plan_.lineup_of(planned), machine_);
+      return;
+    }
     if (team.nodes > 1 && planned.pattern.kind->needs_shared_clock) {
       throw Error(
           fmt::format("MPI says that the ranks are on {} nodes, which share no clock", team.nodes));
@@ -105,27 +120,31 @@ void Worker::allocate_memory() {
   const bool sleeps = std::ranges::count(plan_.cases, Wait::sleep, &Case::wait) > 0;
   for (const auto& each : machine_.placed) {
     move_to(each.first);
-    barrier_memory_[each.first].emplace(node, bytes + slots * slot_bytes, /*mirrored=*/sleeps);
+    barrier_memory_[each.first].emplace(node, bytes + slots * slot_bytes(each.second),
+                                        /*mirrored=*/sleeps);
   }
 }
 
 Barrier& Worker::barrier_for(const Order& order, const Communicators& team) {
   // Any other order in between may have overwritten the memory, also while this rank slept.
-  const bool still_built = barrier_ && built_for_.subject == order.subject &&
-                           built_for_.round == order.round && built_for_.serial + 1 == order.serial;
+  const bool still_built = built_for_.subject == order.subject && built_for_.round == order.round &&
+                           built_for_.serial + 1 == order.serial;
   built_for_ = order;
-  if (still_built) return *barrier_;
-
-  barrier_.reset();
   const Case& planned = plan_.cases[order.subject];
+  const bool is_kept = planned.spec.transport() != Transport::shm;
+  std::unique_ptr<Barrier>& barrier = is_kept ? kept_barriers_[order.subject] : barrier_;
+  if (barrier && (is_kept || still_built)) return *barrier;
+
+  barrier.reset();
+  const Lineup& lineup = plan_.lineup_of(planned);
   const auto progress = [this] {
     engine_.turn();
     leave_if_failed(control_block(), built_for_.serial);
   };
-  barrier_ = assemblers_.at(order.subject)
-                 ->build(team, barrier_memory_.at(plan_.lineup_of(planned).placement), progress,
-                         offset_for(order));
-  return *barrier_;
+  barrier =
+      assemblers_.at(order.subject)
+          ->build(team, barrier_memory_.at(lineup.placement), progress, offset_for(order, lineup));
+  return *barrier;
 }
 
 Reply Worker::perform(const Order& order) {
@@ -142,7 +161,7 @@ RankTimes Worker::hand_over(const Order& order, const std::vector<int>& pair, in
   const Lineup& lineup = order.lineup_in(plan_);
   const bool serves = world_.rank() == pair.front();
   const Segment& memory = barrier_memory_.at(lineup.placement).value();
-  std::byte* const line = memory.zone(lineup.seats[home].place_in_node) + offset_for(order);
+  std::byte* const line = memory.zone(lineup.seats[home].place_in_node) + offset_for(order, lineup);
   return time_hand_over(world_.all(), serves ? pair.back() : pair.front(), serves, line,
                         order.count);
 }
@@ -166,31 +185,51 @@ Reply Worker::map_pair(const Order& order) {
 }
 
 Reply Worker::run_case(const Order& order) {
-  const int rank = world_.rank();
   const Case& planned = plan_.cases[order.subject];
   const Lineup& lineup = plan_.lineup_of(planned);
   const Communicators& team = communicators(lineup, lineup.teams.size());
-  MPI_Comm members = team.all();
   const ControlOverride variant = library_.switch_to(planned.spec);
   Barrier& barrier = barrier_for(order, team);
-  const Turn turn{planned.pattern.values, order.count,         order.round,  *lineup.team_of(rank),
-                  rank_in(members),       plan_.sampling.seed, steps_per_ns_};
   synchronize(communicators(lineup, 1).all());
 
-  if (order.kind == Order::Kind::check_late || order.kind == Order::Kind::check_random) {
-    // The others are as strong as their library makes them.
-    const Algorithm& algorithm = *planned.spec.algorithm;
-    const bool streams =
-        algorithm.schedule || (!algorithm.baseline && algorithm.transport == Transport::shm);
-    return {.fault = check_barrier(barrier, streams, order, turn, members, world_, control_block()),
-            .choice = assemblers_.at(order.subject)->choice()};
-  }
-  const Inside inside(control_block()[rank], 0);
   if (order.kind == Order::Kind::count_pvars) {
+    const Inside inside(control_block()[world_.rank()], 0);
     return {.pvar_values = pvars_.observe([&] { barrier.wait(); }, order.count)};
   }
-  return {.times = time_barrier(barrier, *planned.pattern.kind, turn),
-          .choice = assemblers_.at(order.subject)->choice()};
+  MailOfRanks mail(team.all());
+  Reply reply = check_or_time(order, barrier, world_.rank(), mail);
+  reply.choice = assemblers_.at(order.subject)->choice();
+  return reply;
+}
+
+std::vector<Reply> Worker::perform_for_all(const Order& order) {
+  const Lineup& lineup = order.lineup_in(plan_);
+  const int size = lineup.team_size();
+  std::deque<MailOfThreads::Boxes> boxes;
+  while (boxes.size() < lineup.teams.size()) boxes.emplace_back(size);
+  std::vector<Reply> replies(lineup.size());
+  run_stand_ins(plan_.cases[order.subject], lineup, machine_, [&](int place, Barrier& barrier) {
+    MailOfThreads mail(boxes[place / size], place % size);
+    replies[place] = check_or_time(order, barrier, lineup.ranks[place], mail);
+    replies[place].times.other_threads_ns = 0;  // They are the team.
+  });
+  return replies;
+}
+
+Reply Worker::check_or_time(const Order& order, Barrier& barrier, int rank, Mail& mail) const {
+  const Case& planned = plan_.cases[order.subject];
+  const Seating& team = *plan_.lineup_of(planned).team_of(rank);
+  const Turn turn{planned.pattern.values,    order.count,         order.round,  team,
+                  team.member(rank).value(), plan_.sampling.seed, steps_per_ns_};
+  if (order.kind == Order::Kind::time) {
+    const Inside inside(control_block()[rank], 0);
+    return {time_barrier(barrier, *planned.pattern.kind, turn)};
+  }
+  // The others are as strong as their library makes them.
+  const Algorithm& algorithm = *planned.spec.algorithm;
+  const bool streams =
+      algorithm.schedule || (!algorithm.baseline && algorithm.transport == Transport::shm);
+  return {.fault = check_barrier(barrier, streams, order, turn, mail, world_, control_block())};
 }
 
 }  // namespace barrier_bench::internal

@@ -3,6 +3,7 @@
 
 #include "benchmark/launch/control_block.hpp"
 #include "benchmark/measure/director.hpp"
+#include "benchmark/measure/mail.hpp"
 #include "runtime/machine/progress.hpp"
 
 namespace barrier_bench::internal {
@@ -13,12 +14,18 @@ class Worker {
   /// rank's cases, those that cannot run are ruled out in `log`.
   Worker(const Communicators& world, const Machine& machine, SampleLog& log, const Library& library,
          const PvarReader& pvars);
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+  /// Collective.
+  ~Worker();
 
   [[nodiscard]] ControlBlock control_block() const {
     return ControlBlock(control_memory_->zone(0));
   }
 
   Reply perform(const Order& order);
+  /// For a case among threads: the replies of those that stand in for its ranks.
+  std::vector<Reply> perform_for_all(const Order& order);
 
  private:
   void prepare(std::size_t index, CaseLog& log);
@@ -32,6 +39,7 @@ class Worker {
   RankTimes hand_over(const Order& order, const std::vector<int>& pair, int home);
   Reply map_pair(const Order& order);
   Reply run_case(const Order& order);
+  Reply check_or_time(const Order& order, Barrier& barrier, int rank, Mail& mail) const;
 
   const Communicators& world_;
   const Machine& machine_;
@@ -48,7 +56,9 @@ class Worker {
   std::map<std::pair<std::size_t, std::vector<int>>, std::optional<Communicators>> communicators_;
   std::optional<Segment> control_memory_;
   std::map<Placement, std::optional<Segment>> barrier_memory_;
-  /// The cases take turns in the same memory, so only the latest barrier exists.
+  /// By case, those over MPI. Freeing one may take all its ranks, so they stay to the end.
+  std::map<std::size_t, std::unique_ptr<Barrier>> kept_barriers_;
+  /// The others take turns in the same memory, so only the latest exists.
   std::unique_ptr<Barrier> barrier_;
   Order built_for_;
 };

@@ -41,6 +41,8 @@ struct RankTimes {
   double cpu_share = 0;
   /// Of find_stalls(): gaps in the clock's readings that the kernel does not account for.
   double stalled_ns = 0;
+  /// The CPU time that the other threads of its process took meanwhile.
+  double other_threads_ns = 0;
 };
 
 inline double slowest(const std::vector<RankTimes>& ranks,

@@ -8,8 +8,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-// MPICH has 2,048 communicators, and a case over mpi or a rank count takes one. On several
-// nodes a rank count takes three, and with several teams twice as many.
+// MPICH has 2,048 communicators. A case over mpi or a rank count takes one, and a window another.
+// On several nodes a rank count takes three, and with several teams twice as many.
 constexpr std::size_t most_communicators = 1800;
 constexpr std::size_t most_samples = 400'000;
 constexpr int default_rounds = 100;
@@ -26,18 +26,19 @@ std::vector<AlgorithmSpec> contenders_of(const Axes& axes) {
   std::vector<AlgorithmSpec> contenders;
   std::vector<std::string> names;
   for (const AlgorithmSpec& spec : axes.algorithms) {
-    const std::optional<Transport>& own = spec.given_transport;
+    // Threads are in a run only where they were asked for, so -t is not for them.
+    const bool own = spec.given_transport || spec.transport() == Transport::threads;
     names.push_back(spec.name());
-    for (const Transport transport : own ? std::vector{*own} : axes.transports) {
+    for (const Transport transport : own ? std::vector{spec.transport()} : axes.transports) {
       if (spec.runs_on(transport)) contenders.push_back(spec.over(transport));
     }
     require_at_most(static_cast<double>(contenders.size()), most_cases, "cases or more");
   }
   if (!contenders.empty()) return contenders;
-  throw Error(fmt::format(
-      "nothing is selected: '{}' does not run over {}. Transports are shm and mpi; --list shows "
-      "which algorithms and parameters go with which",
-      fmt::join(names, ","), to_string(axes.transports.front())));
+  throw Error(
+      fmt::format("nothing is selected: '{}' does not run over {}. --list shows the transports and "
+                  "parameters of each",
+                  fmt::join(names, ","), to_string(axes.transports.front())));
 }
 
 struct Shape {
@@ -170,11 +171,15 @@ Plan make_plan(const Axes& axes, const Sampling& sampling, const Machine& machin
     if (const int count = ++times_named[each.name]; count > 1)
       each.name += fmt::format("#{}", count);
   }
-  auto communicators = static_cast<int>(std::ranges::count(
-      plan.cases, Transport::mpi, [](auto& each) { return each.spec.transport(); }));
+  int communicators = 0;
+  for (const Case& each : plan.cases) {
+    const Transport transport = each.spec.transport();
+    communicators += transport == Transport::mpi ? 1 : transport == Transport::rma ? 2 : 0;
+  }
   for (const Shape& shape : shapes)
     communicators += (machine.nodes_by_mpi > 1 ? 3 : 1) * (shape.team_count > 1 ? 2 : 1);
-  require_at_most(communicators, most_communicators, "cases over mpi and rank counts");
+  require_at_most(communicators, most_communicators,
+                  "communicators, for cases over mpi or rma and for rank counts");
 
   const bool oversubscribed = std::ranges::any_of(plan.lineups, &Seating::oversubscribed);
   plan.rounds = sampling.rounds.value_or(oversubscribed ? oversubscribed_rounds : default_rounds);

@@ -96,6 +96,7 @@ struct Case : BarrierRequest {
     return name.substr(0, name.rfind('/')) + name.substr(repeat) +
            (form == Form::split ? " split" : "");
   }
+  [[nodiscard]] bool runs_on_threads() const { return spec.transport() == Transport::threads; }
   [[nodiscard]] std::string_view wait_name() const {
     return spec.algorithm->baseline ? "library" : wait_names.at(static_cast<std::size_t>(wait));
   }

@@ -155,6 +155,28 @@ std::string describe_winners(const std::vector<Group>& groups) {
   return text;
 }
 
+/// An allreduce is a barrier and more, so it should never be the faster.
+std::string slower_than_allreduce(const std::vector<Group>& groups) {
+  constexpr double clearly = 1.05;
+  std::optional<std::pair<double, const Lineup*>> worst;
+  for (const Group& group : groups) {
+    const auto timed = [&](std::string_view name) -> const CaseLog* {
+      const auto found = std::ranges::find(group.ranked, name, &CaseResult::short_name);
+      return found != group.ranked.end() && (*found)->time_ns ? (*found)->log : nullptr;
+    };
+    const CaseLog* const barrier = timed("mpi-barrier");
+    const CaseLog* const allreduce = timed("mpi-allreduce");
+    if (barrier == nullptr || allreduce == nullptr) continue;
+    const auto ratio = paired_ratio(*barrier, *allreduce, static_cast<int>(groups.size()));
+    if (!ratio || !ratio->interval || ratio->interval->low <= clearly) continue;
+    if (!worst || ratio->median > worst->first) worst = {ratio->median, group.baseline->lineup};
+  }
+  if (!worst) return {};
+  return paragraph("", fmt::format("At {}, MPI_Barrier takes {}x as long as an MPI_Allreduce of "
+                                   "one integer. That is worth reporting to the library's makers.",
+                                   worst->second->size_in_words(), format_number(worst->first)));
+}
+
 std::string_view why_no_winner(const Results& results) {
   if (is_stalled(results)) return "stalled times show the machine's load, not the barrier";
   std::string_view why = "nothing was timed";
@@ -174,7 +196,8 @@ std::string answer(const Results& results) {
   if (groups.empty()) return fmt::format("\nNo winner: {}.\n", why_no_winner(results));
   const Group& largest = largest_of(groups);
   const bool waits = largest.baseline->lineup->team_size() > 1;
-  return "\n" + describe_winners(groups) + (waits ? how_to_get(largest, results.environment) : "");
+  return "\n" + describe_winners(groups) + slower_than_allreduce(groups) +
+         (waits ? how_to_get(largest, results.environment) : "");
 }
 
 }  // namespace barrier_bench::internal

@@ -49,7 +49,7 @@ Json record(const Explanation& explanation, const Scene& scene) {
   json["algorithm"] = explanation.asked().algorithm->name;
   json["name"] = explanation.asked().name();
   if (explanation.chooser) json["chosen"] = spec.name();
-  json["parameters"] = parameters_as_json(spec.resolved(Transport::shm));
+  json["parameters"] = parameters_as_json(spec.resolved(Transport::shm, scene.locality));
   json["ranks"] = scene.cpus.size();
   json["placement"] = to_string(scene.placement);
   json["proved"] = costs || explanation.wrong ? Json(costs.has_value()) : Json();
@@ -58,6 +58,7 @@ Json record(const Explanation& explanation, const Scene& scene) {
   json["signals"] = costs ? Json(costs->signals) : Json();
   json["writes"] = costs ? Json(costs->writes) : Json();
   json["cpus"] = scene.cpus;
+  json["cache_line_bytes"] = cache_line_bytes(scene.locality);
 
   Json& by_level = json["signals_by_level"] = costs ? Json::object() : Json();
   for (std::size_t level = 0; costs && level < scene.locality.size(); ++level) {

@@ -41,7 +41,8 @@ Json case_as_json(const CaseResult& result, const Plan& plan) {
   Json json;
   json["name"] = planned.name;
   json["algorithm"] = planned.spec.algorithm->name;
-  json["parameters"] = parameters_as_json(planned.spec.resolved(planned.spec.transport()));
+  json["parameters"] =
+      parameters_as_json(planned.spec.resolved(planned.spec.transport(), result.lineup->locality));
   json["transport"] = to_string(planned.spec.transport());
   json["ranks"] = result.lineup->team_size();
   json["teams"] = result.lineup->teams.size();
@@ -59,6 +60,7 @@ Json case_as_json(const CaseResult& result, const Plan& plan) {
     json["tried"] = log.choice.tried;
     json["left_out"] = log.choice.left_out;
   }
+  if (!log.runtime.empty()) json["runtime"] = log.runtime;
   json["same_as"] = result.same_as != nullptr ? Json(result.same_as->name) : Json();
   json["checked_episodes"] = log.checked_episodes;
   json["samples"] = log.samples.size();
@@ -109,6 +111,7 @@ Json environment_as_json(const Environment& environment, const Plan& plan) {
   json["topology"] = environment.topology;
   if (!environment.imagined_topology.empty())
     json["imagined_topology"] = environment.imagined_topology;
+  json["cache_line_bytes"] = environment.cache_line_bytes;
   json["boundaries"] = environment.boundaries;
   json["allowed_cpus"] = environment.given_cpus;
   json["cpu_quota"] = or_null(environment.cpu_quota);

@@ -60,7 +60,7 @@ std::string how_to_get(const Group& group, const Environment& environment) {
   const auto winners = std::ssize(candidates);
   candidates.insert(candidates.end(), group.ranked.begin(), group.ranked.end());
   const auto usable = std::ranges::find_if(candidates, [](const CaseResult* result) {
-    return result->time_ns && result->planned->spec.algorithm->keeps_mpi_progressing();
+    return result->time_ns && result->planned->spec.algorithm->unfit_for_programs().empty();
   });
   if (usable == candidates.end()) return {};
   const Case& planned = *(*usable)->planned;
@@ -90,7 +90,7 @@ std::string how_to_get(const Group& group, const Environment& environment) {
     options += " --plugin " + shell_word(file);
   const bool wins = usable - candidates.begin() < winners;
   return text + command_for(*(*usable)->lineup, options,
-                            wins ? "it" : "the fastest that keeps MPI progressing", environment);
+                            wins ? "it" : "the fastest that is fit for it", environment);
 }
 
 }  // namespace barrier_bench::internal

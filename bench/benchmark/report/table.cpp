@@ -49,8 +49,11 @@ std::string title(const Group& group) {
   return paragraph("", text);
 }
 
-std::string describe(const Choice& choice) {
-  if (choice.chosen.empty()) return {};
+/// What its name does not say of a case.
+std::string remark_on(const CaseLog& log) {
+  if (!log.variables.empty()) return "in a program, set " + log.variables;
+  const Choice& choice = log.choice;
+  if (choice.chosen.empty()) return log.runtime;
   const std::string text = fmt::format("chose {} of {} tried", choice.chosen, choice.tried.size());
   if (choice.left_out.empty()) return text;
   return fmt::format("{}; had no time or room for {} more", text, choice.left_out.size());
@@ -75,13 +78,12 @@ std::string not_for_programs(const Group& group) {
   std::vector<std::string> names;
   for (const CaseResult* result : group.ranked) {
     const Algorithm& algorithm = *result->planned->spec.algorithm;
-    if (!algorithm.keeps_mpi_progressing() && std::ranges::count(names, algorithm.name) == 0)
+    if (!algorithm.unfit_for_programs().empty() && std::ranges::count(names, algorithm.name) == 0)
       names.push_back(algorithm.name);
   }
   if (names.empty()) return {};
   return paragraph("  ",
-                   fmt::format("Not for barrier-run, as MPI would not progress: {}. Use any other.",
-                               listed(names, SIZE_MAX)));
+                   fmt::format("Not for barrier-run: {}. Use any other.", listed(names, SIZE_MAX)));
 }
 
 std::string times(const Group& group) {
@@ -103,8 +105,7 @@ std::string times(const Group& group) {
                 is_baseline ? "baseline" : median_text(result->speedup),
                 is_baseline ? "" : interval_text(result->speedup)};
     if (predicts) cells.push_back(log.predicted_ns ? format_number(*log.predicted_ns) : "-");
-    grid.add(with(naming(*result), cells),
-             log.variables.empty() ? describe(log.choice) : "in a program, set " + log.variables);
+    grid.add(with(naming(*result), cells), remark_on(log));
   }
   const bool unvalidated = predicts && group.baseline->lineup->team_size() > 2;
   return grid.render() + same_barriers(group) + not_for_programs(group) +

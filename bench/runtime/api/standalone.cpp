@@ -9,7 +9,7 @@ namespace {
 
 /// Over `shm`, a rank need know only those of its node.
 Seating locate_for(const AlgorithmSpec& spec, const Communicators& ranks) {
-  const bool over_mpi = spec.transport() == Transport::mpi;
+  const bool over_mpi = spec.transport() != Transport::shm;
   Seating team = locate_ranks(ranks, over_mpi ? ranks.all() : ranks.node(), ranks.node(),
                               Position::from_kernel(ranks.rank()));
   // The nodes' leaders must all wait in the same way.
@@ -31,10 +31,8 @@ AlgorithmSpec choose_for_application(std::string_view name) {
         "table gives, and `barrier-bench library --settings DIR` writes");
   }
   AlgorithmSpec wanted = Catalogue().parse_one(plain);
-  if (!wanted.algorithm->keeps_mpi_progressing()) {
-    throw Error(fmt::format("{} cannot keep MPI progressing, so it could hang a correct program",
-                            wanted.name()));
-  }
+  if (const std::string_view flaw = wanted.algorithm->unfit_for_programs(); !flaw.empty())
+    throw Error(fmt::format("{} {}, so it could break a correct program", wanted.name(), flaw));
   return wanted;
 }
 

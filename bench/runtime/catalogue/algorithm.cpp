@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/catalogue/parameters.hpp"
 #include "runtime/execute/executors.hpp"
@@ -13,13 +14,20 @@
 #include "support/text.hpp"
 
 namespace barrier_bench::internal {
+namespace {
+
+/// In the order of Transport.
+constexpr std::array transport_names{"shm", "mpi", "rma", "threads"};
+
+}  // namespace
 
 std::string_view to_string(Transport transport) {
-  return transport == Transport::shm ? "shm" : "mpi";
+  return transport_names.at(static_cast<std::size_t>(transport));
 }
 
 Transport parse_transport(std::string_view name) {
-  return static_cast<Transport>(index_of_name("transport", name, {"shm", "mpi"}));
+  return static_cast<Transport>(
+      index_of_name("transport", name, {transport_names.begin(), transport_names.end()}));
 }
 
 std::string Algorithm::foreign_file() const {
@@ -28,7 +36,7 @@ std::string Algorithm::foreign_file() const {
 }
 
 std::vector<Transport> Algorithm::transports() const {
-  return schedule && !baseline ? std::vector{Transport::shm, Transport::mpi}
+  return schedule && !baseline ? std::vector{Transport::shm, Transport::mpi, Transport::rma}
                                : std::vector{transport};
 }
 
@@ -42,6 +50,12 @@ std::vector<Parameter> Algorithm::parameters_on(Transport over) const {
   std::vector<Parameter> declared = parameters;
   if (over == Transport::shm) std::ranges::move(shm_parameters(), std::back_inserter(declared));
   return declared;
+}
+
+std::string_view Algorithm::unfit_for_programs() const {
+  if (transport == Transport::threads) return "is for threads, not ranks";
+  if (!guaranteed) return "need not be a barrier";
+  return baseline && transport == Transport::shm ? "cannot keep MPI progressing" : "";
 }
 
 std::string AlgorithmSpec::name() const {
@@ -71,14 +85,27 @@ Parameters AlgorithmSpec::resolved(Transport over) const {
   return values;
 }
 
+Parameters AlgorithmSpec::resolved(Transport over, const Locality& locality) const {
+  AlgorithmSpec fitted = *this;
+  if (over == Transport::shm && !algorithm->shm_parameters().empty())
+    fitted.given.emplace(padding_parameter().name, default_padding(locality));
+  return fitted.resolved(over);
+}
+
+void AlgorithmSpec::require_available(Form form) const {
+  if (form == Form::split && algorithm->form != Form::split)
+    throw Error(name() + " has no split form");
+  if (!algorithm->unavailable.empty()) throw Error(algorithm->unavailable);
+}
+
 TeamSchedule AlgorithmSpec::schedule_on(const Locality& locality) const {
   return schedule_all_ranks(algorithm->schedule,
-                            {0, ranks_in(locality), locality, resolved(Transport::shm)});
+                            {0, ranks_in(locality), locality, resolved(Transport::shm, locality)});
 }
 
 SharedWords AlgorithmSpec::words_on(const Locality& locality) const {
-  const Parameters parameters = resolved(Transport::shm);
-  const auto padding = static_cast<std::size_t>(padding_in(parameters));
+  const Parameters parameters = resolved(Transport::shm, locality);
+  const auto padding = static_cast<std::size_t>(Spacing::of(parameters, locality).padding);
   SharedWords words{std::vector<int>(ranks_in(locality))};
   for (Participant owner{0, ranks_in(locality), locality, parameters}; owner.rank < owner.size;
        ++owner.rank) {
@@ -94,9 +121,9 @@ SharedWords AlgorithmSpec::words_on(const Locality& locality) const {
 }
 
 std::unique_ptr<PreparedBarrier> AlgorithmSpec::prepare(int rank, const Locality& locality) const {
-  if (!algorithm->unavailable.empty()) throw Error(algorithm->unavailable);
+  require_available(Form::whole);
   const bool shm = transport() == Transport::shm;
-  const Parameters parameters = resolved(transport());
+  const Parameters parameters = resolved(transport(), locality);
   const Participant self{rank, ranks_in(locality), locality, parameters};
   if (algorithm->prepare) return algorithm->prepare(self);
   if (!algorithm->schedule)
@@ -104,8 +131,9 @@ std::unique_ptr<PreparedBarrier> AlgorithmSpec::prepare(int rank, const Locality
 
   const TeamSchedule schedule = schedule_on(locality);
   const Proof proof = prove(schedule);
-  return shm ? shm_executor(self, wire(schedule, proof, flags_in(parameters)))
-             : mpi_executor(schedule[rank]);
+  if (shm) return shm_executor(self, wire(schedule, proof, flags_in(parameters)));
+  if (transport() == Transport::rma) return rma_executor(self, wire(schedule, proof));
+  return mpi_executor(schedule[rank]);
 }
 
 }  // namespace barrier_bench::internal

@@ -5,16 +5,18 @@
 
 #include "barrier_bench/schedule.hpp"
 #include "barrier_bench/team.hpp"
+#include "barrier_bench/threads.hpp"
 #include "runtime/execute/prepared_barrier.hpp"
 
 namespace barrier_bench::internal {
 
 /// Any kind of declaration, as the catalogue keeps it. A barrier is made from one of `schedule`,
-/// `prepare` and `make`.
+/// `prepare`, `threads` and `make`.
 struct Algorithm : BarrierAlgorithm {
   std::function<Schedule(const Participant&)> schedule{};
   /// For an algorithm that picks another.
   std::function<std::unique_ptr<PreparedBarrier>(const Participant&)> prepare{};
+  ThreadsAlgorithm threads{};
   /// With `split`, all that it builds has a split form.
   Form form = Form::whole;
   /// What it was compiled against. If that is not ours, all else is left empty.
@@ -28,9 +30,8 @@ struct Algorithm : BarrierAlgorithm {
   /// Those that it takes over `shm` besides its own.
   [[nodiscard]] std::vector<Parameter> shm_parameters() const;
   [[nodiscard]] std::vector<Parameter> parameters_on(Transport over) const;
-  [[nodiscard]] bool keeps_mpi_progressing() const {
-    return !baseline || transport == Transport::mpi;
-  }
+  /// Why it cannot take the place of a program's barrier. Empty if it can.
+  [[nodiscard]] std::string_view unfit_for_programs() const;
 };
 
 /// An algorithm, and what the user said of it: "tree:radix=4/shm".
@@ -49,7 +50,11 @@ struct AlgorithmSpec {
   /// False too if a given parameter means nothing there.
   [[nodiscard]] bool runs_on(Transport over) const;
   [[nodiscard]] Parameters resolved(Transport over) const;
+  /// With the defaults of that machine.
+  [[nodiscard]] Parameters resolved(Transport over, const Locality& locality) const;
 
+  /// Throws Error unless this build can run it in that form.
+  void require_available(Form form) const;
   /// Of a schedule: all steps of the ranks in `locality`. Throws as schedule_all_ranks() does.
   [[nodiscard]] TeamSchedule schedule_on(const Locality& locality) const;
   /// Of any other barrier.

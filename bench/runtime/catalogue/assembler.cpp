@@ -26,8 +26,7 @@ Seating node_of(const Seating& team, int rank) {
 Assembler::Assembler(const BarrierRequest& request, const Seating& team, int rank)
     : request_(request), team_(team) {
   const AlgorithmSpec& spec = request.spec;
-  if (request.form == Form::split && spec.algorithm->form != Form::split)
-    throw Error(spec.name() + " has no split form");
+  spec.require_available(request.form);
   if (spec.transport() == Transport::shm && team.nodes > 1) in_node_ = node_of(team, rank);
   prepared_ = spec.prepare(members().member(rank).value(), members().locality);
 }
@@ -40,7 +39,7 @@ std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
       .waiting = {.wait = request_.wait, .crowded = team_.oversubscribed, .progress = progress},
       .form = request_.form,
       .tuning = request_.tuning};
-  if (request_.spec.transport() == Transport::mpi) {
+  if (request_.spec.transport() != Transport::shm) {
     if (!own_) own_ = Communicator::duplicate(ranks.all());
     context.communicator = own_.get();
     context.synchronize = [all = ranks.all()] { synchronize(all); };
@@ -53,7 +52,7 @@ std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
   for (const Seat& seat : members().seats)
     context.zones.push_back(memory.value().zone(seat.place_in_node) + offset);
   auto& words = *reinterpret_cast<WrapperWords*>(context.zones.front());
-  for (std::byte*& zone : context.zones) zone += default_padding;
+  for (std::byte*& zone : context.zones) zone += default_padding(team_.locality);
   if (request_.wait == Wait::nap) context.waiting.bell = &words.bell;
 
   std::unique_ptr<ProgramBarrier> barrier;

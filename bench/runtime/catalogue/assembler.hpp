@@ -28,14 +28,17 @@ class Assembler {
   Assembler& operator=(const Assembler&) = delete;
 
   /// What this rank's zone must hold. Under `sleep`, its Segment must be mirrored.
-  [[nodiscard]] std::size_t bytes() const { return prepared_->bytes() + default_padding; }
+  [[nodiscard]] std::size_t bytes() const {
+    return prepared_->bytes() + default_padding(team_.locality);
+  }
   [[nodiscard]] Choice choice() const { return prepared_->choice(); }
   /// How often the choice has been reviewed, and how long that took in all.
   [[nodiscard]] int reviews() const { return reviews_; }
   [[nodiscard]] double review_ns() const { return review_ns_; }
 
   /// Collective. Over `shm` the barrier lies `offset` bytes into the members' zones of `memory`. It
-  /// calls `progress` to keep MPI working, and may not outlive this.
+  /// calls `progress` to keep MPI working, and may not outlive this. Over MPI, destroying it may be
+  /// collective too.
   std::unique_ptr<Barrier> build(const Communicators& ranks, const std::optional<Segment>& memory,
                                  const std::function<void()>& progress, std::size_t offset = 0);
 
@@ -50,7 +53,7 @@ class Assembler {
   const Seating& team_;
   std::optional<Seating> in_node_;
   std::unique_ptr<PreparedBarrier> prepared_;
-  /// Over `mpi`, so that one barrier's stray messages harm no other.
+  /// Unless over `shm`, so that one barrier's stray messages harm no other.
   Communicator own_;
   int reviews_ = 0;
   double review_ns_ = 0;

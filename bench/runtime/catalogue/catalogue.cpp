@@ -36,7 +36,7 @@ void claim_name(const std::string& name, std::set<std::string>& taken,
 }
 
 void check_declaration(const Algorithm& algorithm) {
-  if (!algorithm.schedule && !algorithm.prepare && !algorithm.make &&
+  if (!algorithm.schedule && !algorithm.prepare && !algorithm.make && !algorithm.threads.run &&
       algorithm.unavailable.empty()) {
     throw Error(fmt::format("'{}' has neither a schedule nor a make function", algorithm.name));
   }
@@ -84,7 +84,7 @@ RegisterAlgorithm::RegisterAlgorithm(Algorithm algorithm) {
 }
 
 Catalogue::Catalogue() {
-  std::set<std::string> taken{"all"};
+  std::set<std::string> taken{"all", "rivals"};
   for (const auto& algorithm : registered_algorithms()) {
     if (const PluginInterface built_for = algorithm->built_for; !fits_this_library(built_for)) {
       throw Error(fmt::format(
@@ -114,7 +114,13 @@ std::size_t Catalogue::index_of(std::string_view name) const {
 }
 
 std::vector<AlgorithmSpec> Catalogue::choose(std::string_view item) const {
-  if (same_name(item, "all")) return all_;
+  if (const bool rivals = same_name(item, "rivals"); rivals || same_name(item, "all")) {
+    std::vector<AlgorithmSpec> group;
+    std::ranges::copy_if(all_, std::back_inserter(group), [&](const AlgorithmSpec& spec) {
+      return rivals ? spec.algorithm->baseline : spec.transport() != Transport::threads;
+    });
+    return group;
+  }
   const AlgorithmSpec& plain = all_[index_of(split(item, ':').front())];
   const Algorithm& algorithm = *plain.algorithm;
   const auto read = [&](const std::string& key, const std::string& text) {
@@ -134,7 +140,7 @@ std::vector<AlgorithmSpec> Catalogue::choose(std::string_view item) const {
 
 std::vector<AlgorithmSpec> Catalogue::parse(std::string_view list) const {
   std::vector<std::string> heads = names();
-  heads.emplace_back("all");
+  heads.insert(heads.end(), {"all", "rivals"});
   std::vector<AlgorithmSpec> chosen;
   for (const std::string& item : split_items(list, heads)) {
     const std::size_t slash = item.find('/');
@@ -193,6 +199,17 @@ RegisterBarrier::RegisterBarrier(BarrierAlgorithm algorithm,
     entry = {std::move(algorithm)};
     entry.make = make;
     entry.form = internal::Form::split;
+  });
+}
+
+RegisterThreads::RegisterThreads(ThreadsAlgorithm algorithm, PluginInterface built_for) {
+  internal::register_if_it_fits(this, built_for, [&](Algorithm& entry) {
+    entry = {{.name = algorithm.name,
+              .summary = algorithm.summary,
+              .transport = Transport::threads,
+              .baseline = true,
+              .unavailable = algorithm.unavailable}};
+    entry.threads = std::move(algorithm);
   });
 }
 

@@ -12,7 +12,8 @@ class Catalogue {
 
   /// Ours by name, then the baselines by name.
   [[nodiscard]] const std::vector<AlgorithmSpec>& all() const { return all_; }
-  /// Reads a comma list, in which `all` stands for all().
+  /// Reads a comma list, in which `rivals` stands for the baselines, and `all` for all but those
+  /// among threads.
   [[nodiscard]] std::vector<AlgorithmSpec> parse(std::string_view list) const;
   [[nodiscard]] AlgorithmSpec parse_one(std::string_view text) const;
 

@@ -7,6 +7,7 @@
 
 #include "barrier_bench/error.hpp"
 #include "runtime/execute/waiting.hpp"
+#include "runtime/machine/locality.hpp"
 #include "support/registry.hpp"
 #include "support/scale.hpp"
 #include "support/text.hpp"
@@ -38,8 +39,9 @@ bool takes_text(const Parameter& parameter) {
 const Parameter& padding_parameter() {
   static const Parameter& parameter =
       never_destroyed(Parameter{.name = "padding",
-                                .summary = "bytes from flag to flag; below 64 they share lines",
-                                .default_value = default_padding,
+                                .summary = "bytes from flag to flag; by default at least a cache "
+                                           "line, and below one they share lines",
+                                .default_value = least_default_padding,
                                 .minimum = word_bytes,
                                 .maximum = 4096});
   return parameter;

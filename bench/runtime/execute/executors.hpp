@@ -1,4 +1,4 @@
-// The two ways of running a proved schedule.
+// The ways of running a proved schedule.
 #pragma once
 
 #include <span>
@@ -10,6 +10,11 @@ namespace barrier_bench::internal {
 std::unique_ptr<PreparedBarrier> shm_executor(const Participant& self, Wiring wiring);
 
 std::unique_ptr<PreparedBarrier> mpi_executor(const Schedule& steps);
+
+std::unique_ptr<PreparedBarrier> rma_executor(const Participant& self, const Wiring& wiring);
+
+/// Between two looks at what MPI has done.
+void pause_between_tests(const Waiting& waiting, Waited& waited);
 
 /// Waits for MPI in the way that `waiting` says.
 void wait_for(std::span<MPI_Request> requests, const Waiting& waiting);

@@ -119,6 +119,17 @@ class PreparedOnMessages final : public PreparedBarrier {
 
 }  // namespace
 
+void pause_between_tests(const Waiting& waiting, Waited& waited) {
+  if (waiting.wait == Wait::yield) {
+    std::this_thread::yield();
+  } else if (waiting.wait == Wait::sleep) {
+    // MPI cannot wake a sleeper, so this is the shortest nap that the kernel gives.
+    std::this_thread::sleep_for(std::chrono::microseconds(1));
+  } else if (waiting.wait != Wait::spin) {
+    give_way(waiting.wait, waiting.crowded, waited);
+  }
+}
+
 void wait_for(std::span<MPI_Request> requests, const Waiting& waiting) {
   Waited waited;
   // One by one: MPICH's Waitall and Testall cost more, and any test advances all requests.
@@ -130,14 +141,7 @@ void wait_for(std::span<MPI_Request> requests, const Waiting& waiting) {
     for (int done = 0;;) {
       check_mpi(MPI_Test(&request, &done, MPI_STATUS_IGNORE));
       if (done != 0) break;
-      if (waiting.wait == Wait::yield) {
-        std::this_thread::yield();
-      } else if (waiting.wait == Wait::sleep) {
-        // A message cannot wake a sleeper, so this is the shortest nap that the kernel gives.
-        std::this_thread::sleep_for(std::chrono::microseconds(1));
-      } else {
-        give_way(waiting.wait, waiting.crowded, waited);
-      }
+      pause_between_tests(waiting, waited);
     }
   }
 }

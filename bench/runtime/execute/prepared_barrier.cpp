@@ -10,7 +10,7 @@ class PreparedOnWords final : public PreparedBarrier {
   PreparedOnWords(const Participant& self, const SharedWords& words, Make make)
       : parameters_(self.parameters),
         self_{self.rank, self.size, self.locality, parameters_},
-        layout_(words, padding_in(parameters_)),
+        layout_(words, Spacing::of(parameters_, self.locality)),
         make_(std::move(make)) {}
 
   [[nodiscard]] std::size_t bytes() const override { return layout_.zone_bytes(self_.rank); }

@@ -5,12 +5,18 @@
 
 namespace barrier_bench::internal {
 
-WordLayout::WordLayout(const SharedWords& words, int padding) : words_(words) {
-  const bool in_one_zone = padding < cache_line_bytes;
+Spacing Spacing::of(const Parameters& parameters, const Locality& locality) {
+  const auto given = parameters.find("padding");
+  const int* const bytes = given == parameters.end() ? nullptr : std::get_if<int>(&given->second);
+  return {bytes == nullptr ? default_padding(locality) : *bytes, cache_line_bytes(locality)};
+}
+
+WordLayout::WordLayout(const SharedWords& words, Spacing spacing) : words_(words) {
+  const bool in_one_zone = spacing.shares_lines();
   std::size_t bytes = 0;
   for (int owner = 0; owner < std::ssize(words.per_rank); ++owner) {
     blocks_.push_back(
-        {in_one_zone ? 0 : owner, in_one_zone ? bytes : 0, words.offsets(owner, padding)});
+        {in_one_zone ? 0 : owner, in_one_zone ? bytes : 0, words.offsets(owner, spacing.padding)});
     bytes += blocks_.back().offsets.back();
   }
 }

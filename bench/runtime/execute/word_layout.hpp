@@ -4,21 +4,27 @@
 #include <cstddef>
 
 #include "barrier_bench/team.hpp"
+#include "runtime/machine/locality.hpp"
 #include "runtime/schedule/wiring.hpp"
 
 namespace barrier_bench::internal {
 
-inline int padding_in(const Parameters& parameters) {
-  const auto given = parameters.find("padding");
-  const int* const bytes = given == parameters.end() ? nullptr : std::get_if<int>(&given->second);
-  return bytes == nullptr ? default_padding : *bytes;
-}
+/// How far apart words are, on which cache lines.
+struct Spacing {
+  /// `parameters` are resolved for `locality`.
+  static Spacing of(const Parameters& parameters, const Locality& locality);
+
+  [[nodiscard]] bool shares_lines() const { return padding < line_bytes; }
+
+  int padding;
+  int line_bytes;
+};
 
 /// Words lie `padding` bytes apart in their owner's zone. With less padding than a cache line the
 /// point is to share lines, so all ranks' words then follow each other in rank 0's zone.
 class WordLayout {
  public:
-  WordLayout(const SharedWords& words, int padding);
+  WordLayout(const SharedWords& words, Spacing spacing);
 
   [[nodiscard]] std::size_t zone_bytes(int rank) const;
   /// Creates the words of `owner`, with zeros between them, and their counts of sleepers if any.

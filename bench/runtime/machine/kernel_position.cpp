@@ -33,6 +33,11 @@ Position Position::from_kernel(const CpuSet& binding, unsigned numa_node, int ra
     add_level(name, sharers);
   }
   add_level("PU", to_bitmap({binding.front()}));
+  for (const char* const cache : {"index0", "index2"}) {
+    int bytes = 0;
+    std::ifstream(fmt::format("{}cache/{}/coherency_line_size", cpu, cache)) >> bytes;
+    mine.cache_line_bytes = std::max(mine.cache_line_bytes, bytes);
+  }
   return mine;
 }
 

@@ -4,7 +4,8 @@
 
 namespace barrier_bench::internal {
 
-Locality locality_of(const std::vector<Path>& paths, const std::vector<std::string>& level_names) {
+Locality locality_of(const std::vector<Path>& paths, const std::vector<std::string>& level_names,
+                     int line_bytes) {
   std::size_t depths = 0;
   for (const Path& path : paths) depths = std::max(depths, path.size());
 
@@ -16,7 +17,8 @@ Locality locality_of(const std::vector<Path>& paths, const std::vector<std::stri
       const int object = paths[rank][std::min(depth, paths[rank].size() - 1)];
       leader[rank] = first_rank.try_emplace({leader[rank], object}, rank).first->second;
     }
-    locality.push_back({depth < level_names.size() ? level_names[depth] : "PU", leader});
+    locality.push_back(
+        {depth < level_names.size() ? level_names[depth] : "PU", leader, line_bytes});
   }
   std::ranges::reverse(locality);
   return locality;
@@ -26,7 +28,8 @@ Locality locality_among(const Locality& locality, const std::vector<int>& member
   Locality among;
   for (const Level& level : locality) {
     std::map<int, int> first;
-    std::vector<int>& leader = among.emplace_back(Level{level.name}).leader;
+    std::vector<int>& leader =
+        among.emplace_back(Level{level.name, {}, level.cache_line_bytes}).leader;
     for (const int member : members)
       leader.push_back(first.try_emplace(level.leader[member], leader.size()).first->second);
   }

@@ -12,6 +12,7 @@ namespace {
 
 struct Entry {
   Seat seat;
+  int line_bytes;
   /// Real machines have about ten levels.
   std::array<int, 32> path;
   std::size_t depth;
@@ -30,13 +31,14 @@ std::vector<Field> each_of(const std::vector<Seat>& seats, Field Seat::* field) 
 }
 
 /// Above the machine stands one more level, which joins the nodes.
-Seating seat(std::vector<Seat> seats, std::vector<Path> paths, std::vector<std::string> names) {
+Seating seat(std::vector<Seat> seats, std::vector<Path> paths, std::vector<std::string> names,
+             int line_bytes) {
   for (std::size_t member = 0; member < seats.size(); ++member) {
     paths[member].front() = seats[member].node;
     paths[member].insert(paths[member].begin(), 0);
   }
   names.insert(names.begin(), "Cluster");
-  return {std::move(seats), locality_of(paths, names)};
+  return {std::move(seats), locality_of(paths, names, line_bytes)};
 }
 
 /// Returns those of the host, in its order.
@@ -75,13 +77,15 @@ Seating Seating::among(const std::vector<int>& members) const {
 }
 
 Position Position::in(const Topology& topology, int rank) {
-  return {topology.binding(), topology.path(topology.binding(), rank), topology.level_names()};
+  return {topology.binding(), topology.path(topology.binding(), rank), topology.level_names(),
+          topology.cache_line_bytes()};
 }
 
 Seating locate_ranks(const Communicators& ranks, MPI_Comm group, MPI_Comm host,
                      const Position& mine) {
   Entry own{{ranks.rank(), sched_getcpu(), ranks.neighbours().front(), rank_in(ranks.node()),
              mine.binding.size() == 1},
+            mine.cache_line_bytes,
             {},
             0};
   own.depth = std::min(mine.path.size(), own.path.size());
@@ -95,7 +99,8 @@ Seating locate_ranks(const Communicators& ranks, MPI_Comm group, MPI_Comm host,
     seats.push_back(entry.seat);
     paths.emplace_back(entry.path.begin(), entry.path.begin() + entry.depth);
   }
-  return seat(std::move(seats), std::move(paths), mine.level_names);
+  return seat(std::move(seats), std::move(paths), mine.level_names,
+              std::ranges::max(entries, {}, &Entry::line_bytes).line_bytes);
 }
 
 Seating pinned_to(const Topology* topology, const std::vector<int>& cpus) {
@@ -108,8 +113,10 @@ Seating pinned_to(const Topology* topology, const std::vector<int>& cpus) {
         {.rank = rank, .cpu = cpu, .place_in_node = rank, .crowds = !taken.insert(cpu).second});
     paths.push_back(topology != nullptr ? topology->path({cpu}, rank) : Path{0, cpu});
   }
-  return seat(std::move(seats), std::move(paths),
-              topology != nullptr ? topology->level_names() : std::vector<std::string>{"Machine"});
+  if (topology == nullptr)
+    return seat(std::move(seats), std::move(paths), {"Machine"}, Level().cache_line_bytes);
+  return seat(std::move(seats), std::move(paths), topology->level_names(),
+              topology->cache_line_bytes());
 }
 
 std::vector<int> first_ranks(int count) {

@@ -50,6 +50,7 @@ struct Position {
   CpuSet binding;
   Path path;
   std::vector<std::string> level_names;
+  int cache_line_bytes = Level().cache_line_bytes;
 };
 
 /// Collective over `group`, which is all of `ranks` or their node. Only those of `host`, a part of

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "barrier_bench/error.hpp"
 #include "support/text.hpp"
@@ -91,6 +92,22 @@ std::optional<std::string> Topology::processor() const {
     if (model != nullptr) return std::string(trim(model));
   }
   return std::nullopt;
+}
+
+int Topology::cache_line_bytes() const {
+  constexpr unsigned most = 4096;
+  unsigned longest = 0;
+  for (int depth = 0; depth < hwloc_topology_get_depth(get()); ++depth) {
+    if (hwloc_obj_type_is_dcache(hwloc_get_depth_type(get(), depth)) == 0) continue;
+    for (hwloc_obj_t at = hwloc_get_obj_by_depth(get(), depth, 0); at != nullptr;
+         at = at->next_cousin)
+      longest = std::max(longest, at->attr->cache.linesize);
+  }
+  if (longest == 0) return Level().cache_line_bytes;
+  if (std::has_single_bit(longest) && longest <= most) return static_cast<int>(longest);
+  throw Error(
+      fmt::format("the topology has cache lines of {} bytes, which is no power of two up to {}",
+                  longest, most));
 }
 
 Path Topology::path(const CpuSet& cpus, int rank) const {

@@ -33,6 +33,8 @@ class Topology {
   /// "2 packages, 2 NUMA nodes, 2 L3s, 40 cores, 80 threads".
   [[nodiscard]] std::string summary() const;
   [[nodiscard]] std::optional<std::string> processor() const;
+  /// The longest of any cache, or the usual length if hwloc knows none.
+  [[nodiscard]] int cache_line_bytes() const;
 
   /// The path of a rank that may run on any of `cpus`. Below the smallest object that covers them
   /// it shares nothing with anybody, which `rank` is needed to say.

@@ -222,19 +222,19 @@ class Messages final : public Player {
 
 class SharedMemory final : public Player {
  public:
-  SharedMemory(const Wiring& wiring, int padding, const PairTime& hand_over_ns)
+  SharedMemory(const Wiring& wiring, Spacing spacing, const PairTime& hand_over_ns)
       : Player(wiring, hand_over_ns) {
     // Narrow padding puts all ranks' words in a row; otherwise each rank's begin a line.
     std::size_t start = 0;
     std::size_t latest = SIZE_MAX;
     for (int rank = 0; rank < ranks(); ++rank) {
-      const std::vector<std::size_t> offsets = wiring.words.offsets(rank, padding);
+      const std::vector<std::size_t> offsets = wiring.words.offsets(rank, spacing.padding);
       for (auto offset = offsets.begin(); offset + 1 != offsets.end(); ++offset) {
-        const std::size_t line = (start + *offset) / cache_line_bytes;
+        const std::size_t line = (start + *offset) / spacing.line_bytes;
         if (std::exchange(latest, line) != line) lines_.emplace_back();
         line_of_word_.push_back(static_cast<int>(lines_.size()) - 1);
       }
-      start = padding < cache_line_bytes ? start + offsets.back() : (latest + 1) * cache_line_bytes;
+      start = spacing.shares_lines() ? start + offsets.back() : (latest + 1) * spacing.line_bytes;
     }
   }
 
@@ -314,7 +314,7 @@ std::vector<Transfer> Prediction::critical_path() const {
 
 Prediction Modelled::predict(const PairTime& pair_ns, Detail detail) const {
   return transport == Transport::mpi ? Messages(wiring, pair_ns).predict(detail)
-                                     : SharedMemory(wiring, padding, pair_ns).predict(detail);
+                                     : SharedMemory(wiring, spacing, pair_ns).predict(detail);
 }
 
 double bound_ns(int ranks, const PairTime& hand_over_ns) {

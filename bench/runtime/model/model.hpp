@@ -4,8 +4,7 @@
 
 #include <functional>
 
-#include "barrier_bench/team.hpp"
-#include "runtime/schedule/wiring.hpp"
+#include "runtime/execute/word_layout.hpp"
 
 namespace barrier_bench::internal {
 
@@ -45,7 +44,7 @@ struct Modelled {
   /// Over `mpi`, each store is a message.
   Transport transport;
   Wiring wiring;
-  int padding;
+  Spacing spacing;
 
   /// `pair_ns` is for a message or a hand-over, as the transport has it. Throws Error if the
   /// accesses make no barrier that ends.

@@ -11,10 +11,11 @@ std::optional<Modelled> model_of(const AlgorithmSpec& spec, const Locality& loca
   const Algorithm& algorithm = *spec.algorithm;
   const Transport transport = spec.transport();
   const bool shm = transport == Transport::shm;
-  if (!spec.runs_on(transport) || !(algorithm.schedule || (shm && algorithm.accesses)))
-    return std::nullopt;
-  const Parameters parameters = spec.resolved(transport);
-  Modelled modelled{transport, {}, padding_in(parameters)};
+  const bool is_known = shm ? algorithm.schedule || algorithm.accesses
+                            : algorithm.schedule && transport == Transport::mpi;
+  if (!is_known || !spec.runs_on(transport)) return std::nullopt;
+  const Parameters parameters = spec.resolved(transport, locality);
+  Modelled modelled{transport, {}, Spacing::of(parameters, locality)};
   if (algorithm.schedule) {
     const TeamSchedule schedule = spec.schedule_on(locality);
     if (count_signals(schedule) > signals_per_rank * schedule.size())

@@ -59,7 +59,7 @@ struct Climb {
   [[nodiscard]] std::vector<Value> values_for(const Parameter& parameter, const Value& current,
                                               const Locality& locality) const {
     if (parameter.name == poll_parameter().name) return {};  // The model does not know it.
-    if (parameter.name == padding_parameter().name) return {default_padding, word_bytes};
+    if (parameter.name == padding_parameter().name) return {default_padding(locality), word_bytes};
     if (at.algorithm->name == "layered" && parameter.name == "levels")
       return other_levels(std::get<std::string>(current), locality);
     std::vector<Value> values(parameter.choices.begin(), parameter.choices.end());
@@ -72,14 +72,15 @@ struct Climb {
 
   [[nodiscard]] std::vector<AlgorithmSpec> neighbours(Transport transport,
                                                       const Locality& locality) const {
-    const Parameters current = at.resolved(transport);
+    const Parameters current = at.resolved(transport, locality);
+    const Parameters defaults = AlgorithmSpec{at.algorithm}.resolved(transport, locality);
     std::vector<AlgorithmSpec> found;
     for (const Parameter& parameter : at.algorithm->parameters_on(transport)) {
       if (fixed.contains(parameter.name)) continue;
       for (const Value& value : values_for(parameter, current.at(parameter.name), locality)) {
         Parameters& given = found.emplace_back(at).given;
         given[parameter.name] = value;
-        if (value == parameter.default_value) given.erase(parameter.name);
+        if (value == defaults.at(parameter.name)) given.erase(parameter.name);
       }
     }
     return found;
@@ -109,7 +110,7 @@ double fingerprint(const Modelled& barrier) {
   std::size_t start = 0;
   for (int rank = 0; rank < std::ssize(wiring.accesses); ++rank) {
     mix(hash, wiring.accesses[rank]);
-    const std::vector<std::size_t> offsets = wiring.words.offsets(rank, barrier.padding);
+    const std::vector<std::size_t> offsets = wiring.words.offsets(rank, barrier.spacing.padding);
     std::for_each(offsets.begin(), offsets.end() - 1, [&](auto each) { mix(hash, start + each); });
     start += offsets.back();
   }

@@ -19,9 +19,6 @@ struct SharedWords {
 };
 
 inline constexpr int word_bytes = 4;
-inline constexpr int cache_line_bytes = 64;
-/// Two cache lines, since processors fetch lines in pairs.
-inline constexpr int default_padding = 128;
 
 struct Wiring {
   SharedWords words;

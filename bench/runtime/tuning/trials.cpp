@@ -104,7 +104,7 @@ std::vector<std::string> Trials::drop_what_cannot_run(std::vector<AlgorithmSpec>
   combine(context.communicator, needed);
   std::vector<std::string> dropped;
   for (std::size_t index = list.size(); index-- > 0;) {
-    if (needed[index] <= room) continue;
+    if (needed[index] <= static_cast<double>(room())) continue;
     dropped.push_back(list[index].name());
     list.erase(list.begin() + static_cast<std::ptrdiff_t>(index));
   }
@@ -114,7 +114,8 @@ std::vector<std::string> Trials::drop_what_cannot_run(std::vector<AlgorithmSpec>
 std::unique_ptr<Barrier> Trials::build(const AlgorithmSpec& spec, BuildContext context,
                                        int address) {
   if (is_librarys(spec)) return std::make_unique<LibrarysBarrier>(context.communicator);
-  for (std::byte*& zone : context.zones) zone += static_cast<std::size_t>(address) * address_bytes;
+  for (std::byte*& zone : context.zones)
+    zone += static_cast<std::size_t>(address) * address_bytes();
   const auto poll = spec.given.find("poll");
   context.poll =
       poll == spec.given.end() ? Poll() : poll_named(std::get<std::string>(poll->second));

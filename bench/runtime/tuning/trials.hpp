@@ -12,10 +12,8 @@ class Trials {
   /// `locality` must outlive it.
   Trials(int rank, const Locality& locality) : rank_(rank), locality_(locality) {}
 
-  /// What a candidate may take of a rank's zone, and how far apart its addresses are.
-  static constexpr std::size_t room = 128 * std::size_t{default_padding};
-  static constexpr std::size_t address_bytes = 256;
-  static constexpr std::size_t bytes = room + addresses * address_bytes;
+  /// Of a rank's zone.
+  [[nodiscard]] std::size_t bytes() const { return room() + addresses * address_bytes(); }
 
   /// Takes those out that some rank cannot build, or has no room for. Returns their names.
   std::vector<std::string> drop_what_cannot_run(std::vector<AlgorithmSpec>& list,
@@ -27,6 +25,12 @@ class Trials {
   std::unique_ptr<Barrier> build(const AlgorithmSpec& spec, BuildContext context, int address);
 
  private:
+  /// What a candidate may take, and how far apart its addresses are.
+  [[nodiscard]] std::size_t room() const { return std::size_t{128} * default_padding(locality_); }
+  [[nodiscard]] std::size_t address_bytes() const {
+    return std::size_t{2} * default_padding(locality_);
+  }
+
   PreparedBarrier& prepared(const AlgorithmSpec& spec);
   std::unique_ptr<Barrier> build_as_in_use(const AlgorithmSpec& spec, const BuildContext& context,
                                            int address);

@@ -24,7 +24,7 @@ class Tuned final : public PreparedBarrier {
     }
   }
 
-  [[nodiscard]] std::size_t bytes() const override { return Trials::bytes; }
+  [[nodiscard]] std::size_t bytes() const override { return trials_.bytes(); }
 
   [[nodiscard]] Choice choice() const override {
     if (winners_.empty()) return {};

@@ -7,10 +7,7 @@ from barrier_tools.plot import style
 from barrier_tools.plot.sheet import Sheet
 
 MOST_HOSTS = 60
-_LOOKS = {
-    "shm": {"label": "over shared memory", "marker": "o", "color": "#0072B2"},
-    "mpi": {"label": "over messages", "marker": "s", "color": "#D55E00", "markerfacecolor": "none"},
-}
+_LOOKS = {"shm": ("o", style.BLUE), "mpi": ("s", "#D55E00"), "rma": ("D", "#009E73")}
 
 
 def by_host(sheet: Sheet, hosts: Hosts) -> None:
@@ -28,13 +25,13 @@ def by_host(sheet: Sheet, hosts: Hosts) -> None:
     axes.axvline(1, **style.HAND_OVER_LINE)
     for index, (transport, launches) in enumerate(sorted(hosts.slowness.items())):
         points = [
-            (ratio, row + 0.15 - 0.3 * index)
+            (ratio, row + 0.3 - 0.6 * (index + 0.5) / len(hosts.slowness))
             for row, host in enumerate(shown)
             for ratio in launches.get(host, [])
         ]
-        axes.plot(
-            *zip(*points), linestyle="", markersize=4.5, alpha=0.7, **_LOOKS.get(transport, {})
-        )
+        marker, colour = _LOOKS.get(transport, ("^", style.GREY))
+        look = style.filled(transport, colour) | {"label": style.OVER.get(transport, transport)}
+        axes.plot(*zip(*points), linestyle="", marker=marker, markersize=4.5, alpha=0.7, **look)
     names = [
         style.wrapped(host, 40) + " (stands out)" * (host in hosts.standing_out) for host in shown
     ]

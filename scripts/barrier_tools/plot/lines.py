@@ -252,7 +252,9 @@ def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str, wha
     bottom = 1.4 + 0.55 * longest if across.slanted else 1.6 + 1.3 * bool(across.label)
     alone = len(panels) == 1 and not sheet.size
     letters = 34 if alone else 24
-    sheet.explain(style.MARKERS_EXPLAINED)
+    sheet.explain(
+        style.explain_markers(at.series for each in panels for at in each.lines if at.series)
+    )
     if any(at.oversubscribed for each in panels for line in each.lines for at in line.measured):
         sheet.note("Crossed points had more ranks than CPUs, and show the scheduler.")
     panels = _within_limits(sheet, panels, letters, top + bottom)

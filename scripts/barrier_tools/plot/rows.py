@@ -191,7 +191,8 @@ def _draw_panel(sheet: Sheet, axes: Axes, panel: _Panel, rows: list[Series], kin
 
 def draw_rows(sheet: Sheet, sets: list[ResultSet], scene: Scene, kind: Kind, unit: str) -> None:
     panels = [panel for each in sets if (panel := _Panel(each, scene, kind)).cases]
-    sheet.explain(f"A star marks a winner. {kind.explanation} {style.MARKERS_EXPLAINED}")
+    markers = style.explain_markers(series for panel in panels for series in panel.rows)
+    sheet.explain(f"A star marks a winner. {kind.explanation} {markers}")
     panels = panels[: sheet.fitting(len(panels), "sets")]
     top = 1.3 + 1.4 * kind.has_speed_ups + 1.6 * (len(sets) > 1)
     rows = _choose_rows(sheet, panels, top + 2.8)

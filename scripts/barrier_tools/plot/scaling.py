@@ -19,7 +19,6 @@ from barrier_tools.summary import ResultSet, Summary
 
 # With no more barriers than this, there is nothing to choose.
 FEW = 8
-OVER = {"shm": "over shared memory", "mpi": "over messages"}
 UNVALIDATED = "Over shared memory they are unvalidated above 2 ranks."
 
 
@@ -226,7 +225,7 @@ def families(results: ResultSet, view: list[Scene]) -> dict[str, list[Line]]:
                 and not each.is_mpi_barrier
             ]
             if members:
-                found[f"{family} {OVER.get(transport, transport)}"] = references + members
+                found[f"{family} {style.OVER.get(transport, transport)}"] = references + members
     return found if len(lines) > FEW else {}
 
 
@@ -247,7 +246,7 @@ def predicted_scaling(sheet: Sheet, predictions: list[Prediction]) -> None:
     references += [line for series, line in lines.items() if series.is_mpi_barrier]
     boundaries = max(predictions, key=lambda each: each.scene.ranks).boundaries
     panels = []
-    for transport, title in OVER.items():
+    for transport, title in style.OVER.items():
         own = [line for series, line in lines.items() if series.transport == transport]
         if own:
             drawn = references + [line for line in own if line not in references]

@@ -64,8 +64,10 @@ def _is(item: str, name: str, parameters: Parameters) -> bool:
 
 def _is_barrier(item: str, subject: Subject) -> bool:
     name, _, transport = item.partition("/")
-    return transport in ("", subject.series.transport) and _is(
-        name, subject.series.algorithm, subject.parameters
+    series = subject.series
+    is_rival = name == "rivals" and series.wait == "library"
+    return transport in ("", series.transport) and (
+        is_rival or _is(name, series.algorithm, subject.parameters)
     )
 
 
@@ -115,7 +117,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("what to draw and export, written as for barrier-bench")
     for flags, example in (
         (("-a", "--algorithm"), "tuned,tree:radix=2..4/shm; a name alone takes all its cases"),
-        (("-t", "--transport"), "shm or mpi"),
+        (("-t", "--transport"), "shm, mpi, rma or threads"),
         (("--ranks",), "2,4,8 or 2..16 or pow2,all"),
         (("--pattern",), "back-to-back,late:delay=5us"),
     ):
@@ -152,7 +154,8 @@ class Selection:
         return self._ranks.takes(subject) and self._patterns.takes(subject)
 
     def takes(self, subject: Subject) -> bool:
-        # A name's own transport holds whatever -t says.
+        # A name's own transport holds whatever -t says, and so do threads that -a asks for.
         has_own = any("/" in item for item in self._barriers.naming(subject))
+        has_own |= subject.series.transport == "threads" and self.names_barriers
         is_over = has_own or self._transports.takes(subject)
         return is_over and self._barriers.takes(subject) and self.takes_scene(subject)

@@ -62,14 +62,23 @@ FAMILIES: dict[str, dict[str, tuple[Any, str]]] = {
         "ck-centralized": ((5, 0, 180), "#D99100"),
         "ck-dissemination": ((4, 1, 0), BLUE),
         "pthread": ((6, 1, 0), "#009E73"),
+        "openmp": ((3, 0, 30), "#CC79A7"),
+        "std-barrier": ((3, 0, 210), "#8A8A1E"),
     },
     "The library's calls": {
         "mpi-ibarrier": ((4, 1, 45), "#7B3294"),
         "mpi-persistent": ((5, 1, 180), "#D55E00"),
+        "mpi-allreduce": ((6, 1, 30), "#2B9BA8"),
+        "mpi-win-fence": ((7, 0, 0), "#882255"),
         "mpi-barrier": ("8", "#8C510A"),
     },
 }
-MARKERS_EXPLAINED = "Filled markers run over shared memory, and hollow ones over messages."
+OVER = {
+    "shm": "over shared memory",
+    "mpi": "over messages",
+    "rma": "over one-sided MPI",
+    "threads": "among threads",
+}
 PLUG_INS = "Plug-ins"
 CLASSICS = ("dissemination", "recursive-doubling", "tree", "sense-reversal")
 
@@ -94,16 +103,29 @@ def colours_for(lines: Iterable[Series]) -> dict[Series, str]:
     return colours | dict(zip((each for each in lines if each not in colours), free))
 
 
+def explain_markers(lines: Iterable[Series]) -> str:
+    has_rma = any(each.transport == "rma" for each in lines)
+    return "Filled markers run over shared memory, and hollow ones over messages." + (
+        " Half-filled ones run over one-sided MPI." * has_rma
+    )
+
+
+def filled(transport: str, colour: str) -> dict[str, str]:
+    return {
+        "color": colour,
+        "markerfacecolor": "white" if transport == "mpi" else colour,
+        "markerfacecoloralt": "white",
+        "fillstyle": "left" if transport == "rma" else "full",
+    }
+
+
 def marked(series: Series, colour: str) -> dict[str, Any]:
-    """Filled over shared memory, and hollow over messages."""
     # A plug-in's marker comes from its name, not from which others are plotted with it.
     points = (3, 7, 8, 10)[zlib.crc32(series.algorithm.encode(errors="replace")) % 4]
     marker, _ = _LOOKS.get(series.algorithm, ((points, 1, 0), None))
-    return {
-        "color": colour,
+    return filled(series.transport, colour) | {
         "marker": marker,
         "markersize": 7.5 if marker == "*" or isinstance(marker, tuple) else 5,
-        "markerfacecolor": colour if series.transport == "shm" else "white",
     }
 
 

@@ -7,4 +7,9 @@ std::unique_ptr<PreparedBarrier> mpi_executor(const Schedule& /*steps*/) {
   throw Error("there is no MPI here");
 }
 
+std::unique_ptr<PreparedBarrier> rma_executor(const Participant& /*self*/,
+                                              const Wiring& /*wiring*/) {
+  throw Error("there is no MPI here");
+}
+
 }  // namespace barrier_bench::internal

@@ -10,11 +10,12 @@ RankTimes run_work(Barrier& barrier, const Turn& turn) {
   const std::int64_t steps =
       std::llround(static_cast<double>(turn.values.at("time_ns")) * turn.steps_per_ns);
   const auto bytes = static_cast<std::size_t>(turn.values.at("bytes"));
-  static std::vector<unsigned char> memory;  // Kept, so that only one sample meets new pages.
+  const auto line_bytes = static_cast<std::size_t>(cache_line_bytes(turn.team.locality));
+  thread_local std::vector<unsigned char> memory;  // Kept, so that only one sample meets new pages.
   memory.resize(std::max(memory.size(), bytes));
   auto work = [&, state = std::uint64_t{1}, lines = memory.data()]() mutable {
     state = compute(state, steps);
-    for (std::size_t offset = 0; offset < bytes; offset += cache_line_bytes) ++lines[offset];
+    for (std::size_t offset = 0; offset < bytes; offset += line_bytes) ++lines[offset];
     asm volatile("" ::: "memory");
   };
 

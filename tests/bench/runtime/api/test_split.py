@@ -16,7 +16,7 @@ TWO_NODES = pytest.param({"MPIR_CVAR_NUM_CLIQUES": "2"}, marks=mpich_only, id="t
 
 @pytest.mark.parametrize("env", [pytest.param({}, id="one node"), TWO_NODES])
 def test_calls_in_order_pass_and_those_out_of_order_are_errors(env):
-    names = ["", "tree", "grouped-counter:size=2", "tree/mpi", "mpi-ibarrier"]
+    names = ["", "tree", "grouped-counter:size=2", "tree/mpi", "tree/rma", "mpi-ibarrier"]
     done = succeeds(mpiexec(3, CALLS, *names, env=env))
     assert done.stdout.splitlines() == REFUSALS * len(names)
 
