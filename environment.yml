@@ -7,7 +7,9 @@ dependencies:
   - cxx-compiler
   - meson
   - pkg-config
-  - mpich  # Leave it out to build on your site's MPI: see docs/installing.md.
+  - help2man
+  - mpich  # The scripts leave these two out where a site's MPI is loaded.
+  - mpi4py
   - libhwloc
   - libxml2-devel  # hwloc.pc asks for it.
   - benchmark
@@ -23,5 +25,5 @@ dependencies:
   - tabulate
   - gtest
   - pytest
+  - pytest-xdist
   - gfortran
-  - mpi4py

@@ -6,7 +6,13 @@ project(
 )
 
 fs = import('fs')
+least = {}
+foreach line : fs.read('scripts/least-versions').strip().split('\n')
+  least += {line.split()[0]: '>=' + line.split()[1]}
+endforeach
 cpp = meson.get_compiler('cpp')
+assert(cpp.get_id() != 'gcc' or cpp.version().version_compare(least['c++']),
+       'GCC ' + cpp.version() + ' is too old; it must be ' + least['c++'])
 # Ranks are ints, as in MPI, and index vectors everywhere.
 add_project_arguments('-Wconversion', '-Wno-sign-conversion', language: 'cpp')
 # In a unity build, a file's locals would shadow other files' names.
@@ -25,7 +31,7 @@ endif
 precompiled = meson.project_source_root() / 'bench/support/pch/common.hpp'
 
 # MPI: from the compiler if that is a wrapper such as mpicxx, else by pkg-config.
-mpi_probe = '#include <mpi.h>\nint main() { return MPI_Init(nullptr, nullptr); }'
+mpi_probe = '#include <mpi.h>\nstatic_assert(MPI_VERSION >= 3);\nint main() { return MPI_Init(nullptr, nullptr); }'
 mpi_package = get_option('mpi')
 if mpi_package == 'auto'
   mpi_package = cpp.links(mpi_probe, name: 'MPI from the compiler alone') ? 'compiler' : 'mpich'
@@ -53,7 +59,7 @@ else
   mpi_suffix = mpi_package.startswith('ompi') ? '.openmpi' : '.' + mpi_package
 endif
 assert(cpp.links(mpi_probe, dependencies: mpi, name: 'an MPI program'),
-       'An MPI program does not link with -Dmpi=' + mpi_package + '. Try CXX=mpicxx instead')
+       'An MPI 3 program does not link with -Dmpi=' + mpi_package + '. Try CXX=mpicxx instead')
 
 launcher = get_option('mpiexec')
 foreach candidate : [mpi_bin / 'mpiexec' + mpi_suffix, mpi_bin / 'mpiexec']
@@ -63,16 +69,18 @@ foreach candidate : [mpi_bin / 'mpiexec' + mpi_suffix, mpi_bin / 'mpiexec']
 endforeach
 launcher = launcher == '' ? 'mpiexec' : launcher
 
-fmt = dependency('fmt', version: '>=9', include_type: 'system')
+fmt = dependency('fmt', version: least['fmt'], include_type: 'system')
 # hwloc 3 changes the signatures of functions that we call.
-hwloc = dependency('hwloc', version: ['>=2.5', '<3'], include_type: 'system')
-json = dependency('nlohmann_json', include_type: 'system')
+hwloc = dependency('hwloc', version: [least['hwloc'], '<3'], include_type: 'system')
+json = dependency('nlohmann_json', version: least['nlohmann_json'], include_type: 'system')
+google_benchmark = dependency('benchmark', version: least['benchmark'], include_type: 'system')
+cli11 = dependency('CLI11', version: least['CLI11'], include_type: 'system')
 threads = dependency('threads')
 dl = dependency('dl')
 
 # Installed programs find our library relative to themselves, and the others where they were built.
 dependency_rpath = []
-foreach package : [fmt, hwloc, mpi, dependency('benchmark')]
+foreach package : [fmt, hwloc, mpi, google_benchmark]
   folder = package.get_variable('libdir', default_value: '/usr/lib')
   if not folder.startswith('/usr/lib') and folder not in dependency_rpath
     dependency_rpath += folder
@@ -105,8 +113,9 @@ barrier_run = executable(
 )
 # Building barrier-run alone would leave it without what it loads.
 alias_target('drop-in', barrier_run, drop_in_libraries)
+programs = {'bench': barrier_bench, 'run': barrier_run}
 foreach tool : tools
-  configure_file(
+  script = configure_file(
     input: tool_template,
     output: 'barrier-' + tool,
     configuration: {
@@ -115,9 +124,40 @@ foreach tool : tools
       'PACKAGE_FOLDER': meson.project_source_root() / 'scripts',
     },
   )
+  programs += python_has_packages ? {tool: script} : {}
 endforeach
+
+purposes = {
+  'bench': 'time barrier algorithms inside one node',
+  'run': 'give an MPI program a faster barrier, or profile it',
+  'sweep': 'repeat launches of barrier-bench or of a program',
+  'plot': 'draw the results of barrier-bench',
+  'compare': 'compare the results of barrier-bench',
+}
+help2man = find_program('help2man', required: get_option('man'))
+foreach name, program : help2man.found() ? programs : {}
+  custom_target(
+    output: 'barrier-' + name + '.1',
+    input: program,
+    command: [help2man, '--no-info', '--help-option=--help-all', '--output=@OUTPUT@',
+              '--name=' + purposes[name], '--source=barrier-bench ' + meson.project_version(),
+              '--version-string=' + meson.project_version(),
+              meson.project_build_root() / 'barrier-' + name],
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endforeach
+configure_file(
+  input: 'scripts/env.sh.in',
+  output: 'env.sh',
+  configuration: {
+    'BUILD': meson.project_build_root().replace('\'', '\'\\\'\''),
+    'LAUNCHER': launcher.replace('\'', '\'\\\'\''),
+    'TOOLS': fs.parent(meson_path).replace('\'', '\'\\\'\''),
+  },
+)
 
 subdir('tests')
 
 summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found(), 'OpenMP': openmp.found(),
-         'libdw': dw.found()})
+         'libdw': dw.found(), 'Man pages': help2man.found()})

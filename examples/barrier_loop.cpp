@@ -3,7 +3,7 @@
 //   barrier_loop [BARRIERS [WORK_NS]]
 //
 // With WORK_NS, each rank works before each barrier for a random time of 0 to twice that.
-// Prints the nanoseconds per turn of the loop, as the median of eleven batches.
+// Prints the nanoseconds per iteration of the loop, as the median of eleven batches.
 #include <mpi.h>
 
 #include <algorithm>
@@ -27,7 +27,7 @@ int main(int argc, char** argv) {
   std::array<double, 11> batches{};
   for (double& nanoseconds : batches) {
     const double start = MPI_Wtime();
-    for (int turn = 0; turn < barriers; ++turn) {
+    for (int iteration = 0; iteration < barriers; ++iteration) {
       if (work_ns > 0) {
         using Clock = std::chrono::steady_clock;
         const auto end = Clock::now() + std::chrono::nanoseconds(any_work(random));

@@ -9,6 +9,7 @@ foreach name : [fs.parent(meson_path) / 'python3', '/usr/bin/python3', 'python3'
     endif
   endif
 endforeach
+python_has_packages = not python.startswith('/usr/bin/env')
 
 tools = ['compare', 'plot', 'sweep']
 tool_template = files('tool.py.in')

@@ -83,6 +83,17 @@ mpich_only = pytest.mark.skipif(OPEN_MPI, reason="uses a setting of MPICH's")
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Most tests of bench/ keep two CPUs busy. The others compile, draw or wait."""
+    calm = re.compile(
+        "test_explain|test_first_choice|test_refusals|slow_or_absent|suspended|last_words"
+    )
+    for item in items:
+        if item.nodeid.startswith("tests/bench/") and not calm.search(item.nodeid):
+            item.add_marker("spins")
+
+
 def mpiexec(ranks, *command, env=None, cwd=None):
     return run(LAUNCHER, "-n", ranks, *command, env=env, cwd=cwd)
 

@@ -63,7 +63,7 @@ def test_the_example_plugin_is_listed_proved_verified_and_timed(bench, tmp_path)
 
 def test_the_barrier_in_the_manual_is_correct(bench, tmp_path):
     source = tmp_path / "tickets.cpp"
-    source.write_text((ROOT / "docs/plugins.md").read_text().split("```cpp")[1].split("```")[0])
+    source.write_text((ROOT / "docs/algorithms.md").read_text().split("```cpp")[1].split("```")[0])
     verified = bench(3, *CHECK, "--plugin", build(source, tmp_path, *PLUGIN), "-a", "tickets")
     assert [case["status"] for case in verified.cases] == ["ok", "ok"]
 

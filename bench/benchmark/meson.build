@@ -18,8 +18,8 @@ build_info = configure_file(
 bench_dependencies = [
   runtime,
   fmt,
-  dependency('benchmark', include_type: 'system'),
-  dependency('CLI11', include_type: 'system'),
+  google_benchmark,
+  cli11,
   json,
   dl,
 ]
@@ -58,6 +58,7 @@ bench_library = static_library(
   'analysis/results.cpp',
   'analysis/winners.cpp',
   'cli/command_line.cpp',
+  'cli/help.cpp',
   'cli/latency_source.cpp',
   'cli/request.cpp',
   'cli/spreadsheet.cpp',
@@ -89,7 +90,7 @@ bench_library = static_library(
   'mpi_library/tool_interface.cpp',
   'plan/boundaries.cpp',
   'plan/core_kinds.cpp',
-  'plan/lineup.cpp',
+  'plan/team_set.cpp',
   'plan/placement.cpp',
   'plan/plan.cpp',
   'report/answer.cpp',

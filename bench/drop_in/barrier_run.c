@@ -13,16 +13,21 @@
 #define SHIM "libbarrier_bench_preload.so"
 
 static const char usage[] =
-    "Runs an MPI program with a faster MPI_Barrier, or profiles its barriers.\n"
-    "Usage: mpiexec -n 8 barrier-run [OPTIONS] PROGRAM [ARGUMENTS]\n\n"
-    "  -a, --algorithm NAME  One of barrier-bench --list, as in tree:radix=4/shm [tuned]\n"
-    "  --tuning FILE.json    The winners that `barrier-bench tune` has stored, for tuned\n"
+    "Usage: barrier-run [OPTIONS] PROGRAM [ARGUMENTS]\n"
+    "Run an MPI program with a faster MPI_Barrier, or profile its barriers.\n\n"
+    "Options:\n"
+    "  -a, --algorithm NAME  One of barrier-bench --list, or mpi-barrier [tuned]\n"
+    "  --tuning FILE.json    The winners that `barrier-bench tune` has stored\n"
     "  --wait adaptive|nap   With nap, ranks sleep through long waits [adaptive]\n"
-    "  --profile FILE.json   Record what barriers cost, and where. -a mpi-barrier replaces none\n"
-    "  --plugin FILE.so      Load more algorithms; repeatable\n"
-    "  --verbose             At the end, say which barriers ran, and why\n"
-    "  -h, --help; --version\n\n"
-    "Exit status: the program's, or 2 if it was not started.\n";
+    "  --profile FILE.json   Record what barriers cost, and where\n"
+    "  --plugin FILE.so      Load your own algorithms; repeatable\n"
+    "  --verbose             At the end, say which barriers ran, and why\n\n"
+    "Examples:\n"
+    "  $ mpiexec -n 8 -bind-to core barrier-run ./app arguments\n"
+    "  $ mpiexec -n 8 -bind-to core barrier-run --tuning node.json ./app\n"
+    "  $ mpiexec -n 8 -bind-to core barrier-run -a mpi-barrier --profile p.json ./app\n\n"
+    "Exit status:\n"
+    "  The program's, or 2 if it was not started.\n";
 
 __attribute__((noreturn, format(printf, 1, 2))) static void fail(const char* format, ...) {
   char message[PATH_MAX + 200];
@@ -116,15 +121,12 @@ static void apply(int option, const char* word) {
 }
 
 int main(int argc, char** argv) {
-  const struct option options[] = {{"algorithm", required_argument, NULL, 'a'},
-                                   {"wait", required_argument, NULL, 'w'},
-                                   {"profile", required_argument, NULL, 'P'},
-                                   {"plugin", required_argument, NULL, 'p'},
-                                   {"verbose", no_argument, NULL, 'v'},
-                                   {"help", no_argument, NULL, 'h'},
-                                   {"version", no_argument, NULL, 'V'},
-                                   {"tuning", required_argument, NULL, 't'},
-                                   {0}};
+  const struct option options[] = {
+      {"algorithm", required_argument, NULL, 'a'}, {"wait", required_argument, NULL, 'w'},
+      {"profile", required_argument, NULL, 'P'},   {"plugin", required_argument, NULL, 'p'},
+      {"verbose", no_argument, NULL, 'v'},         {"help", no_argument, NULL, 'h'},
+      {"help-all", no_argument, NULL, 'h'},        {"version", no_argument, NULL, 'V'},
+      {"tuning", required_argument, NULL, 't'},    {0}};
   /* With the +, options end at the program's name. */
   for (int at = 1, option; (option = getopt_long(argc, argv, "+:a:h", options, NULL)) != -1;
        at = optind)

@@ -1,4 +1,4 @@
-// Where the shim's calls arrive. docs/drop-in.md has the rules that the drop-in keeps.
+// Where the shim's calls arrive. docs/in-your-program.md has the rules that the drop-in keeps.
 #include "drop_in/core.h"
 
 #include "drop_in/process.hpp"

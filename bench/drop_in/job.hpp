@@ -31,7 +31,7 @@ class Job {
   bool is_agreed() { return agreement_.holds(); }
   /// Empty until it is connected, which a program of sessions need never be.
   [[nodiscard]] const std::optional<Communicators>& ranks() const { return ranks_; }
-  /// Made for the first replacement: until ranks have met, a library may have no engine to turn.
+  /// Made for the first replacement: until ranks have met, a library may have no engine to advance.
   std::shared_ptr<const ProgressEngine> engine();
 
   /// Null if there is none to use. Unless the job is connected, it is collective over `ranks`.

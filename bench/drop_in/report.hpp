@@ -15,7 +15,7 @@ void say(const std::string& line);
 /// Only the first warning of a process is shown.
 void warn(const std::string& reason);
 
-/// One barrier, chosen in one way, for communicators of one shape.
+/// One barrier, chosen in one way, for communicators of one size.
 struct Served {
   std::string name;
   int ranks;

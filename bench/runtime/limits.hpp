@@ -1,4 +1,4 @@
-// Sizes past which a request is refused at once. docs/warnings-and-limits.md lists them.
+// Sizes past which a request is refused at once. docs/reference.md lists them.
 #pragma once
 
 #include <cstddef>

@@ -28,7 +28,7 @@ int barrier_bench_wait(barrier_bench_barrier* barrier);
 /* Collective, and before MPI_Finalize. Does nothing with null. */
 void barrier_bench_free(barrier_bench_barrier* barrier);
 
-/* The same for a barrier in two halves. Those that give an int give zero, or else have failed. */
+/* The same for a split-phase barrier. Those that give an int give zero, or else have failed. */
 typedef struct BarrierBenchSplit barrier_bench_split;
 barrier_bench_split* barrier_bench_split_create(MPI_Comm communicator, const char* name);
 barrier_bench_split* barrier_bench_split_create_fortran(barrier_bench_fint communicator,

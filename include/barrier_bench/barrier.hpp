@@ -21,7 +21,7 @@ class Barrier {
 
   /// Returns once every rank has called it. One thread per rank may be inside at a time.
   virtual void wait() = 0;
-  /// This barrier's halves, or null if it has none. They are declared in team.hpp.
+  /// Its split-phase form, or null if it has none. That is declared in team.hpp.
   virtual SplittableBarrier* split_form() { return nullptr; }
 };
 
@@ -32,7 +32,7 @@ class Barrier {
 /// the name is unknown or the barrier cannot run on these ranks.
 std::unique_ptr<Barrier> make_barrier(MPI_Comm communicator, std::string_view name = "tuned");
 
-/// A barrier in two halves, with room for work between them. Calls out of order throw Error, and
+/// A split-phase barrier, with room for work between its calls. Calls out of order throw Error, and
 /// change nothing. Most barriers pass news on only while a rank is inside one of these calls, so
 /// between them a rank must not wait for something that another does after the barrier.
 class SplitBarrier {

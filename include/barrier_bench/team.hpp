@@ -55,9 +55,9 @@ struct BarrierAlgorithm {
   std::string unavailable{};
 };
 
-/// A barrier that can also be passed in halves: arrive(), and then either test() until it is true,
-/// or any number of tests that fail and complete(). Callers keep to that, and all ranks take the
-/// same episodes in halves.
+/// A barrier that can also be passed split-phase: arrive(), and then either test() until it is
+/// true, or any number of tests that fail and complete(). Callers keep to that, and all ranks take
+/// the same episodes that way.
 class SplittableBarrier : public Barrier {
  public:
   SplittableBarrier* split_form() override { return this; }

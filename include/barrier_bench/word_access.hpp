@@ -32,7 +32,7 @@ struct WordAccess {
   int writes = 1;
   WordAccesses if_last{};
   WordAccesses otherwise{};
-  /// An await that is polled in one sweep with the one before it.
+  /// An await that is polled together with the one before it.
   bool swept = false;
 };
 

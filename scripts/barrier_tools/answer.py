@@ -1,5 +1,5 @@
 """What a user came for: for each range of rank counts, the winner, its gain and its distance from
-the floor. bench/benchmark/report/answer.cpp says the same of one launch."""
+the core-to-core latency. bench/benchmark/report/answer.cpp says the same of one launch."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -87,8 +87,8 @@ def _describe_range(wins: list[Win], labels: list[str]) -> str:
     gain = _span([each.median("speedup") for each in named], "x")
     if gain and case.baseline != case.name:
         text += f", {gain} as fast as {case.baseline_label}"
-    if floor := _span([each.over_floor() for each in named], "x"):
-        text += f", {floor} the hand-over floor"
+    if ratio := _span([each.over_core_to_core() for each in named], "x"):
+        text += f", {ratio} the core-to-core latency"
     return text
 
 
@@ -106,16 +106,16 @@ def _describe_patterns(patterns: list[list[Win]], names_setting: bool) -> Iterat
     setting = f" ({first[0].scene.placement}, {first[0].scene.pattern})" * names_setting
     for each in ranges_of(first):
         yield f"Fastest at {_describe_range(*each)}{setting}."
-    alike = []
+    no_news = []
     for wins in others:
         pattern = wins[0].scene.pattern
         runs = [list(run) for news, run in groupby(wins, lambda win: is_news(win, first)) if news]
         for each in (each for run in runs for each in ranges_of(run)):
             yield f"Under {pattern}, another wins at {_describe_range(*each)}."
         if not runs:
-            alike.append(pattern)
-    if alike:
-        yield f"Under {listed(alike)}, no other barrier is shown to be faster."
+            no_news.append(pattern)
+    if no_news:
+        yield f"Under {listed(no_news)}, no other barrier is shown to be faster."
 
 
 def _slower_than_allreduce(results: ResultSet) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """What the three tools share at their edges: starting, failing and printing."""
 
+import argparse
 import importlib
 import sys
 import textwrap
@@ -12,6 +13,33 @@ ERROR_PREFIX = "barrier-bench: error: "
 
 class UserError(Exception):
     """Bad usage, input or environment: one message, and exit status 2."""
+
+
+class Parser(argparse.ArgumentParser):
+    """--help is one screen. --help-all adds the rare options, and is what the man page is made of."""
+
+    def __init__(self, arguments: list[str], usage: str, summary: str, *examples: str) -> None:
+        super().__init__(
+            prog=usage.split()[0],
+            usage=usage,
+            description=summary,
+            epilog="\n  $ ".join(["Examples:", *examples]),
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            add_help=False,
+        )
+        self._is_whole = "--help-all" in arguments
+        self.options = self.add_argument_group("Options")
+
+    def rare(self, text: str) -> str:
+        return text if self._is_whole else argparse.SUPPRESS
+
+    def read(self, arguments: list[str]) -> argparse.Namespace:
+        self.options.add_argument("-h", "--help", action="help", help=argparse.SUPPRESS)
+        self.options.add_argument("--help-all", action="help", help="All options")
+        return self.parse_intermixed_args(arguments)
+
+    def format_help(self) -> str:
+        return super().format_help().replace("usage:", "Usage:", 1)
 
 
 def run_tool(tool: str, programs: Path) -> int:

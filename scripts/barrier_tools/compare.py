@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from barrier_tools import export, site_changes
-from barrier_tools.cli import UserError, listed, print_wrapped
+from barrier_tools.cli import Parser, UserError, listed, print_wrapped
 from barrier_tools.inputs import Inputs, read_inputs
 from barrier_tools.study import Judgement, Study, side_of
 from barrier_tools.study_text import print_ending, print_study, study_table
@@ -14,27 +14,26 @@ from barrier_tools.sweep_folder import set_folders
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="barrier-compare",
-        usage="%(prog)s OLD NEW [MORE ...] [options]",
-        description="Compares result files or sweeps with the first, case by case. "
-        "The folder of a sweep with sets stands for all of them. "
-        "Two profiles are compared site by site.",
-        epilog="Example: barrier-compare study/before study/after --fail-above 5",
+    parser = Parser(
+        arguments,
+        "barrier-compare OLD NEW [MORE ...] [OPTIONS]",
+        "Compare result files or sweeps with the first, case by case, or two profiles,\n"
+        "site by site. The folder of a sweep with sets stands for all of them.",
+        "barrier-compare study --fail-above 5 --export change.md",
+        "barrier-compare before.json after.json",
     )
-    parser.add_argument("sides", type=Path, nargs="+", metavar="FILE_OR_DIR")
-    parser.add_argument(
+    add = parser.options.add_argument
+    add("sides", type=Path, nargs="+", metavar="FILE_OR_DIR", help=argparse.SUPPRESS)
+    add(
         "--fail-above",
         type=float,
         metavar="PERCENT",
-        help="exit with 1 if a case is shown to be slower by more than this, "
-        "or has become wrong, hung or skipped; and with 2 if no case could be judged",
+        help="Exit with 1 if a case is shown to be slower by more than this, or has "
+        "become wrong, hung or skipped; and with 2 if no case could be judged",
     )
-    parser.add_argument(
-        "--strict", action="store_true", help="also exit with 1 if a case could not be judged"
-    )
+    add("--strict", action="store_true", help="Also exit with 1 if a case could not be judged")
     export.add_option(parser)
-    options = parser.parse_intermixed_args(arguments)
+    options = parser.read(arguments)
     if options.fail_above is not None and not 0 <= options.fail_above < math.inf:
         raise UserError("--fail-above takes a percentage of 0 or more")
     return options

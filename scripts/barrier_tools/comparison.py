@@ -16,7 +16,7 @@ from barrier_tools.results import Interval
 
 SAME_WITHIN = 1.05
 
-# The old values and the new ones, of launches that are alike.
+# The old values and the new ones, of launches that are similar.
 Stratum = tuple[Sequence[float], Sequence[float]]
 
 

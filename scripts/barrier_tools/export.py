@@ -1,6 +1,5 @@
 """--export: a table as Markdown or LaTeX for people, or as CSV or JSON for programs."""
 
-import argparse
 import csv
 import html
 import io
@@ -11,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from barrier_tools.cli import UserError, number, printable
+from barrier_tools.cli import Parser, UserError, number, printable
 from barrier_tools.results import Interval, Scene, Series
 
 Cell = str | int | float | Interval | None
@@ -164,7 +163,7 @@ def _json(table: Table) -> str:
 _WRITERS = {".md": _markdown, ".csv": _csv, ".tex": _latex, ".json": _json}
 
 
-def add_option(parser: argparse.ArgumentParser) -> None:
+def add_option(parser: Parser) -> None:
     def checked(name: str) -> Path:
         if Path(name).suffix.lower() not in _WRITERS:
             raise UserError(
@@ -172,13 +171,13 @@ def add_option(parser: argparse.ArgumentParser) -> None:
             )
         return Path(name)
 
-    parser.add_argument(
+    parser.options.add_argument(
         "--export",
         type=checked,
         action="append",
         default=[],
         metavar="FILE",
-        help=f"write the table as {', '.join(_WRITERS)}; repeatable",
+        help=f"Write the table as {', '.join(_WRITERS)}; repeatable",
     )
 
 

@@ -28,7 +28,7 @@ class NodeMap:
 
     def tables(self, programs: Path) -> Tables:
         command = [str(programs / "barrier-bench"), "matrix", f"--latencies={self.path}"]
-        tables = {"hand-over of a cache line": _matrix(command)}
+        tables = {"core-to-core latency": _matrix(command)}
         if self.has_messages:
             tables["zero-byte message"] = _matrix([*command, "--messages"])
         return tables

@@ -1,5 +1,10 @@
 """Which launches of two sides are held against each other, so that the machine's own changes are
-not taken for the barrier's. docs/comparing.md gives the rules."""
+not taken for the barrier's.
+
+Launches are parted at the widest gaps between their core-to-core latencies. Where the machine
+jumped within a turn, each launch is paired with another left-over one of its part. If that leaves
+under half of the pairs, the set itself moves the latency, and all turns count as they are.
+"""
 
 import math
 from collections.abc import Sequence
@@ -8,16 +13,16 @@ from typing import NamedTuple
 
 from barrier_tools.comparison import Change, change_between, change_in_pairs, change_within
 
-# Hand-overs are alike within this factor. The states of a machine lie further apart.
-ALIKE_WITHIN = 1.4
-FEWEST_ALIKE = 3
+# Core-to-core latencies are similar within this factor. The states of a machine lie further apart.
+SIMILAR_WITHIN = 1.4
+FEWEST_SIMILAR = 3
 
 
 class Timing(NamedTuple):
     """Of one case in one launch."""
 
     value: float
-    hand_over_ns: float
+    core_to_core_ns: float
     turn: str
 
 
@@ -35,27 +40,27 @@ class Match:
     obstacle: str = ""
 
 
-def _cuts(hand_overs: Sequence[float]) -> list[float]:
-    """Parts sorted values at their widest gaps, until those of each part are alike."""
-    cuts, parts = [], [hand_overs]
+def _cuts(latencies: Sequence[float]) -> list[float]:
+    """Parts sorted values at their widest gaps, until those of each part are similar."""
+    cuts, parts = [], [latencies]
     while parts:
         part = parts.pop()
-        if part[-1] > part[0] * ALIKE_WITHIN:
+        if part[-1] > part[0] * SIMILAR_WITHIN:
             at = max(range(1, len(part)), key=lambda index: part[index] / part[index - 1])
             cuts.append(part[at])
             parts += [part[:at], part[at:]]
     return sorted(cuts)
 
 
-def _by_hand_over(old: Timings, new: Timings) -> list[tuple[Timings, Timings]]:
-    hand_overs = sorted(each.hand_over_ns for each in (*old, *new))
-    if not hand_overs[0]:
+def _by_core_to_core(old: Timings, new: Timings) -> list[tuple[Timings, Timings]]:
+    latencies = sorted(each.core_to_core_ns for each in (*old, *new))
+    if not latencies[0]:
         return [(old, new)]
-    cuts = _cuts(hand_overs)
+    cuts = _cuts(latencies)
     return [
         (
-            [each for each in old if low <= each.hand_over_ns < high],
-            [each for each in new if low <= each.hand_over_ns < high],
+            [each for each in old if low <= each.core_to_core_ns < high],
+            [each for each in new if low <= each.core_to_core_ns < high],
         )
         for low, high in zip([0, *cuts], [*cuts, math.inf])
     ]
@@ -69,12 +74,12 @@ def _pairs(old: Timings, new: Timings) -> list[tuple[float, float]]:
 
 
 def _interleaved(old: Timings, new: Timings) -> Match:
-    strata = _by_hand_over(old, new)
-    alike = [pairs for stratum in strata if (pairs := _pairs(*stratum))]
-    count = sum(map(len, alike))
-    if count >= max(FEWEST_ALIKE, len(old) / 2):
-        return Match(change_in_pairs(alike), True, (count, count), len(strata) > 1)
-    # The set itself moves the hand-over, as another binding would, and that counts.
+    strata = _by_core_to_core(old, new)
+    similar = [pairs for stratum in strata if (pairs := _pairs(*stratum))]
+    count = sum(map(len, similar))
+    if count >= max(FEWEST_SIMILAR, len(old) / 2):
+        return Match(change_in_pairs(similar), True, (count, count), len(strata) > 1)
+    # The set itself moves the core-to-core latency, as another binding would, and that counts.
     return Match(change_in_pairs([_pairs(old, new)]), True, (len(old), len(new)))
 
 
@@ -90,15 +95,15 @@ def _one_after_the_other(old: Timings, new: Timings) -> Match:
     plain = change_between([each.value for each in old], [each.value for each in new])
     if plain.standard_error is None:
         return Match(plain, False, (len(old), len(new)), obstacle="one launch")
-    strata = _by_hand_over(old, new)
+    strata = _by_core_to_core(old, new)
     shared = [(one, other) for one, other in strata if one and other]
     counts = (sum(len(one) for one, _ in shared), sum(len(other) for _, other in shared))
-    if len(strata) > 1 and (min(counts) < FEWEST_ALIKE or min(counts) == len(shared)):
+    if len(strata) > 1 and (min(counts) < FEWEST_SIMILAR or min(counts) == len(shared)):
         return Match(replace(plain, standard_error=None), False, counts, True, "drift")
 
     change = change_of("value")
-    if all(each.hand_over_ns for each in (*old, *new)):
-        machine = change_of("hand_over_ns")
+    if all(each.core_to_core_ns for each in (*old, *new)):
+        machine = change_of("core_to_core_ns")
         if machine.verdict in ("slower", "faster"):
             change = replace(change, drift=machine.ratio)
     return Match(change, False, counts, len(strata) > 1 or abs(math.log(change.drift)) > 0.02)

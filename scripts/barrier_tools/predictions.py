@@ -1,4 +1,4 @@
-"""Reads the predictions of `explain --json`, which docs/maps.md describes."""
+"""Reads the predictions of `explain --json`, which docs/reference.md describes."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple

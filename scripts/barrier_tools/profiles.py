@@ -1,4 +1,4 @@
-"""Reads the profiles of `barrier-run --profile`. docs/profile.md describes them."""
+"""Reads the profiles of `barrier-run --profile`. docs/reference.md describes them."""
 
 from dataclasses import dataclass
 from typing import Any

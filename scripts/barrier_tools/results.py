@@ -1,4 +1,4 @@
-"""Reads result files. docs/result-format.md describes them."""
+"""Reads result files. docs/reference.md describes them."""
 
 import dataclasses
 import json
@@ -102,7 +102,7 @@ class Case:
     same_as: str = ""
     # By round.
     rounds_ns: Sequence[float] = ()
-    hand_overs_ns: Sequence[float] = ()
+    core_to_core_by_round: Sequence[float] = ()
 
     @property
     def barrier(self) -> str:
@@ -201,14 +201,14 @@ class _Samples:
 
     def __init__(self) -> None:
         self.rounds_ns: dict[str, array[float]] = defaultdict(lambda: array("d"))
-        self.hand_overs_ns: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self.core_to_core_by_round: dict[str, array[float]] = defaultdict(lambda: array("d"))
 
     def take(self, record: dict[str, Any]) -> Any:
         if "real_time" not in record:
             return record
         self.rounds_ns[record.get("name", "")].append(figure_in(record["real_time"], "real_time"))
-        if hand_over_ns := record.get("handover_ns"):
-            self.hand_overs_ns[record.get("name", "")].append(hand_over_ns)
+        if core_to_core_ns := record.get("handover_ns"):
+            self.core_to_core_by_round[record.get("name", "")].append(core_to_core_ns)
         return self
 
 
@@ -248,7 +248,7 @@ def _read_case(record: Any, samples: _Samples) -> Case:
         intervals=intervals,
         same_as=field(record, "same_as", str, ""),
         rounds_ns=samples.rounds_ns.get(name, ()),
-        hand_overs_ns=samples.hand_overs_ns.get(name, ()),
+        core_to_core_by_round=samples.core_to_core_by_round.get(name, ()),
     )
 
 

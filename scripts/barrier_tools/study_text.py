@@ -46,11 +46,11 @@ def _print_changes(study: Study) -> None:
         for each in judgements:
             names = [each.case.series.label, *[each.side.label] * several]
             rows.append([*names, *_figures(each), each.verdict])
-        hand_overs = [side.hand_over_ns(scene) for side in study.sides]
+        latencies = [side.core_to_core_ns(scene) for side in study.sides]
         title = str(scene)
-        if any(hand_overs):
-            first, *later = map(number, hand_overs)
-            title += f"; hand-over {first} -> {', '.join(later)} ns"
+        if any(latencies):
+            first, *later = map(number, latencies)
+            title += f"; core-to-core {first} -> {', '.join(later)} ns"
         if any(one.oversubscribed for each in judgements for one in (each.old, each.new) if one):
             title += "; OVERSUBSCRIBED"
         print()
@@ -82,8 +82,8 @@ def _names(study: Study) -> list[str]:
     return ["the old", "the new"] if len(study.later) == 1 else [side.label for side in study.sides]
 
 
-def _hand_overs(summary: Summary | None) -> str:
-    values = [each.hand_over_ns for each in timings(summary)]
+def _latencies(summary: Summary | None) -> str:
+    values = [each.core_to_core_ns for each in timings(summary)]
     return " to ".join(dict.fromkeys(map(number, (min(values), max(values)))))
 
 
@@ -99,20 +99,23 @@ def _method(judgements: list[Judgement]) -> str:
     # The case that lost most launches speaks for all.
     shown, found = min(matches, key=lambda pair: (not pair[1].machine_moved, pair[1].launches))
     if found.paired:
-        alike = " of like hand-over, since the machine moved between launches" * found.machine_moved
+        similar = (
+            " of similar core-to-core latency, since the machine moved between launches"
+            * found.machine_moved
+        )
         pairs = counted(found.launches[0], "pair")
-        return f"The launches were interleaved, and are compared in {pairs}{alike}."
+        return f"The launches were interleaved, and are compared in {pairs}{similar}."
     if not found.machine_moved:
         return "The launches were not interleaved; barrier-sweep --set gives a surer verdict."
     outcome = (
-        "Too few launches have a like hand-over, so there is no telling"
+        "Too few launches have a similar core-to-core latency, so there is no telling"
         if found.obstacle
-        else f"Only launches of like hand-over are compared, {found.launches[0]} old and "
+        else f"Only launches of similar core-to-core latency are compared, {found.launches[0]} old and "
         f"{found.launches[1]} new, and the intervals allow for what drift remains"
     )
     return (
-        f"The machine itself moved: at {shown.case.scene.size} its hand-over was "
-        f"{_hand_overs(shown.old)} ns, and then {_hand_overs(shown.new)} ns. {outcome}. "
+        f"The machine itself moved: at {shown.case.scene.size} its core-to-core latency was "
+        f"{_latencies(shown.old)} ns, and then {_latencies(shown.new)} ns. {outcome}. "
         "barrier-sweep --set interleaves the launches, which is surer."
     )
 

@@ -86,11 +86,11 @@ class Summary:
         values = self.values(figure)
         return statistics.median(values) if values else None
 
-    def over_floor(self) -> float | None:
-        """Its time over the hand-over's, unless the pattern adds work to it."""
+    def over_core_to_core(self) -> float | None:
+        """Its time over the core-to-core latency, unless the pattern adds work to it."""
         ratios = [
             statistics.median(
-                paired_ratios(case.rounds_ns, case.hand_overs_ns)
+                paired_ratios(case.rounds_ns, case.core_to_core_by_round)
                 or [case.figures["median_ns"] / case.figures["handover_ns"]]
             )
             for case in self.timed.values()
@@ -162,7 +162,7 @@ class ResultSet:
         found = (self.by_name.get(each.case.baseline) for each in self.timed(scene))
         return next((each for each in found if each and each.timed), None)
 
-    def hand_over_ns(self, scene: Scene) -> float | None:
+    def core_to_core_ns(self, scene: Scene) -> float | None:
         timed = self.timed(scene)
         return timed[0].median("handover_ns") if timed else None
 

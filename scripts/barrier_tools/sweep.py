@@ -10,7 +10,16 @@ from itertools import groupby
 from pathlib import Path
 
 from barrier_tools.answer import answer
-from barrier_tools.cli import UserError, counted, listed, note, number, print_table, print_wrapped
+from barrier_tools.cli import (
+    Parser,
+    UserError,
+    counted,
+    listed,
+    note,
+    number,
+    print_table,
+    print_wrapped,
+)
 from barrier_tools.estimates import Estimate
 from barrier_tools.launcher import run_launch
 from barrier_tools.programs import Program
@@ -21,65 +30,67 @@ from barrier_tools.sweep_sets import Common, SweepSet
 
 def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
     """With the rest of the line: barrier-bench's options, or the program."""
-    parser = argparse.ArgumentParser(
-        prog="barrier-sweep",
-        usage="%(prog)s -n RANKS -o DIR [options] [-- barrier-bench options | --program ...]",
-        description="Repeats launches of barrier-bench into DIR/launch-001.json and so on. "
-        "Run it again to resume, or to add launches.",
-        epilog="Example: barrier-sweep -n 8 -o study --set old= --set new=other/barrier-bench",
-        allow_abbrev=False,
+    parser = Parser(
+        arguments,
+        "barrier-sweep -n RANKS -o DIR [OPTIONS] [-- BARRIER-BENCH OPTIONS]",
+        "Repeat launches of barrier-bench, or of your program. Run it again to resume.",
+        "barrier-sweep -n 8 -o node -- --ranks pow2",
+        "barrier-sweep -n 8 -o study --set old= --set new=other/barrier-bench",
+        "barrier-sweep -n 8 -o study --program ./app arguments",
     )
-    parser.add_argument("-n", type=int, required=True, dest="ranks", help="ranks to launch")
-    parser.add_argument("-o", "--out", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--launches", type=int, default=10, metavar="N", help="default: 10")
-    parser.add_argument(
+    parser.allow_abbrev = False
+    add, rare = parser.options.add_argument, parser.rare
+    add("-n", type=int, required=True, dest="ranks", help="Ranks to launch")
+    add(
+        "-o", "--out", type=Path, required=True, metavar="DIR", help="For launch-001.json and so on"
+    )
+    add("--launches", type=int, default=10, metavar="N", help="Of each set [10]")
+    add(
         "--set",
         action="append",
         default=[],
         metavar="NAME=WORDS",
-        help="repeatable: sets take shuffled turns into DIR/NAME, and are compared with the "
-        "first. WORDS are any VAR=value, then another barrier-bench if wanted, then options",
+        help="One side of a comparison; repeatable. WORDS are "
+        "VAR=value, another barrier-bench, and options",
     )
-    parser.add_argument(
+    add(
+        "--launcher",
+        default="",
+        metavar="COMMAND",
+        help='Such as "srun --mpi=pmi2" [that of the build]',
+    )
+    add(
         "--set-launcher",
         action="append",
         default=[],
         metavar="NAME=COMMAND",
-        help="one set's own --launcher",
+        help=rare("One set's own. Either gets -n RANKS, unless it holds {n} for the count"),
     )
-    parser.add_argument(
-        "--launcher",
-        default="",
-        metavar="COMMAND",
-        help='such as "srun --mpi=pmi2"; -n RANKS is added unless it holds {n} for the count. '
-        "Default: the launcher that belongs to the build",
-    )
-    parser.add_argument(
+    add(
         "--launch-timeout",
         type=float,
         default=3600,
         metavar="SECONDS",
-        help="a launch that takes longer is ended; default: 3600",
+        help=rare("A launch that takes longer is ended [3600]"),
     )
-    parser.add_argument(
+    add(
         "--program",
         action="store_true",
-        help="the rest of the line is your MPI program, to run without and with the drop-in. "
-        "A set's WORDS are then VAR=value, and barrier-run's options",
+        help="The rest of the line is your MPI program, to run without and with barrier-run",
     )
-    parser.add_argument(
+    add(
         "--figure",
         default="",
         metavar="REGEX",
-        help="judge by the last match in the program's output, and not by its wall time",
+        help=rare("Judge a program by the last match in its output, and not by its wall time"),
     )
-    parser.add_argument("--higher-is-better", action="store_true", help="of that figure")
+    add("--higher-is-better", action="store_true", help=rare("Of that figure"))
     split = next(
         (at for at, word in enumerate(arguments) if word.partition("=")[0] in ("--", "--program")),
         len(arguments),
     )
     mark, _, attached = "".join(arguments[split : split + 1]).partition("=")
-    options = parser.parse_args(arguments[:split] + [mark] * (mark == "--program"))
+    options = parser.read(arguments[:split] + [mark] * (mark == "--program"))
     rest = [attached] * bool(attached) + arguments[split + 1 :]
 
     if options.program and not rest:
@@ -119,8 +130,8 @@ def _print_summary(results: ResultSet) -> None:
     print_wrapped(f"Across launches: {results.interval_meaning}")
     for scene, summaries in results.by_scene.items():
         headings = ["case", "median ns", "95% interval", "range", "speed-up", "95% interval"]
-        hand_over = results.hand_over_ns(scene)
-        title = f"{scene}; hand-over {number(hand_over)} ns" if hand_over else str(scene)
+        core_to_core = results.core_to_core_ns(scene)
+        title = f"{scene}; core-to-core {number(core_to_core)} ns" if core_to_core else str(scene)
         oversubscribed = any(summary.oversubscribed for summary in summaries.values())
         print()
         print_wrapped(title + "; OVERSUBSCRIBED" * oversubscribed)

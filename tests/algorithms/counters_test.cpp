@@ -126,7 +126,7 @@ bool needs_only_arrivals(const AlgorithmSpec& spec, const Locality& locality) {
   });
 }
 
-TEST(TunedInHalves, ThinksOnlyOfBarriersThatNeedNothingMoreOfARankThatHasArrived) {
+TEST(TunedSplitPhase, ThinksOnlyOfBarriersThatNeedNothingMoreOfARankThatHasArrived) {
   EXPECT_FALSE(needs_only_arrivals(Catalogue().parse_one("combining-tree"), flat_machine(9)));
   EXPECT_FALSE(needs_only_arrivals(Catalogue().parse_one("dissemination"), flat_machine(3)));
   for (const int ranks : {2, 3, 5, 6, 13, 24, 70}) {

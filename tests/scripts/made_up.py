@@ -108,9 +108,9 @@ def write_two_sockets(folder, rank_counts=(2, 4, 8, 16, 32, 64, 128), patterns=(
         if pattern == "late" and ranks > 64:
             trips["combining-tree"] = steps
         over = 4 if transport == "mpi" else 1
-        return hand_over(ranks) * over * trips.get(name, (1.8 + len(name) / 25) * steps)
+        return core_to_core(ranks) * over * trips.get(name, (1.8 + len(name) / 25) * steps)
 
-    def hand_over(ranks):
+    def core_to_core(ranks):
         return 25 if ranks <= 4 else 110 if ranks <= 64 else 230
 
     for launch in range(6):
@@ -122,7 +122,7 @@ def write_two_sockets(folder, rank_counts=(2, 4, 8, 16, 32, 64, 128), patterns=(
             }
             for (name, transport), time in times.items():
                 more = {"speedup": times["mpi-barrier", "mpi"] / time}
-                more["handover_ns"] = hand_over(ranks) * drift
+                more["handover_ns"] = core_to_core(ranks) * drift
                 cases.append(case(name, time, transport, ranks, pattern, **more))
         write(folder / f"launch-{launch:03}.json", cases, environment=TWO_SOCKETS)
     return folder

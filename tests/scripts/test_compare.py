@@ -36,13 +36,13 @@ def test_each_verdict_and_the_gate(tmp_path):
     succeeds(run(COMPARE, old, new, "--fail-above", "25"))
 
 
-def on_machine(folder, hand_overs, slowdown=1, turns=False):
-    """A barrier that takes two hand-overs, and so follows the machine."""
-    for index, hand_over in enumerate(hand_overs):
-        ns = 2 * hand_over * slowdown * (1 + (index + len(folder.name)) % 3 / 200)
-        write(folder / f"launch-{index:03}.json", [case("tree", ns, handover_ns=hand_over)])
+def on_machine(folder, latencies, slowdown=1, turns=False):
+    """A barrier that takes two core-to-core latencies, and so follows the machine."""
+    for index, core_to_core in enumerate(latencies):
+        ns = 2 * core_to_core * slowdown * (1 + (index + len(folder.name)) % 3 / 200)
+        write(folder / f"launch-{index:03}.json", [case("tree", ns, handover_ns=core_to_core)])
     if turns:
-        lines = (f"launch-{index:03} turn-{index}\n" for index in range(len(hand_overs)))
+        lines = (f"launch-{index:03} turn-{index}\n" for index in range(len(latencies)))
         (folder / "sweep.turns").write_text("".join(lines))
     return folder
 
@@ -65,7 +65,7 @@ def test_drift_passes_the_gate_and_a_slowdown_amid_it_does_not(tmp_path, further
     assert "machine itself moved" in text and "5 old and 10 new" in text
 
 
-def test_without_launches_of_like_hand_over_there_is_no_telling(tmp_path):
+def test_without_launches_of_similar_latency_there_is_no_telling(tmp_path):
     old, new = on_machine(tmp_path / "before", NEAR + FAR[:2]), on_machine(tmp_path / "after", FAR)
     status, text = gate(old, new)
     assert status == 2 and "1 cannot tell" in text and "No case is shown" not in text
@@ -81,7 +81,7 @@ def test_interleaved_launches_are_paired(tmp_path):
         assert status == turns and ("in 8 pairs" in text) == turns
 
 
-def test_a_set_that_itself_moves_the_hand_over_is_slower(tmp_path):
+def test_a_set_that_itself_moves_the_latency_is_slower(tmp_path):
     old = on_machine(tmp_path / "before", NEAR, turns=True)
     assert gate(old, on_machine(tmp_path / "after", FAR, turns=True))[0] == 1
 
@@ -91,7 +91,7 @@ def test_pairs_between_which_the_machine_jumped_hide_no_slowdown(tmp_path):
     status, text = gate(
         old, on_machine(tmp_path / "after", FAR[:2] + NEAR[:2] + FAR[:4], 1.2, True)
     )
-    assert status == 1 and "7 pairs of like hand-over" in text
+    assert status == 1 and "7 pairs of similar core-to-core latency" in text
 
 
 @pytest.mark.parametrize("name, status", [("launch-000", "wrong"), ("launch-009.partial", "hung")])

@@ -24,12 +24,12 @@ def test_a_result_file(path):
 def test_a_map():
     path = FORMATS / "map-1.json"
     written = json.loads(path.read_text())["barrier_map"]
-    hand_over, message = (written[key][1][0] for key in ("handover_ns", "message_ns"))
+    core_to_core, message = (written[key][1][0] for key in ("handover_ns", "message_ns"))
     ((_, tables),) = report_of(path).maps
-    assert [table[1, 0] for table in tables.values()] == pytest.approx([hand_over, message])
+    assert [table[1, 0] for table in tables.values()] == pytest.approx([core_to_core, message])
     done = succeeds(run(BENCH, "explain", "-a", "dissemination", "--json", "--latencies", path))
     predicted = json.loads(done.stdout)[0]["predicted_ns"]
-    assert predicted == pytest.approx({"shm": 2 * hand_over, "mpi": 1.5 * message})
+    assert predicted == pytest.approx({"shm": 2 * core_to_core, "mpi": 1.5 * message})
 
 
 def test_a_profile(tmp_path):

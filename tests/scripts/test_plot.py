@@ -66,7 +66,7 @@ def test_scaling_is_one_plot_of_the_classics_the_plug_ins_and_the_winners(big):
     (axes,) = figure.axes
     colours = names_on(axes)
     winners = ["counter (wins at 2-4)", "layered (wins at 8-128)"]
-    assert set(colours) == {"hand-over floor", "MPI_Barrier", "ring", *winners} | set(
+    assert set(colours) == {"core-to-core latency", "MPI_Barrier", "ring", *winners} | set(
         style.CLASSICS
     )
     assert len(set(colours.values())) == len(colours) and colours["MPI_Barrier"] == "#000000"

@@ -41,8 +41,8 @@ def test_apts_own_words_are_shown_when_it_fails(system):
     assert (done.returncode, done.stdout) == (100, "held broken packages\n")
 
 
-def test_without_apt_the_packages_and_the_other_way_are_named(system):
-    assert "environment.yml" in succeeds(system(apt_get=None)).stderr
+def test_without_apt_the_packages_are_named(system):
+    assert "libhwloc-dev" in succeeds(system(apt_get=None)).stderr
 
 
 @pytest.mark.parametrize("has_meson", [True, False])

@@ -32,7 +32,11 @@ def test_the_same_answer_is_given(row, tmp_path):
             gain = estimate_median(
                 [theirs / ns for theirs, ns in zip(times["mpi-barrier"], rounds)]
             )
-            more = {"rounds": rounds, "speedup": gain.median, "handover_ns": TWINS["hand_over_ns"]}
+            more = {
+                "rounds": rounds,
+                "speedup": gain.median,
+                "handover_ns": TWINS["core_to_core_ns"],
+            }
             if first := row.get("same_as", {}).get(name):
                 more["same_as"] = made_up.case(first, 1)["name"]
             over = "mpi" if name.startswith("mpi-") else "shm"

@@ -9,18 +9,18 @@ namespace barrier_bench::internal {
 namespace {
 
 /// Names the first mask that is too small for its ranks. Only this host's masks are known.
-std::string describe_crowd(const Lineup& lineup, const Machine& machine) {
+std::string describe_crowd(const TeamSet& team_set, const Machine& machine) {
   const bool by_launcher =
-      lineup.placement == Placement::inside_masks || lineup.placement == Placement::launcher;
+      team_set.placement == Placement::inside_masks || team_set.placement == Placement::launcher;
   std::vector<CpuSet> masks;
   for (const auto& [rank, mask] : machine.masks) {
-    if (rank < lineup.size()) masks.push_back(by_launcher ? mask : CpuSet{lineup.cpus[rank]});
+    if (rank < team_set.size()) masks.push_back(by_launcher ? mask : CpuSet{team_set.cpus[rank]});
   }
   std::vector<CpuSet> crowd;
   for (const int index : crowded_ranks(masks)) crowd.push_back(masks[index]);
   if (crowd.empty()) {
     return fmt::format("rank {} has to share a CPU",
-                       std::ranges::find_if(lineup.seats, &Seat::crowds)->rank);
+                       std::ranges::find_if(team_set.seats, &Seat::crowds)->rank);
   }
   const std::vector<CpuSet>& shown = by_launcher ? crowd : masks;
   const CpuSet cpus = union_of(shown);
@@ -29,25 +29,25 @@ std::string describe_crowd(const Lineup& lineup, const Machine& machine) {
 }
 
 void warn_of_places(Warnings& warnings, const Machine& machine, const Plan& plan) {
-  warn_of_lineups(
-      warnings, plan, "oversubscribed", &Seating::oversubscribed, [&](const Lineup& at) {
+  warn_of_team_sets(
+      warnings, plan, "oversubscribed", &Seating::oversubscribed, [&](const TeamSet& at) {
         return describe_crowd(at, machine) +
                ", so their times show the scheduler and not the barrier. Start fewer ranks, "
                "or check taskset, the CPU set and the launcher's binding";
       });
-  warn_of_lineups(
-      warnings, plan, "mixed-core-kinds", &Lineup::mixes_core_kinds, [](const Seating& at) {
+  warn_of_team_sets(
+      warnings, plan, "mixed-core-kinds", &TeamSet::mixes_core_kinds, [](const Seating& at) {
         return fmt::format(
             "CPUs {} are on both performance and efficiency cores, and the slowest sets the pace. "
             "Pick one kind with --core-kind",
             format_cpus(union_of({at.cpus})));
       });
-  const auto away = [&](const Lineup& at) {
+  const auto away = [&](const TeamSet& at) {
     return intersection(at.ranks, machine.placed.at(at.placement).away_from_home);
   };
-  warn_of_lineups(
-      warnings, plan, "remote-pages", [&](const Lineup& at) { return !away(at).empty(); },
-      [&](const Lineup& at) {
+  warn_of_team_sets(
+      warnings, plan, "remote-pages", [&](const TeamSet& at) { return !away(at).empty(); },
+      [&](const TeamSet& at) {
         return fmt::format(
             "under {}, {} left the NUMA node on which MPI was started. The pages stay there, "
             "which slows MPI_Barrier and the other cases over mpi. Give each placement a launch of "
@@ -130,14 +130,14 @@ Warnings environment_warnings(const Environment& environment) {
 
 }  // namespace
 
-void warn_of_lineups(Warnings& warnings, const Plan& plan, const std::string& code,
-                     const std::function<bool(const Lineup&)>& affected,
-                     const std::function<std::string(const Lineup&)>& message) {
-  const auto first = std::ranges::find_if(plan.lineups, affected);
-  if (first == plan.lineups.end()) return;
+void warn_of_team_sets(Warnings& warnings, const Plan& plan, const std::string& code,
+                       const std::function<bool(const TeamSet&)>& affected,
+                       const std::function<std::string(const TeamSet&)>& message) {
+  const auto first = std::ranges::find_if(plan.team_sets, affected);
+  if (first == plan.team_sets.end()) return;
   Warning& warning = warnings.emplace_back(Warning{code, message(*first)});
   for (const Case& planned : plan.cases) {
-    if (affected(plan.lineup_of(planned))) warning.cases.push_back(planned.name);
+    if (affected(plan.team_set_of(planned))) warning.cases.push_back(planned.name);
   }
 }
 

@@ -60,7 +60,7 @@ std::vector<ObservedMessages> observe_messages(const Results& results, const Lib
     for (const PvarReading& reading : result.log->pvars) {
       if (reading.name != library.dialect().message_counter()) continue;
       Matrix matrix = reading.values;
-      const Seating& team = result.lineup->teams.front();
+      const Seating& team = result.team_set->teams.front();
       matrix.resize(team.ranks.size());
       for (std::vector<double>& row : matrix) row.resize(matrix.size());
       observed.push_back(
@@ -74,7 +74,9 @@ std::vector<ObservedMessages> observe_messages(const Results& results, const Lib
 class Variants {
  public:
   Variants(const Group& group, const Library& library, int nodes)
-      : others_(group), situation_{group.baseline->lineup->team_size(), nodes}, library_(library) {
+      : others_(group),
+        situation_{group.baseline->team_set->team_size(), nodes},
+        library_(library) {
     std::erase_if(others_.ranked, [&](auto* result) { return !variant_of(*result); });
     measured_any_ = !others_.ranked.empty();
     std::erase_if(others_.ranked,
@@ -144,7 +146,7 @@ std::string advise(Findings& findings, const Results& results, const Library& li
     return "No advice: the ranks were stalled, so the times show the machine's load.";
   std::map<int, Variants> by_ranks;
   for (const Group& group : telling_groups(results)) {
-    const int ranks = group.baseline->lineup->team_size();
+    const int ranks = group.baseline->team_set->team_size();
     if (!group.baseline->time_ns || ranks == 1) continue;
     if (!group.baseline->time_ns->interval)
       return "No advice: it takes at least 6 rounds to tell a gain from noise.";
@@ -190,7 +192,7 @@ Findings conclude(const Results& results, const Library& library, const Catalogu
 
   int described_ranks = 0;
   for (const Group& group : groups_of(results)) {
-    const int ranks = group.baseline->lineup->team_size();
+    const int ranks = group.baseline->team_set->team_size();
     findings.suggested_for = std::max(findings.suggested_for, ranks);
     if (std::exchange(described_ranks, ranks) == ranks) continue;
     for (Statement& statement : dialect.describe({ranks, results.environment.nodes})) {

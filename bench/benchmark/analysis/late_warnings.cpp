@@ -34,19 +34,23 @@ void warn_of_preemption(Warnings& warnings, const Results& results) {
   Warning warning{"preempted", {}};
   std::size_t samples = 0;
   std::size_t preempted = 0;
-  std::size_t by_own_threads = 0;
+  double lost_ns = 0;
+  double own_threads_ns = 0;
   for (const CaseResult& result : results.cases) {
-    if (result.lineup->oversubscribed) continue;
+    if (result.team_set->oversubscribed) continue;
     const auto count = std::ranges::count_if(result.log->samples, &Sample::preempted);
     samples += result.log->samples.size();
     preempted += static_cast<std::size_t>(count);
-    by_own_threads += std::ranges::count_if(result.log->samples, &Sample::preempted_by_own_threads);
+    for (const Sample& sample : result.log->samples) {
+      lost_ns += sample.preempted_ns;
+      own_threads_ns += sample.other_threads_ns;
+    }
     if (count > 0) warning.cases.push_back(result.planned->name);
   }
   if (preempted < 3 || preempted * 10 < samples) return;
   warning.message = fmt::format(
       "in {} of {} samples a rank lost over a tenth of its time. {}", preempted, samples,
-      2 * by_own_threads > preempted
+      own_threads_ns > lost_ns / 3
           ? blame_own_threads(results.environment)
           : "Something else is running on these CPUs; stop it, or pick others with --cpus");
   warnings.push_back(std::move(warning));
@@ -59,7 +63,7 @@ std::string describe_level(const Group& group, std::size_t level) {
     if (result->levels[level].median_ns < fastest->levels[level].median_ns) fastest = result;
   }
   const AtLevel& at = fastest->levels[level];
-  return fmt::format("{:.0f} ns in {} rounds (the fastest case took {:.0f} ns)", at.hand_over_ns,
+  return fmt::format("{:.0f} ns in {} rounds (the fastest case took {:.0f} ns)", at.core_to_core_ns,
                      at.rounds, at.median_ns);
 }
 
@@ -69,11 +73,13 @@ void warn_of_speed_changes(Warnings& warnings, const Results& results) {
     if (group.ranked.front()->levels.empty()) continue;
     if (warning.cases.empty()) {
       warning.message = fmt::format(
-          "the machine changed speed during the run: at {} ranks the hand-over was {} and {}. "
+          "the machine changed speed during the run: at {} ranks the core-to-core latency was {} "
+          "and {}. "
           "Times, ratios and ranking may differ between those parts; the JSON has both under "
           "`levels`. A virtual machine's CPUs may have been moved, or the clock rate changed; "
           "repeat launches with barrier-sweep",
-          group.baseline->lineup->team_size(), describe_level(group, 0), describe_level(group, 1));
+          group.baseline->team_set->team_size(), describe_level(group, 0),
+          describe_level(group, 1));
     }
     for (const CaseResult* result : group.ranked) warning.cases.push_back(result->planned->name);
   }
@@ -81,17 +87,17 @@ void warn_of_speed_changes(Warnings& warnings, const Results& results) {
 }
 
 void warn_of_stalls(Warnings& warnings, const SampleLog& log) {
-  const auto share = [&](const Lineup& lineup) {
-    return stalled_share(log.lineups[&lineup - log.plan.lineups.data()]);
+  const auto share = [&](const TeamSet& team_set) {
+    return stalled_share(log.team_sets[&team_set - log.plan.team_sets.data()]);
   };
-  const auto stalled = [&](const Lineup& lineup) { return share(lineup).has_value(); };
-  warn_of_lineups(warnings, log.plan, "stalled", stalled, [&](const Lineup& lineup) {
+  const auto stalled = [&](const TeamSet& team_set) { return share(team_set).has_value(); };
+  warn_of_team_sets(warnings, log.plan, "stalled", stalled, [&](const TeamSet& team_set) {
     return fmt::format(
         "with {} spinning, a rank stood still for {:.0f}% of the time, though the kernel says that "
         "it "
         "ran. A virtual machine's CPUs may share real ones, or interrupts or signals take the "
         "time. Use dedicated cores, or fewer ranks",
-        counted(lineup.size(), "rank"), 100 * share(lineup).value_or(0));
+        counted(team_set.size(), "rank"), 100 * share(team_set).value_or(0));
   });
 }
 
@@ -101,7 +107,7 @@ void warn_of_short_delays(Warnings& warnings, const Results& results) {
   double slowest_ns = 0;
   for (const CaseResult& result : results.cases) {
     const Pattern& pattern = result.planned->pattern;
-    if (!result.time_ns || pattern.kind->delay_key.empty() || result.lineup->oversubscribed)
+    if (!result.time_ns || pattern.kind->delay_key.empty() || result.team_set->oversubscribed)
       continue;
     const auto delay_ns = static_cast<double>(pattern.values.at(pattern.kind->delay_key));
     if (delay_ns >= well_above * result.time_ns->median) continue;
@@ -151,7 +157,7 @@ Warnings warnings_after(const Results& results) {
   }
   warn_of_preemption(warnings, results);
   warn_of_stalls(warnings, *results.log);
-  // Each of the three above would explain a hand-over that changed.
+  // Each of the three above would explain a core-to-core latency that changed.
   if (warnings.empty()) warn_of_speed_changes(warnings, results);
   warn_of_short_delays(warnings, results);
   warn_of_clock_cost(warnings, results);

@@ -25,23 +25,23 @@ std::vector<CpuSet> groups_of(const Level& level, const std::vector<int>& cpus) 
 /// Of pairs of CPUs, of which `map` has those that were measured.
 void add_level(NodeMap& map, const Level& level, const std::vector<int>& cpus,
                const std::vector<std::pair<int, int>>& pairs) {
-  auto& [hand_over, message] = map.latencies;
+  auto& [core_to_core, message] = map.latencies;
   PairLog all;
   for (const auto& [one, other] : pairs) {
-    if (!hand_over.has(one, other)) continue;
-    all.hand_over_ns.push_back(hand_over.at(one, other));
+    if (!core_to_core.has(one, other)) continue;
+    all.core_to_core_ns.push_back(core_to_core.at(one, other));
     all.message_ns.push_back(message.at(one, other));
   }
-  if (all.hand_over_ns.empty()) return;
+  if (all.core_to_core_ns.empty()) return;
   const MapLevel& added = map.levels.emplace_back(
-      MapLevel{level.name, groups_of(level, cpus), pairs.size(), all.hand_over_ns.size(),
-               spread_of(all.hand_over_ns), spread_of(all.message_ns)});
+      MapLevel{level.name, groups_of(level, cpus), pairs.size(), all.core_to_core_ns.size(),
+               spread_of(all.core_to_core_ns), spread_of(all.message_ns)});
   for (const auto& [one, other] : pairs) {
-    if (!hand_over.has(one, other)) {
-      hand_over.set(one, other, added.hand_over_ns.median);
+    if (!core_to_core.has(one, other)) {
+      core_to_core.set(one, other, added.core_to_core_ns.median);
       message.set(one, other, added.message_ns.median);
     }
-    const double ratio = hand_over.at(one, other) / added.hand_over_ns.median;
+    const double ratio = core_to_core.at(one, other) / added.core_to_core_ns.median;
     if (std::max(ratio, 1 / ratio) > misfit_ratio)
       map.misfits.push_back({one, other, map.levels.size() - 1, ratio});
   }
@@ -50,25 +50,26 @@ void add_level(NodeMap& map, const Level& level, const std::vector<int>& cpus,
 }  // namespace
 
 NodeMap summarize_map(const SampleLog& log, const Topology& topology) {
-  const Lineup& lineup = log.plan.lineups.front();
-  const std::vector<int>& cpus = lineup.cpus;
+  const TeamSet& team_set = log.plan.team_sets.front();
+  const std::vector<int>& cpus = team_set.cpus;
   const PairTable empty(std::ranges::max(cpus) + 1);
   NodeMap map{topology.to_xml(), cpus, {empty, empty}};
   std::ranges::sort(map.cpus);
   for (const auto& [ranks, times] : log.pairs) {
-    map.latencies.hand_over.set(cpus[ranks.first], cpus[ranks.second], median(times.hand_over_ns));
+    map.latencies.core_to_core.set(cpus[ranks.first], cpus[ranks.second],
+                                   median(times.core_to_core_ns));
     map.latencies.message.set(cpus[ranks.first], cpus[ranks.second], median(times.message_ns));
   }
-  map.measured = map.latencies.hand_over;
+  map.measured = map.latencies.core_to_core;
 
-  std::vector<std::vector<std::pair<int, int>>> by_level(lineup.locality.size());
-  for (int second = 1; second < lineup.size(); ++second) {
+  std::vector<std::vector<std::pair<int, int>>> by_level(team_set.locality.size());
+  for (int second = 1; second < team_set.size(); ++second) {
     for (int first = 0; first < second; ++first)
-      by_level[common_level(lineup.locality, first, second)].emplace_back(
+      by_level[common_level(team_set.locality, first, second)].emplace_back(
           std::minmax(cpus[first], cpus[second]));
   }
   for (std::size_t level = 0; level < by_level.size(); ++level)
-    add_level(map, lineup.locality[level], cpus, by_level[level]);
+    add_level(map, team_set.locality[level], cpus, by_level[level]);
   std::ranges::stable_sort(map.misfits, {},
                            [](const Misfit& each) { return std::min(each.ratio, 1 / each.ratio); });
   return map;

@@ -19,11 +19,11 @@ struct MapLevel {
   std::vector<CpuSet> groups;
   std::size_t pairs;
   std::size_t measured;
-  Spread hand_over_ns;
+  Spread core_to_core_ns;
   Spread message_ns;
 };
 
-/// A pair whose hand-over is far from its level's median.
+/// A pair whose core-to-core latency is far from its level's median.
 struct Misfit {
   int one;
   int other;
@@ -35,7 +35,7 @@ struct NodeMap {
   std::string topology_xml;
   CpuSet cpus{};
   LatencyMap latencies{};
-  /// The hand-overs without the estimates.
+  /// The core-to-core latencies without the estimates.
   PairTable measured{};
   /// From the innermost, of those that have a measured pair.
   std::vector<MapLevel> levels{};

@@ -29,16 +29,16 @@ OfSample speedup_over(const std::vector<Sample>& baseline) {
   };
 }
 
-std::vector<AtLevel> at_levels(const std::vector<Sample>& samples, const LineupLog& machine,
+std::vector<AtLevel> at_levels(const std::vector<Sample>& samples, const TeamSetLog& machine,
                                const OfSample& speedup) {
-  const std::vector<double>& hand_over_ns = machine.hand_over_ns;
+  const std::vector<double>& core_to_core_ns = machine.core_to_core_ns;
   // Another process's load says nothing of the machine's speed.
   const auto counts = [&](int round) {
-    return round < std::ssize(hand_over_ns) && !machine.preempted_hand_overs.contains(round);
+    return round < std::ssize(core_to_core_ns) && !machine.preempted_latency_rounds.contains(round);
   };
   std::vector<double> undisturbed_ns;
-  for (int round = 0; round < std::ssize(hand_over_ns); ++round) {
-    if (counts(round)) undisturbed_ns.push_back(hand_over_ns[round]);
+  for (int round = 0; round < std::ssize(core_to_core_ns); ++round) {
+    if (counts(round)) undisturbed_ns.push_back(core_to_core_ns[round]);
   }
   const auto split = split_between_levels(undisturbed_ns);
   if (!split) return {};
@@ -46,10 +46,11 @@ std::vector<AtLevel> at_levels(const std::vector<Sample>& samples, const LineupL
   for (const bool slow : {false, true}) {
     std::vector<Sample> part;
     std::ranges::copy_if(samples, std::back_inserter(part), [&](const Sample& sample) {
-      return counts(sample.round) && (hand_over_ns[sample.round] > *split) == slow;
+      return counts(sample.round) && (core_to_core_ns[sample.round] > *split) == slow;
     });
     const auto time = estimate(part, &Sample::ns);
-    const auto level = estimate(part, [&](const Sample& each) { return hand_over_ns[each.round]; });
+    const auto level =
+        estimate(part, [&](const Sample& each) { return core_to_core_ns[each.round]; });
     if (!time || !level) return {};
     levels.push_back({level->median, static_cast<int>(part.size()), time->median,
                       median_of(estimate(part, speedup))});
@@ -60,20 +61,21 @@ std::vector<AtLevel> at_levels(const std::vector<Sample>& samples, const LineupL
 CaseResult summarize_case(const SampleLog& all, std::size_t index) {
   const Case& planned = all.plan.cases[index];
   const CaseLog& log = all.cases[index];
-  const LineupLog& machine = all.lineups[planned.lineup];
-  CaseResult result{&planned, &all.plan.lineup_of(planned), &log};
-  result.hand_over_ns = median_of(estimate_median(machine.hand_over_ns));
+  const TeamSetLog& machine = all.team_sets[planned.team_set];
+  CaseResult result{&planned, &all.plan.team_set_of(planned), &log};
+  result.core_to_core_ns = median_of(estimate_median(machine.core_to_core_ns));
   if (log.same_as) result.same_as = &all.plan.cases[*log.same_as];
   if (log.status != Status::ok || log.samples.empty()) return result;
 
   const OfSample speedup = speedup_over(all.cases[planned.baseline.value_or(index)].samples);
   result.time_ns = estimate(log.samples, &Sample::ns);
   result.speedup = estimate(log.samples, speedup);
-  result.over_floor = estimate(log.samples, [&](const Sample& sample) -> std::optional<double> {
-    const bool works = planned.pattern.values.contains("time_ns");
-    if (works || sample.round >= std::ssize(machine.hand_over_ns)) return std::nullopt;
-    return sample.ns / machine.hand_over_ns[sample.round];
-  });
+  result.over_core_to_core =
+      estimate(log.samples, [&](const Sample& sample) -> std::optional<double> {
+        const bool works = planned.pattern.values.contains("time_ns");
+        if (works || sample.round >= std::ssize(machine.core_to_core_ns)) return std::nullopt;
+        return sample.ns / machine.core_to_core_ns[sample.round];
+      });
   result.cpu_share = median_of(estimate(log.samples, &Sample::cpu_share));
   result.levels = at_levels(log.samples, machine, speedup);
   for (const Percentile& each : percentiles) {
@@ -82,7 +84,7 @@ CaseResult summarize_case(const SampleLog& all, std::size_t index) {
   }
   const auto slowest_team =
       std::ranges::max_element(log.tallies, {}, &std::pair<double, Tally>::first);
-  const Seating& team = result.lineup->teams[slowest_team - log.tallies.begin()];
+  const Seating& team = result.team_set->teams[slowest_team - log.tallies.begin()];
   for (const Figure& figure : planned.pattern.kind->figures) {
     auto& value = result.figures.emplace_back(estimate_median(figure.values(slowest_team->second)));
     if (value && figure.style == Figure::Style::member)
@@ -114,12 +116,12 @@ std::optional<Estimate> paired_ratio(const CaseLog& one, const CaseLog& other, i
   return estimate(other.samples, speedup_over(one.samples), claims);
 }
 
-std::optional<double> stalled_share(const LineupLog& log) {
+std::optional<double> stalled_share(const TeamSetLog& log) {
   // Any machine has a hiccup now and then.
   constexpr std::size_t forgiven = 2;
-  std::vector<LineupLog::Probe> probes = log.probes;
-  std::ranges::sort(probes, std::greater(), &LineupLog::Probe::stalled_ns);
-  LineupLog::Probe sum{};
+  std::vector<TeamSetLog::Probe> probes = log.probes;
+  std::ranges::sort(probes, std::greater(), &TeamSetLog::Probe::stalled_ns);
+  TeamSetLog::Probe sum{};
   for (std::size_t index = forgiven; index < probes.size(); ++index) {
     sum.elapsed_ns += probes[index].elapsed_ns;
     sum.stalled_ns += probes[index].stalled_ns;
@@ -129,7 +131,7 @@ std::optional<double> stalled_share(const LineupLog& log) {
 }
 
 bool is_stalled(const Results& results) {
-  return std::ranges::any_of(results.log->lineups,
+  return std::ranges::any_of(results.log->team_sets,
                              [](auto& log) { return stalled_share(log).has_value(); });
 }
 
@@ -158,16 +160,16 @@ std::vector<Group> telling_groups(const Results& results) {
   if (is_stalled(results)) return {};
   std::vector<Group> groups = groups_of(results);
   std::erase_if(groups, [&](const Group& group) {
-    const Lineup& lineup = *group.baseline->lineup;
-    return lineup.oversubscribed || !group.ranked.front()->time_ns ||
-           (lineup.team_size() == 1 && !results.log->plan.asks_for_one_rank);
+    const TeamSet& team_set = *group.baseline->team_set;
+    return team_set.oversubscribed || !group.ranked.front()->time_ns ||
+           (team_set.team_size() == 1 && !results.log->plan.asks_for_one_rank);
   });
   return groups;
 }
 
 const Group& largest_of(const std::vector<Group>& groups) {
   return *std::ranges::max_element(
-      groups, {}, [](const Group& group) { return group.baseline->lineup->team_size(); });
+      groups, {}, [](const Group& group) { return group.baseline->team_set->team_size(); });
 }
 
 }  // namespace barrier_bench::internal

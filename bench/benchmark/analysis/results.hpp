@@ -19,7 +19,7 @@ struct Warning {
 
 /// A case in only those rounds in which the machine ran at one of two speeds.
 struct AtLevel {
-  double hand_over_ns;
+  double core_to_core_ns;
   int rounds;
   double median_ns;
   std::optional<double> speedup;
@@ -39,14 +39,14 @@ inline constexpr std::array<Percentile, 5> percentiles{{{0.5, "p50_ns", "p50 ns"
 
 struct CaseResult {
   const Case* planned;
-  const Lineup* lineup;
+  const TeamSet* team_set;
   const CaseLog* log;
   std::optional<Estimate> time_ns{};
   std::optional<Estimate> speedup{};
-  /// Its time over the hand-over's, unless the pattern adds work to it.
-  std::optional<Estimate> over_floor{};
+  /// Its time over the core-to-core latency, unless the pattern adds work to it.
+  std::optional<Estimate> over_core_to_core{};
   std::optional<double> cpu_share{};
-  std::optional<double> hand_over_ns{};
+  std::optional<double> core_to_core_ns{};
   /// Only with a time: those of `percentiles` if the pattern times single episodes, and one for
   /// each of the pattern's figures, which are the slowest team's.
   std::vector<double> percentiles_ns{};
@@ -78,8 +78,8 @@ Results summarize(const SampleLog& log, const Environment& environment);
 /// The one's time over the other's, round by round. For `claims`, see estimate_median().
 std::optional<Estimate> paired_ratio(const CaseLog& one, const CaseLog& other, int claims = 1);
 
-/// The share of its time that a lineup's worst rank was stalled, if that is too much to trust.
-std::optional<double> stalled_share(const LineupLog& log);
+/// The share of its time that a team set's worst rank was stalled, if that is too much to trust.
+std::optional<double> stalled_share(const TeamSetLog& log);
 bool is_stalled(const Results& results);
 
 /// Cases with the same teams, ranks, placement and pattern.

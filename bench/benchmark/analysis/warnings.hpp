@@ -7,10 +7,10 @@ namespace barrier_bench::internal {
 
 using Warnings = std::vector<Warning>;
 
-/// Adds one warning, worded for the first lineup that is affected, about the cases of all.
-void warn_of_lineups(Warnings& warnings, const Plan& plan, const std::string& code,
-                     const std::function<bool(const Lineup&)>& affected,
-                     const std::function<std::string(const Lineup&)>& message);
+/// Adds one warning, worded for the first team set that is affected, about the cases of all.
+void warn_of_team_sets(Warnings& warnings, const Plan& plan, const std::string& code,
+                       const std::function<bool(const TeamSet&)>& affected,
+                       const std::function<std::string(const TeamSet&)>& message);
 
 /// About the build, the clock, the launch, and where the ranks are.
 Warnings warnings_before(const Environment& environment, const Machine& machine, const Plan& plan);

@@ -5,27 +5,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "benchmark/cli/help.hpp"
 #include "build_info.hpp"
 
 namespace barrier_bench::internal {
 namespace {
-
-constexpr const char* examples = R"(Examples:
-  mpiexec -n 8 barrier-bench                      the catalogue, ranked against MPI_Barrier
-  mpiexec -n 8 barrier-bench -a dissemination,tree:radix=2..4 -t shm --ranks 2..8 -o run.json
-  mpiexec -n 8 barrier-bench -a tuned --pattern late:delay=20us,work:time=1us
-  mpiexec -n 8 barrier-bench --teams 2            two teams of 4 ranks at once
-  mpiexec -n 8 barrier-bench tune -o node.json    store the winners, for barrier-run --tuning
-  mpiexec -n 7 barrier-bench verify               check, do not time
-  mpiexec -n 8 barrier-bench library              what MPI_Barrier does, and its alternatives
-  mpiexec -n 8 barrier-bench map -o map.json      the latency between each two CPUs
-  barrier-bench explain --latencies map.json      predict the catalogue from it
-  barrier-bench explain --latencies map.json --best 5 -t shm
-  barrier-bench explain -a tree --ranks 96 --topology "pack:2 core:24 pu:2"
-  barrier-bench --list
-
-Axes take comma lists, and a run is their product.
-Exit status: 0 done; 1 a barrier was wrong or hung, or the run was cut short; 2 bad usage or input.)";
 
 void add_options(CLI::App& app, const std::vector<OptionGroup>& groups, CommandLine& line) {
   for (const Option& option : all_options()) {
@@ -36,18 +20,15 @@ void add_options(CLI::App& app, const std::vector<OptionGroup>& groups, CommandL
       texts.push_back(text);
     };
     if (option.form == Option::Form::flag) {
-      app.add_flag_callback(option.names, [keep] { keep({}); }, option.help);
+      app.add_flag_callback(option.names, [keep] { keep({}); });
       continue;
     }
-    CLI::Option& added = *app.add_option_function<std::string>(option.names, keep, option.help);
-    added.type_name(option.value_name);
+    CLI::Option& added = *app.add_option_function<std::string>(option.names, keep);
     if (option.form == Option::Form::list) added.join(',');
     if (option.form == Option::Form::repeatable) added.trigger_on_parse();
   }
   const auto add_plugin = [&](const std::string& file) { line.plugins.push_back(file); };
-  app.add_option_function<std::string>("--plugin", add_plugin, "Load more algorithms")
-      ->type_name("FILE.so")
-      ->trigger_on_parse();
+  app.add_option_function<std::string>("--plugin", add_plugin)->trigger_on_parse();
 }
 
 /// Options may stand before the subcommand, but only those that it has.
@@ -85,24 +66,31 @@ void read_options(const CommandLine& line, Request& request, const auto&... cont
 CommandLine parse_command_line(const std::vector<std::string>& arguments,
                                const std::vector<CommandSyntax>& commands) {
   CommandLine line{arguments};
-  CLI::App app(std::ranges::find(commands, "", &CommandSyntax::name)->summary, "barrier-bench");
+  CLI::App app("", "barrier-bench");
+  app.set_help_all_flag("--help-all");
   app.require_subcommand(0, 1);
   for (const CommandSyntax& command : commands) {
     if (command.name.starts_with("--")) {
-      app.add_flag_callback(command.name, [&] { line.command = command.name; }, command.summary);
+      app.add_flag_callback(command.name, [&] { line.command = command.name; });
     } else {
-      add_options(command.name.empty() ? app : *app.add_subcommand(command.name, command.summary),
-                  command.options, line);
+      add_options(command.name.empty() ? app : *app.add_subcommand(command.name), command.options,
+                  line);
     }
   }
-  app.footer(examples);
   app.set_version_flag(
       "--version", fmt::format("barrier-bench {}\ncompiler: {}\nlauncher: {}", build_info::version,
                                build_info::compiler, build_info::launcher));
+  const auto help = [&](bool whole) {
+    const std::string name =
+        app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name();
+    return help_text(*std::ranges::find(commands, name, &CommandSyntax::name), commands, whole);
+  };
   try {
     app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));
   } catch (const CLI::CallForHelp&) {
-    return {.arguments = arguments, .answer = app.help()};
+    return {.arguments = arguments, .answer = help(/*whole=*/false)};
+  } catch (const CLI::CallForAllHelp&) {
+    return {.arguments = arguments, .answer = help(/*whole=*/true)};
   } catch (const CLI::CallForVersion& version) {
     return {.arguments = arguments, .answer = fmt::format("{}\n", version.what())};
   } catch (const CLI::ExtrasError& error) {

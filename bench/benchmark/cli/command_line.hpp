@@ -10,6 +10,9 @@ struct CommandSyntax {
   std::string name;
   std::string summary;
   std::vector<OptionGroup> options{};
+  /// The long names of those that --help shows. --help-all has the rest.
+  std::vector<std::string> common{};
+  std::vector<std::string> examples{};
 };
 
 struct CommandLine {

@@ -1,6 +1,7 @@
 #include "benchmark/cli/request.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 
@@ -38,13 +39,14 @@ Placement parse_placement(std::string_view name) {
 }
 
 std::string patterns_with_defaults() {
-  std::string text;
+  std::string defaults;
   for (const PatternKind& kind : registered<PatternKind>()) {
-    text += (text.empty() ? "" : ",\n") + kind.name;
+    if (!kind.parameters.empty()) defaults += "\n" + kind.name;
     for (const auto& [name, amount, scale] : kind.parameters)
-      text += fmt::format(":{}={}", name, scale.format(amount));
+      defaults += fmt::format(":{}={}", name, scale.format(amount));
   }
-  return text;
+  return fmt::format("{}\nHow ranks arrive [back-to-back]. Parameters:{}",
+                     fmt::join(names_of(registered<PatternKind>()), ", "), defaults);
 }
 
 }  // namespace
@@ -53,25 +55,25 @@ const std::vector<Option>& all_options() {
   // clang-format off
   static const std::vector<Option> options{
     {selection, "-a,--algorithm", list, "LIST",
-     "NAME[:key=values...][/TRANSPORT], as in tree:radix=2,4,8/shm; see --list.\n`rivals` is all baselines, with those among threads [all]",
+     "Such as tuned,tree:radix=2..4/shm, or rivals [all]\nNAME[:key=values...][/TRANSPORT]; see --list.\nrivals is all baselines, with those among threads",
      [](Request& to, auto& text, auto& all) { to.axes.algorithms = all.parse(text); }},
-    {counting, "--ranks", list, "LIST", "2,4,8 or 2..16 or pow2,all [all, shared among the teams]",
+    {counting, "--ranks", list, "LIST", "2,4,8 or 2..16 or pow2,all [all]",
      [](Request& to, auto& text) { read_list(to.axes.ranks, text, parse_rank_counts); }},
     {placing, "--placement", list, "LIST", "compact, spread, smt, launcher [auto]",
      [](Request& to, auto& text) { read_list(to.axes.placements, text, parse_placement); },
      "auto"},
-    {placing, "--cpus", value, "LIST", "Use only these CPUs, by the system's numbers: 0-3,8",
+    {placing, "--cpus", value, "LIST", "Use only these CPUs, such as 0-3,8",
      [](Request& to, auto& text) { to.cpu_filter.cpus = parse_cpus(text); }},
     {placing, "--core-kind", value, "KIND", "Use only performance or efficiency cores",
      [](Request& to, auto& text) {
        to.cpu_filter.kind = one_of<CoreKind>("core kind", text, core_kind_names); }},
-    {teaming, "--teams", list, "LIST", "So many teams of --ranks ranks run each case at once [1]",
+    {teaming, "--teams", list, "LIST", "Groups of --ranks ranks that run a case at once [1]",
      [](Request& to, auto& text) { to.axes.teams = parse_team_counts(text); }, "1"},
     {selection, "-t,--transport", list, "LIST", "shm, mpi, rma [shm,mpi]",
      [](Request& to, auto& text) { read_list(to.axes.transports, text, parse_transport); },
      "shm,mpi"},
     {waiting, "--wait", list, "LIST",
-     "spin, yield, sleep, adaptive, nap\n[auto: spin, or yield when oversubscribed]",
+     "spin, yield, sleep, adaptive, nap [auto]\nauto is spin, or yield when oversubscribed",
      [](Request& to, auto& text) { read_list(to.axes.waits, text, parse_wait); }, "auto"},
     {launching, "--timeout", value, "TIME", "A sample that takes longer has hung [30s]",
      [](Request& to, auto& text) {
@@ -88,19 +90,19 @@ const std::vector<Option>& all_options() {
      [](Request& to, auto&) { to.checks_dev_shm = false; }},
     {launching, "--quiet", flag, "", "Show no progress",
      [](Request& to, auto&) { to.quiet = true; }},
-    {timing, "--pattern", list, "LIST", patterns_with_defaults() + " [back-to-back]",
+    {timing, "--pattern", list, "LIST", patterns_with_defaults(),
      [](Request& to, auto& text) { to.axes.patterns = parse_patterns(text); },
      "back-to-back"},
-    {timing, "--rounds", value, "N", "Samples of each case [100, or 10 when oversubscribed]",
+    {timing, "--rounds", value, "N", "Samples of each case [100, or 10 if oversubscribed]",
      [](Request& to, auto& text) {
        to.sampling.rounds = static_cast<int>(read_count("--rounds", text, 1, 10'000)); }},
-    {timing, "--min-time", value, "TIME", "Length of a sample, with a unit: ns, us, ms, s, min [2ms]",
+    {timing, "--min-time", value, "TIME", "Length of a sample, in ns, us, ms, s or min [2ms]",
      [](Request& to, auto& text) {
        to.sampling.min_time_ns = durations.read("--min-time", text); }, "2ms"},
     {timing, "--pvar", repeatable, "NAME", "Record an MPI_T performance variable; repeatable",
      [](Request& to, auto& text) { to.pvars.push_back(text); }},
-    {comparing, "--baseline", value, "NAME/TRANSPORT",
-     "What speed-ups refer to [mpi-barrier/mpi].\nUnder overlap, mpi-ibarrier stands in for one without a split form",
+    {comparing, "--baseline", value, "NAME",
+     "What speed-ups refer to [mpi-barrier/mpi]\nUnder overlap, mpi-ibarrier stands in for one\nthat has no split form",
      [](Request& to, auto& text, auto& all) {
        to.axes.baseline = parse_baseline(text, all);
        to.axes.split_baseline = parse_baseline("mpi-ibarrier", all); },
@@ -110,21 +112,21 @@ const std::vector<Option>& all_options() {
     {mapping, "--budget", value, "TIME", "After this long, the other pairs are estimated [30s]",
      [](Request& to, auto& text) { to.map_budget_ns = durations.read("--budget", text); }, "30s"},
     {checking, "--episodes", value, "N",
-     "Barriers with random delays, per case [as many as fit in 0.5s]",
+     "Barriers with random delays, per case [0.5 s worth]",
      [](Request& to, auto& text) {
        to.episodes = read_count("--episodes", text, 1, 1'000'000'000'000); }},
     {imagining, "--topology", value, "MACHINE",
-     "An hwloc XML file, or a description such as \"pack:2 core:8 pu:2\" [this machine]",
+     "An hwloc XML file, or such as \"pack:2 core:8 pu:2\"",
      [](Request& to, auto& text) { to.topology = load_topology(text); }},
     {explaining, "--best", value, "K",
-     "Search algorithms and parameters for the K fastest; needs --latencies and one -t",
+     "Search for the K fastest; needs --latencies and one -t",
      [](Request& to, auto& text) {
        to.best = static_cast<std::size_t>(read_count("--best", text, 1, 100)); }},
     {explaining, "--json", flag, "", "Print JSON",
      [](Request& to, auto&) { to.json = true; }},
-    {advising, "--settings", value, "DIR", "Write what makes the library fastest, as DIR/settings.sh",
+    {advising, "--settings", value, "DIR", "Write the fastest settings to DIR/settings.sh",
      [](Request& to, auto& text) { to.settings_folder = text; }},
-    {converting, "--messages", flag, "", "Print the times of messages, which only the .json has",
+    {converting, "--messages", flag, "", "The times of messages, which only the .json has",
      [](Request& to, auto&) { to.messages = true; }},
   };
   // clang-format on

@@ -57,6 +57,7 @@ struct Option {
   std::string names;
   Form form;
   std::string value_name;
+  /// --help has only its first line, of up to 56 letters.
   std::string help;
   /// Called for each value of a repeatable option, and once for the others. Throws Error.
   std::variant<Read, ReadNames> read;

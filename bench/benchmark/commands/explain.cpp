@@ -167,8 +167,12 @@ using enum OptionGroup;
 
 const Register<Command> explain_command({
     .syntax = {"explain",
-               "Prove and cost schedules; needs no mpiexec",
-               {selection, counting, placing, waiting, predicting, imagining, explaining}},
+               "Prove, draw and predict barriers; needs no mpiexec",
+               {selection, counting, placing, waiting, predicting, imagining, explaining},
+               {"--algorithm", "--transport", "--ranks", "--topology", "--latencies", "--best",
+                "--json"},
+               {"barrier-bench explain -a tree --ranks 12 --topology \"pack:2 core:6 pu:1\"",
+                "barrier-bench explain --latencies map.json --best 5 -t shm"}},
     .without_mpi = explain_all,
 });
 

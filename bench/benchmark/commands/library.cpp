@@ -127,8 +127,10 @@ using enum OptionGroup;
 
 const Register<Command> library_command({
     .syntax = {"library",
-               "What MPI_Barrier does, and its alternatives",
-               {selection, counting, placing, teaming, waiting, launching, timing, advising}},
+               "Show what MPI_Barrier does, and time its variants",
+               {selection, counting, placing, teaming, waiting, launching, timing, advising},
+               {"--ranks", "--settings", "--pvar", "--out"},
+               {"mpiexec -n 8 barrier-bench library --ranks pow2 --settings fast"}},
     .on_all_ranks = examine,
 });
 

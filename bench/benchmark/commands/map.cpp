@@ -12,8 +12,8 @@ namespace barrier_bench::internal {
 namespace {
 
 void require_cpus_to_map(const Plan& plan) {
-  if (plan.lineups.size() > 1) throw Error("map takes one --placement");
-  const Lineup& ranks = plan.lineups.front();
+  if (plan.team_sets.size() > 1) throw Error("map takes one --placement");
+  const TeamSet& ranks = plan.team_sets.front();
   if (ranks.size() < 2) throw Error("map needs two ranks or more: start one for each CPU");
   if (ranks.nodes > 1)
     throw Error(fmt::format("map measures one node, and these ranks are on {}", ranks.nodes));
@@ -33,11 +33,11 @@ std::string levels(const NodeMap& map) {
   const auto range = [](const Spread& ns) {
     return format_number(ns.least) + " .. " + format_number(ns.most);
   };
-  Grid grid({"CPUs share", "pairs", "measured", "hand-over ns", "range", "message ns", "range"});
+  Grid grid({"CPUs share", "pairs", "measured", "core-to-core ns", "range", "message ns", "range"});
   bool sampled = false;
   for (const MapLevel& level : map.levels) {
     grid.add({level.name, std::to_string(level.pairs), std::to_string(level.measured),
-              format_number(level.hand_over_ns.median), range(level.hand_over_ns),
+              format_number(level.core_to_core_ns.median), range(level.core_to_core_ns),
               format_number(level.message_ns.median), range(level.message_ns)});
     sampled = sampled || level.measured < level.pairs;
   }
@@ -88,7 +88,11 @@ int map_node(Request& request, const Launch& launch) {
 using enum OptionGroup;
 
 const Register<Command> map_command({
-    .syntax = {"map", "Measure the latency between each two CPUs", {placing, launching, mapping}},
+    .syntax = {"map",
+               "Measure the latency between each two CPUs",
+               {placing, launching, mapping},
+               {"--cpus", "--budget", "--out"},
+               {"mpiexec -n 8 barrier-bench map -o map.json"}},
     .on_all_ranks = map_node,
 });
 

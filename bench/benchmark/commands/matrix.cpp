@@ -9,7 +9,7 @@ namespace {
 int print_matrix(const Request& request, const Catalogue& /*catalogue*/) {
   if (!request.latencies) throw Error("matrix needs a map: --latencies FILE");
   const PairTable& table =
-      request.messages ? request.latencies->message : request.latencies->hand_over;
+      request.messages ? request.latencies->message : request.latencies->core_to_core;
   if (table.size() == 0) throw Error("that map has no times of messages; `map -o FILE.json` has");
   print_result(matrix_as_csv(table));
   return 0;
@@ -18,7 +18,9 @@ int print_matrix(const Request& request, const Catalogue& /*catalogue*/) {
 const Register<Command> matrix_command({
     .syntax = {"matrix",
                "Print a map of latencies as clean CSV",
-               {OptionGroup::predicting, OptionGroup::converting}},
+               {OptionGroup::predicting, OptionGroup::converting},
+               {"--latencies", "--messages"},
+               {"barrier-bench matrix --latencies map.json"}},
     .without_mpi = print_matrix,
 });
 

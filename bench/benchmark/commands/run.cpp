@@ -9,19 +9,19 @@ namespace barrier_bench::internal {
 namespace {
 
 /// The model knows ranks of one node that stay on their CPUs and spin, back to back.
-bool is_modelled(const Case& planned, const Lineup& lineup) {
+bool is_modelled(const Case& planned, const TeamSet& team_set) {
   return planned.pattern.name == "back-to-back" &&
-         (planned.wait == Wait::spin || planned.wait == Wait::adaptive) && lineup.nodes == 1 &&
-         lineup.pinned;
+         (planned.wait == Wait::spin || planned.wait == Wait::adaptive) && team_set.nodes == 1 &&
+         team_set.pinned;
 }
 
 void predict_cases(SampleLog& log, const LatencyMap& map, const Library& library) {
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
     const Case& planned = log.plan.cases[index];
-    const Lineup& lineup = log.plan.lineup_of(planned);
-    if (!log.cases[index].runnable || !is_modelled(planned, lineup)) continue;
+    const TeamSet& team_set = log.plan.team_set_of(planned);
+    if (!log.cases[index].runnable || !is_modelled(planned, team_set)) continue;
     std::optional<double>& slowest_ns = log.cases[index].predicted_ns;
-    for (const Seating& team : lineup.teams) {
+    for (const Seating& team : team_set.teams) {
       const std::string fault = failure_of([&] {
         if (const auto prediction =
                 predict(library.as_modelled(planned.spec, team.size()), team, map))
@@ -38,8 +38,8 @@ int run(Request& request, const Launch& launch) {
   };
   const std::optional<LatencyFile>& map = request.latencies;
   const auto admit = [&](const Plan& plan) {
-    for (const Lineup& lineup : plan.lineups) {
-      if (map && lineup.nodes == 1 && lineup.pinned) require_in_map(*map, lineup.cpus);
+    for (const TeamSet& team_set : plan.team_sets) {
+      if (map && team_set.nodes == 1 && team_set.pinned) require_in_map(*map, team_set.cpus);
     }
   };
   const auto measure = [&](const MeasureContext& context) {
@@ -53,9 +53,12 @@ using enum OptionGroup;
 
 const Register<Command> run_command({
     .syntax = {"",
-               "Measures barrier algorithms inside one node, against MPI_Barrier.",
+               "Time barrier algorithms inside one node, against MPI_Barrier",
                {selection, counting, placing, teaming, waiting, launching, timing, comparing,
-                predicting}},
+                predicting},
+               {"--algorithm", "--transport", "--ranks", "--pattern", "--out"},
+               {"mpiexec -n 8 barrier-bench",
+                "mpiexec -n 8 barrier-bench -a tuned,tree --ranks pow2 -o run.json"}},
     .on_all_ranks = run,
 });
 

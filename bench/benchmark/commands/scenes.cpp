@@ -42,20 +42,21 @@ Stage stage_for(const Request& request) {
   const Topology here = Topology::of_this_machine();
   const std::optional<LatencyFile>& map = request.latencies;
   const int size = to_cpus(hwloc_topology_get_complete_cpuset(here.get())).back() + 1;
-  if (!map || (!map->topology && map->hand_over.size() == size)) return {here, here.binding()};
-  const int highest = map->hand_over.size() - 1;
+  if (!map || (!map->topology && map->core_to_core.size() == size)) return {here, here.binding()};
+  const int highest = map->core_to_core.size() - 1;
   CpuSet mapped = first_ranks(highest + 1);
   std::erase_if(mapped, [&, all = mapped](int cpu) {
-    return std::ranges::none_of(all, [&](int other) { return map->hand_over.has(cpu, other); });
+    return std::ranges::none_of(all, [&](int other) { return map->core_to_core.has(cpu, other); });
   });
   if (map->topology) return {*map->topology, mapped};
   return {Topology::from_synthetic("pu:1"), mapped, /*flat=*/true};
 }
 
 std::string describe_scene(const LatencyMap& map) {
-  if (map.message.size() > 0) return "Measured hand-overs and messages.";
-  return fmt::format("Hand-overs only, so a message is taken as {:g} ns + {:g} hand-overs.",
-                     usual_message_ns(0), usual_message_ns(1) - usual_message_ns(0));
+  if (map.message.size() > 0) return "Measured latencies of cache lines and messages.";
+  return fmt::format(
+      "Cache lines only, so a message is taken as {:g} ns + {:g} times their latency.",
+      usual_message_ns(0), usual_message_ns(1) - usual_message_ns(0));
 }
 
 }  // namespace
@@ -86,7 +87,7 @@ std::vector<Scene> set_scenes(const Request& request, std::size_t algorithms) {
   for (const int ranks : counts) {
     for (const Placement placement : placements) {
       Scene& scene = scenes.emplace_back(Scene{
-          line_up(topology, placed.at(placement), resolve(placement), ranks), stage.summary()});
+          form_teams(topology, placed.at(placement), resolve(placement), ranks), stage.summary()});
       scene.processor = topology.processor();
       if (!stage.flat) scene.boundaries = boundaries_of(topology, scene.cpus);
       if (map)

@@ -33,9 +33,9 @@ TuningFile open_for_tuning(const std::string& path) {
   return file;
 }
 
-/// The cases of one lineup: `tuned` under one wait, and the library, back to back and late.
+/// The cases of one team set: `tuned` under one wait, and the library, back to back and late.
 struct Heat {
-  TeamShape shape;
+  TuningKey key;
   std::vector<std::size_t> cases{};
 };
 
@@ -43,15 +43,14 @@ struct Heat {
 std::vector<Heat> heats_missing_from(const TuningFile& file, const Plan& plan) {
   std::vector<Heat> heats;
   for (const Case& planned : plan.cases) {
-    const Heat heat{TeamShape::of(plan.lineup_of(planned), planned.wait)};
-    if (planned.spec.algorithm->baseline ||
-        std::ranges::count(heats, heat.shape, &Heat::shape) > 0 ||
-        std::ranges::count(file.entries, heat.shape, &TuningEntry::shape) > 0)
+    const Heat heat{TuningKey::of(plan.team_set_of(planned), planned.wait)};
+    if (planned.spec.algorithm->baseline || std::ranges::count(heats, heat.key, &Heat::key) > 0 ||
+        std::ranges::count(file.entries, heat.key, &TuningEntry::key) > 0)
       continue;
     std::vector<std::size_t>& cases = heats.emplace_back(heat).cases;
     for (std::size_t index = 0; index < plan.cases.size(); ++index) {
       const Case& other = plan.cases[index];
-      if (other.lineup == planned.lineup &&
+      if (other.team_set == planned.team_set &&
           (other.spec.algorithm->baseline || other.wait == planned.wait))
         cases.push_back(index);
     }
@@ -70,10 +69,10 @@ std::optional<TuningEntry> entry_of(const Heat& heat, const SampleLog& log) {
     std::ranges::transform(each.samples, samples.begin(), &Sample::ns);
     ns.push_back(estimate_median(samples).value_or(Estimate{}).median);
   }
-  const Lineup& lineup = log.plan.lineup_of(log.plan.cases[heat.cases.front()]);
-  return TuningEntry{heat.shape,
+  const TeamSet& team_set = log.plan.team_set_of(log.plan.cases[heat.cases.front()]);
+  return TuningEntry{heat.key,
                      log.cases[heat.cases.front()].choice.chosen,
-                     std::string(to_string(lineup.placement)),
+                     std::string(to_string(team_set.placement)),
                      ns.at(0),
                      ns.at(2),
                      ns.at(1),
@@ -83,19 +82,19 @@ std::optional<TuningEntry> entry_of(const Heat& heat, const SampleLog& log) {
 void race_and_store(const MeasureContext& context, TuningFile& file, bool quiet) {
   const std::vector<Heat> heats = heats_missing_from(file, context.log.plan);
   double left_ns = 0;
-  for (const Heat& heat : heats) left_ns += thorough_effort.for_ranks(heat.shape.ranks);
+  for (const Heat& heat : heats) left_ns += thorough_effort.for_ranks(heat.key.ranks);
   for (const Heat& heat : heats) {
     if (context.director.should_stop()) return;
     if (!quiet) {
       print_progress(fmt::format("race {} of {}, at {}; about {:.0f} s left",
                                  &heat - heats.data() + 1, heats.size(),
-                                 counted(heat.shape.ranks, "rank"), left_ns / 1e9));
+                                 counted(heat.key.ranks, "rank"), left_ns / 1e9));
     }
     MeasureContext one = context;
     one.progress = [](const std::string&) {};
     one.takes = [&](std::size_t index) { return std::ranges::count(heat.cases, index) > 0; };
     check_and_time(one);
-    left_ns -= thorough_effort.for_ranks(heat.shape.ranks);
+    left_ns -= thorough_effort.for_ranks(heat.key.ranks);
     if (const std::optional<TuningEntry> entry = entry_of(heat, context.log)) {
       file.entries.push_back(*entry);
       write_whole(file.path, file.as_json());
@@ -106,14 +105,13 @@ void race_and_store(const MeasureContext& context, TuningFile& file, bool quiet)
 std::string winners(const TuningFile& file, std::size_t earlier, const Results& results) {
   Grid grid({"winner", "placement", "wait", "ranks", "ns", "speed-up", "late: ns", "speed-up"}, 3);
   std::vector<TuningEntry> entries = file.entries;
-  std::ranges::stable_sort(entries, {}, [](const TuningEntry& each) { return each.shape.ranks; });
+  std::ranges::stable_sort(entries, {}, [](const TuningEntry& each) { return each.key.ranks; });
   for (const TuningEntry& each : entries) {
-    grid.add(
-        {each.barrier, each.placement, wait_names.at(static_cast<std::size_t>(each.shape.wait)),
-         std::to_string(each.shape.ranks), format_number(each.ns),
-         format_number(each.library_ns / each.ns), format_number(each.late_ns),
-         format_number(each.library_late_ns / each.late_ns)},
-        each.shape.oversubscribed ? "oversubscribed: these times show the scheduler" : "");
+    grid.add({each.barrier, each.placement, wait_names.at(static_cast<std::size_t>(each.key.wait)),
+              std::to_string(each.key.ranks), format_number(each.ns),
+              format_number(each.library_ns / each.ns), format_number(each.late_ns),
+              format_number(each.library_late_ns / each.late_ns)},
+             each.key.oversubscribed ? "oversubscribed: these times show the scheduler" : "");
   }
   std::string text = heading(results) + "\n" + grid.render() + "\n";
   if (earlier > 0)
@@ -121,7 +119,7 @@ std::string winners(const TuningFile& file, std::size_t earlier, const Results& 
         "",
         fmt::format("The file had {} of these already. To measure all anew, remove it.", earlier));
   if (!results.complete) return text + "The same command goes on from here.\n";
-  return text + command_for(results.log->plan.lineups.back(), "--tuning " + shell_word(file.path),
+  return text + command_for(results.log->plan.team_sets.back(), "--tuning " + shell_word(file.path),
                             "them", results.environment);
 }
 
@@ -147,10 +145,11 @@ int tune(Request& request, const Launch& launch) {
   std::optional<TuningFile> file;
   std::size_t earlier = 0;
   const auto admit = [&](const Plan& plan) {
-    for (const Lineup& lineup : plan.lineups) {
-      if (lineup.size() < 2) throw Error("tune needs two ranks or more: start one for each core");
-      if (lineup.nodes > 1)
-        throw Error(fmt::format("tune measures one node, and these ranks are on {}", lineup.nodes));
+    for (const TeamSet& team_set : plan.team_sets) {
+      if (team_set.size() < 2) throw Error("tune needs two ranks or more: start one for each core");
+      if (team_set.nodes > 1)
+        throw Error(
+            fmt::format("tune measures one node, and these ranks are on {}", team_set.nodes));
     }
     earlier = file.emplace(open_for_tuning(path)).entries.size();
   };
@@ -165,8 +164,10 @@ using enum OptionGroup;
 
 const Register<Command> tune_command({
     .syntax = {"tune",
-               "Find this node's fastest barriers, and store them for programs",
-               {counting, placing, waiting, launching}},
+               "Store this node's fastest barriers, for programs",
+               {counting, placing, waiting, launching},
+               {"--ranks", "--placement", "--wait", "--out"},
+               {"mpiexec -n 8 barrier-bench tune -o node.json"}},
     .on_all_ranks = tune,
 });
 

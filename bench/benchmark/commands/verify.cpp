@@ -41,8 +41,10 @@ using enum OptionGroup;
 
 const Register<Command> verify_command({
     .syntax = {"verify",
-               "Check barriers on real processes",
-               {selection, counting, placing, teaming, waiting, launching, checking, imagining}},
+               "Check barriers at length, and time nothing",
+               {selection, counting, placing, teaming, waiting, launching, checking, imagining},
+               {"--algorithm", "--transport", "--ranks", "--wait", "--episodes", "--topology"},
+               {"mpiexec -n 8 barrier-bench verify -a dissemination -t shm,mpi,rma"}},
     .on_all_ranks = verify,
 });
 

@@ -42,8 +42,9 @@ void wait_until_read() {
 
 [[noreturn]] void refuse_launcher(std::string_view symptom) {
   throw Error(fmt::format(
-      "{}. The launcher belongs to another MPI library, or srun lacks the right --mpi option. This "
-      "build's launcher is {}",
+      "{}. This build's launcher is {}. Another MPI library's will not do, and srun needs the "
+      "right --mpi option. If you did use it, this MPI library is broken, as Ubuntu 24.04's MPICH "
+      "package is: remove the build folder, and scripts/quickstart finds one that works",
       symptom, build_info::launcher));
 }
 

@@ -54,7 +54,7 @@ void check_cases(const MeasureContext& context, const CheckBudget& budget) {
     CaseLog& log = context.log.cases[index];
     // A few turns each where ranks are few, since a fault may spare the first episodes.
     CheckBudget::Part late = budget.late;
-    late.most_episodes = std::max(plan.lineup_of(plan.cases[index]).team_size(), 6);
+    late.most_episodes = std::max(plan.team_set_of(plan.cases[index]).team_size(), 6);
     log.runnable =
         log.runnable &&
         check_in_portions(context, {.kind = Order::Kind::check_late, .subject = index}, late) &&

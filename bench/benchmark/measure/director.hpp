@@ -17,8 +17,8 @@ struct Order {
     check_random,
     time,
     count_pvars,
-    /// From here on, `subject` is an index into the plan's lineups.
-    hand_over,
+    /// From here on, `subject` is an index into the plan's team sets.
+    core_to_core,
     find_stalls,
     /// Between the ranks `first` and `second`, the lower first.
     map_pair,
@@ -35,9 +35,9 @@ struct Order {
   /// Set by the director.
   std::uint32_t serial = 0;
 
-  [[nodiscard]] bool runs_a_case() const { return kind < Kind::hand_over; }
-  [[nodiscard]] const Lineup& lineup_in(const Plan& plan) const {
-    return plan.lineups[runs_a_case() ? plan.cases[subject].lineup : subject];
+  [[nodiscard]] bool runs_a_case() const { return kind < Kind::core_to_core; }
+  [[nodiscard]] const TeamSet& team_set_in(const Plan& plan) const {
+    return plan.team_sets[runs_a_case() ? plan.cases[subject].team_set : subject];
   }
 };
 
@@ -71,9 +71,9 @@ struct MeasureContext {
   /// The cases to work on, by their index.
   std::function<bool(std::size_t)> takes = [](std::size_t) { return true; };
 
-  [[nodiscard]] bool takes_lineup(std::size_t lineup) const {
+  [[nodiscard]] bool takes_team_set(std::size_t team_set) const {
     for (std::size_t index = 0; index < log.cases.size(); ++index) {
-      if (log.plan.cases[index].lineup == lineup && takes(index)) return true;
+      if (log.plan.cases[index].team_set == team_set && takes(index)) return true;
     }
     return log.cases.empty();
   }

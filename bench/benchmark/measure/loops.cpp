@@ -39,16 +39,16 @@ double measure_steps_per_ns() {
   return fastest;
 }
 
-RankTimes time_each_call(Barrier& barrier, const Turn& turn,
+RankTimes time_each_call(Barrier& barrier, const Batch& batch,
                          const std::function<std::int64_t(std::int64_t)>& delay_ns) {
-  std::vector<std::int64_t> delays(turn.episodes);
-  for (std::int64_t episode = 0; episode < turn.episodes; ++episode)
+  std::vector<std::int64_t> delays(batch.episodes);
+  for (std::int64_t episode = 0; episode < batch.episodes; ++episode)
     delays[episode] = delay_ns(episode);
-  RankTimes times{.readings = std::vector<std::int64_t>(2 * turn.episodes)};
-  const Clock clock = turn.clock;
+  RankTimes times{.readings = std::vector<std::int64_t>(2 * batch.episodes)};
+  const Clock clock = batch.clock;
   std::size_t episode = 0;
-  times.elapsed_ns = time_batch(clock, turn.episodes, [&] {
-    if (delays[episode] > 0) delay(clock, delays[episode], turn.team.oversubscribed);
+  times.elapsed_ns = time_batch(clock, batch.episodes, [&] {
+    if (delays[episode] > 0) delay(clock, delays[episode], batch.team.oversubscribed);
     const std::int64_t entry = clock();
     barrier.wait();
     times.readings[2 * episode + 1] = clock();
@@ -75,7 +75,7 @@ Passage passage_of(const std::vector<RankTimes>& ranks, std::int64_t episode) {
 }
 
 PatternKind timed_from_last_arrival(std::string name, const PatternParameter& delay,
-                                    RankTimes (*run)(Barrier&, const Turn&)) {
+                                    RankTimes (*run)(Barrier&, const Batch&)) {
   return {.name = std::move(name),
           .parameters = {delay},
           .stamps_calls = true,

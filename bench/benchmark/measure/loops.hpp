@@ -23,7 +23,7 @@ void delay(Clock clock, std::int64_t nanoseconds, bool yield);
 double measure_steps_per_ns();
 
 /// Enters each episode `delay_ns(episode)` late. The readings are each entry and exit in turn.
-RankTimes time_each_call(Barrier& barrier, const Turn& turn,
+RankTimes time_each_call(Barrier& barrier, const Batch& batch,
                          const std::function<std::int64_t(std::int64_t)>& delay_ns);
 
 /// One episode, from such readings of ranks that share a clock.
@@ -39,6 +39,6 @@ Passage passage_of(const std::vector<RankTimes>& ranks, std::int64_t episode);
 
 /// A pattern whose `run` gives such readings. Its time is from the last entry to the last exit.
 PatternKind timed_from_last_arrival(std::string name, const PatternParameter& delay,
-                                    RankTimes (*run)(Barrier&, const Turn&));
+                                    RankTimes (*run)(Barrier&, const Batch&));
 
 }  // namespace barrier_bench::internal

@@ -21,15 +21,15 @@ struct Pair {
 };
 
 /// The levels take turns, so that the pairs up to any point are a fair sample of each.
-std::vector<Pair> pairs_in_order(const Lineup& lineup, std::uint32_t seed) {
+std::vector<Pair> pairs_in_order(const TeamSet& team_set, std::uint32_t seed) {
   std::vector<Pair> pairs;
-  for (int second = 1; second < lineup.size(); ++second) {
+  for (int second = 1; second < team_set.size(); ++second) {
     for (int first = 0; first < second; ++first) pairs.push_back({first, second, 0});
   }
   std::ranges::shuffle(pairs, std::mt19937(seed));
-  std::vector<std::size_t> taken(lineup.locality.size());
+  std::vector<std::size_t> taken(team_set.locality.size());
   for (Pair& pair : pairs)
-    pair.turn = taken[common_level(lineup.locality, pair.first, pair.second)]++;
+    pair.turn = taken[common_level(team_set.locality, pair.first, pair.second)]++;
   std::ranges::stable_sort(pairs, {}, &Pair::turn);
   return pairs;
 }
@@ -46,7 +46,7 @@ void measure(const MeasureContext& context, const Pair& pair, int pass) {
     return estimate_median(times_ns).value().median / (2 * round_trips);
   };
   PairLog& log = context.log.pairs[{pair.first, pair.second}];
-  log.hand_over_ns.push_back(
+  log.core_to_core_ns.push_back(
       (one_way_ns(0, lines_per_home) + one_way_ns(lines_per_home, lines_per_home)) / 2);
   log.message_ns.push_back(one_way_ns(2 * lines_per_home, 1));
 }
@@ -58,7 +58,7 @@ void map_pairs(const MeasureContext& context, double budget_ns) {
   const std::int64_t start = context.clock();
   const auto spent_ns = [&] { return ns_since(start, context.clock); };
   probe_for_stalls(context, fewest_probes);
-  const std::vector<Pair> pairs = pairs_in_order(plan.lineups.front(), plan.sampling.seed);
+  const std::vector<Pair> pairs = pairs_in_order(plan.team_sets.front(), plan.sampling.seed);
   // Small machines have time to measure each pair again, on other lines.
   for (int pass = 0; pass < most_passes && (pass == 0 || spent_ns() < budget_ns / 10); ++pass) {
     for (const Pair& pair : pairs) {

@@ -58,8 +58,8 @@ MpiDirector::MpiDirector(const Communicators& world, Worker& worker, SampleLog& 
 
 std::vector<int> MpiDirector::ranks_for(const Order& order) const {
   if (order.kind == Order::Kind::map_pair) return {order.first, order.second};
-  const Lineup& lineup = order.lineup_in(plan_);
-  return order.kind == Order::Kind::hand_over ? lineup.farthest : lineup.ranks;
+  const TeamSet& team_set = order.team_set_in(plan_);
+  return order.kind == Order::Kind::core_to_core ? team_set.farthest : team_set.ranks;
 }
 
 void MpiDirector::tell(int rank, const Order& order) {

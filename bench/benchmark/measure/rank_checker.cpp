@@ -29,15 +29,15 @@ void write(volatile std::uint64_t& place, std::uint64_t value, [[maybe_unused]] 
 
 class RankChecker {
  public:
-  RankChecker(Barrier& barrier, bool streams, const Order& order, const Turn& turn, Mail& mail,
+  RankChecker(Barrier& barrier, bool streams, const Order& order, const Batch& batch, Mail& mail,
               const Communicators& world, ControlBlock control_block)
       : barrier_(barrier),
         streams_(streams),
         order_(order),
-        turn_(turn),
+        batch_(batch),
         mail_(mail),
         control_block_(control_block) {
-    std::ranges::copy_if(turn.team.ranks, std::back_inserter(neighbours_),
+    std::ranges::copy_if(batch.team.ranks, std::back_inserter(neighbours_),
                          [&](int rank) { return world.is_neighbour(rank); });
   }
 
@@ -47,8 +47,8 @@ class RankChecker {
   /// it has left. That needs no clock and no shared memory, so it works across nodes.
   void with_late_ranks() {
     for (std::int64_t episode = 0; episode < order_.count; ++episode) {
-      const auto late = static_cast<int>((order_.first + episode) % turn_.team.size());
-      if (turn_.member == late) {
+      const auto late = static_cast<int>((order_.first + episode) % batch_.team.size());
+      if (batch_.member == late) {
         hear_from_the_others(Mail::entering);
         listen_for_early_exits();
         pass(episode);
@@ -62,39 +62,39 @@ class RankChecker {
 
   /// Mostly back to back, where episodes overlap, with short stalls and now and then a yield.
   void with_random_delays() {
-    std::seed_seq seeds{turn_.seed, order_.serial, static_cast<std::uint32_t>(rank_)};
+    std::seed_seq seeds{batch_.seed, order_.serial, static_cast<std::uint32_t>(rank_)};
     std::minstd_rand random(seeds);
     for (std::int64_t episode = 0; episode < order_.count; ++episode) {
       const auto draw = static_cast<std::int64_t>(random());
       if (draw % 16 == 0) delay(now_ns, draw / 16 % 2000, /*yield=*/false);
       if (draw % 1024 == 1) std::this_thread::yield();
       // The stage between nodes outlasts a short stall, and would hide a fault within a node.
-      if (draw % 16 == 2 && turn_.team.nodes > 1) {
+      if (draw % 16 == 2 && batch_.team.nodes > 1) {
         std::this_thread::sleep_for(std::chrono::microseconds(100));
       }
       // Other nodes do not hear of a failure, and go on.
-      if (!pass(episode) && turn_.team.nodes == 1) return;
+      if (!pass(episode) && batch_.team.nodes == 1) return;
     }
   }
 
  private:
   void hear_from_the_others(Mail::Notice notice) const {
-    for (int member = 0; member < turn_.team.size(); ++member) {
-      if (member != turn_.member) mail_.await(member, notice);
+    for (int member = 0; member < batch_.team.size(); ++member) {
+      if (member != batch_.member) mail_.await(member, notice);
     }
   }
 
   void listen_for_early_exits() {
-    // In turns too, since under load the time could pass before the others have had a CPU.
+    // A count too, since under load the time could pass before the others have had a CPU.
     constexpr double patience_ns = 300'000;
-    constexpr int fewest_turns = 3;
+    constexpr int fewest_looks = 3;
     const std::int64_t start = now_ns();
-    for (int turn = 0; turn < fewest_turns || ns_since(start) < patience_ns; ++turn) {
+    for (int look = 0; look < fewest_looks || ns_since(start) < patience_ns; ++look) {
       std::this_thread::yield();
       const std::optional<int> early = mail_.peek(Mail::left);
       if (!early) continue;
       report(
-          fmt::format("rank {} left before rank {} had entered", turn_.team.ranks[*early], rank_));
+          fmt::format("rank {} left before rank {} had entered", batch_.team.ranks[*early], rank_));
       return;
     }
   }
@@ -104,22 +104,22 @@ class RankChecker {
   void cross(std::int64_t episode, Action before_waiting) {
     enum { whole, completed, tested, ways };
     const std::int64_t way = (order_.serial + episode) % ways;
-    SplittableBarrier* const halves = barrier_.split_form();
-    if (halves == nullptr || way == whole) {
+    SplittableBarrier* const phases = barrier_.split_form();
+    if (phases == nullptr || way == whole) {
       before_waiting();
       barrier_.wait();
       return;
     }
-    halves->arrive();
+    phases->arrive();
     before_waiting();
     // Only complete() can be abandoned. Now and then it follows a test that failed.
     const std::int64_t most_tests = way == tested ? INT64_MAX : episode / ways % 2;
     for (std::int64_t tests = 0; tests < most_tests && !has_failed(control_block_, order_.serial);
          ++tests) {
-      if (halves->test()) return;
-      if (turn_.team.oversubscribed || tests > 1000) std::this_thread::yield();
+      if (phases->test()) return;
+      if (batch_.team.oversubscribed || tests > 1000) std::this_thread::yield();
     }
-    halves->complete();
+    phases->complete();
   }
 
   /// Two notes take turns: a fast rank writes the next while a slow one still reads this one.
@@ -156,19 +156,19 @@ class RankChecker {
   Barrier& barrier_;
   bool streams_;
   const Order& order_;
-  const Turn& turn_;
+  const Batch& batch_;
   Mail& mail_;
   ControlBlock control_block_;
-  int rank_ = turn_.team.ranks[turn_.member];
+  int rank_ = batch_.team.ranks[batch_.member];
   std::vector<int> neighbours_;
   std::string fault_;
 };
 
 }  // namespace
 
-std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Turn& turn,
+std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Batch& batch,
                           Mail& mail, const Communicators& world, ControlBlock control_block) {
-  RankChecker checker(barrier, streams, order, turn, mail, world, control_block);
+  RankChecker checker(barrier, streams, order, batch, mail, world, control_block);
   if (order.kind == Order::Kind::check_late) {
     checker.with_late_ranks();
   } else {

@@ -8,9 +8,9 @@
 namespace barrier_bench::internal {
 
 /// Carries out a check_late or check_random order. Returns what this rank saw go wrong, if any.
-/// A barrier that has a split form takes two in three episodes in halves. With `streams`, some of
+/// A barrier that has a split form takes two in three episodes split-phase. With `streams`, some of
 /// the data that it must order are written by streaming stores.
-std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Turn& turn,
+std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Batch& batch,
                           Mail& mail, const Communicators& world, ControlBlock control_block);
 
 /// For the progress hook. A barrier that let one rank out early may strand another, so once a

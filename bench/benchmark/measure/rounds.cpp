@@ -22,7 +22,7 @@ std::vector<RankTimes> times_of(const MeasureContext& context, const Order& orde
   return ranks;
 }
 
-/// A case or a hand-over, and how many episodes make a sample of it.
+/// A case or a core-to-core latency, and how many episodes make a sample of it.
 struct Sampler {
   Order order;
   std::int64_t most_episodes = std::int64_t{1} << 40;
@@ -52,11 +52,11 @@ std::vector<Sampler> make_samplers(const MeasureContext& context) {
     const Case& planned = log.plan.cases[index];
     samplers.push_back({{Order::Kind::time, 0, index, fewest_episodes}});
     if (planned.pattern.kind->stamps_calls)
-      samplers.back().most_episodes = most_stamped_calls / log.plan.lineup_of(planned).size();
+      samplers.back().most_episodes = most_stamped_calls / log.plan.team_set_of(planned).size();
   }
-  for (std::size_t index = 0; index < log.plan.lineups.size(); ++index) {
-    if (!log.plan.lineups[index].farthest.empty() && context.takes_lineup(index))
-      samplers.push_back({{Order::Kind::hand_over, 0, index, fewest_episodes}});
+  for (std::size_t index = 0; index < log.plan.team_sets.size(); ++index) {
+    if (!log.plan.team_sets[index].farthest.empty() && context.takes_team_set(index))
+      samplers.push_back({{Order::Kind::core_to_core, 0, index, fewest_episodes}});
   }
   return samplers;
 }
@@ -79,7 +79,7 @@ void take_sample(const MeasureContext& context, Sampler& sampler, int round) {
   if (order.kind == Order::Kind::time) {
     context.log.add_sample(order.subject, order.count, std::move(ranks));
   } else {
-    context.log.add_hand_over(order.subject, order.count, ranks);
+    context.log.add_core_to_core(order.subject, order.count, ranks);
   }
 }
 
@@ -87,9 +87,9 @@ void take_sample(const MeasureContext& context, Sampler& sampler, int round) {
 
 void probe_for_stalls(const MeasureContext& context, int due, int round) {
   const Plan& plan = context.log.plan;
-  for (std::size_t index = 0; index < plan.lineups.size(); ++index) {
-    while (!plan.lineups[index].oversubscribed &&
-           std::ssize(context.log.lineups[index].probes) < due && context.takes_lineup(index))
+  for (std::size_t index = 0; index < plan.team_sets.size(); ++index) {
+    while (!plan.team_sets[index].oversubscribed &&
+           std::ssize(context.log.team_sets[index].probes) < due && context.takes_team_set(index))
       context.log.add_probe(index, times_of(context, {Order::Kind::find_stalls, round, index}));
   }
 }

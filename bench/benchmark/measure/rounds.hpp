@@ -10,7 +10,7 @@ void check_and_time(const MeasureContext& context);
 
 inline constexpr int fewest_probes = 10;
 
-/// Until each lineup that is not oversubscribed has had `due` probes.
+/// Until each team set that is not oversubscribed has had `due` probes.
 void probe_for_stalls(const MeasureContext& context, int due, int round = 0);
 
 }  // namespace barrier_bench::internal

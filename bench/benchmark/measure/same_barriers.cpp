@@ -35,12 +35,12 @@ std::string as_flags(const TeamSchedule& schedule, const Parameters& parameters,
 }
 
 /// All that the ranks do, written out. Empty if that is settled only as they run.
-std::string behaviour(AlgorithmSpec spec, const Lineup& lineup) {
+std::string behaviour(AlgorithmSpec spec, const TeamSet& team_set) {
   if (spec.algorithm->prepare) return {};
-  const Parameters parameters = spec.given = spec.resolved(spec.transport(), lineup.locality);
+  const Parameters parameters = spec.given = spec.resolved(spec.transport(), team_set.locality);
   if (!spec.algorithm->schedule) return spec.full_name();
   std::string text(to_string(spec.transport()));
-  for (const Seating& team : lineup.teams) {
+  for (const Seating& team : team_set.teams) {
     if (spec.transport() != Transport::shm) {
       text += as_messages(spec.schedule_on(team.locality));
       continue;
@@ -60,9 +60,9 @@ void mark_same_barriers(SampleLog& log) {
   std::map<std::string, std::size_t> first_with;
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
     const Case& planned = log.plan.cases[index];
-    if (index > 0 && planned.lineup != log.plan.cases[index - 1].lineup) first_with.clear();
+    if (index > 0 && planned.team_set != log.plan.cases[index - 1].team_set) first_with.clear();
     if (!log.cases[index].runnable) continue;
-    const std::string does = behaviour(planned.spec, log.plan.lineup_of(planned));
+    const std::string does = behaviour(planned.spec, log.plan.team_set_of(planned));
     if (does.empty()) continue;
     const auto [first, is_new] = first_with.try_emplace(
         fmt::format("{} {} {}", planned.pattern.name, planned.wait_name(), does), index);

@@ -4,19 +4,17 @@ namespace barrier_bench::internal {
 
 void SampleLog::add_sample(std::size_t index, std::int64_t episodes, std::vector<RankTimes> ranks) {
   const Case& planned = plan.cases[index];
-  const std::vector<Seating>& teams = plan.lineup_of(planned).teams;
+  const std::vector<Seating>& teams = plan.team_set_of(planned).teams;
   CaseLog& log = cases[index];
   Sample sample{.round = static_cast<int>(log.samples.size()),
                 .position = sample_count++,
                 .episodes = episodes,
                 .preempted = was_preempted(ranks)};
-  double other_threads_ns = 0;
   for (const RankTimes& rank : ranks) {
     sample.cpu_share += rank.cpu_share / static_cast<double>(ranks.size());
-    other_threads_ns += rank.other_threads_ns;
+    sample.preempted_ns += rank.preempted_ns;
+    sample.other_threads_ns += rank.other_threads_ns;
   }
-  sample.preempted_by_own_threads =
-      sample.preempted && other_threads_ns > slowest(ranks, &RankTimes::preempted_ns) / 2;
 
   log.tallies.resize(teams.size());
   const auto team_size = std::ssize(ranks) / std::ssize(teams);
@@ -33,17 +31,17 @@ void SampleLog::add_sample(std::size_t index, std::int64_t episodes, std::vector
   log.samples.push_back(sample);
 }
 
-void SampleLog::add_hand_over(std::size_t lineup, std::int64_t round_trips,
-                              const std::vector<RankTimes>& ranks) {
-  LineupLog& log = lineups[lineup];
+void SampleLog::add_core_to_core(std::size_t team_set, std::int64_t round_trips,
+                                 const std::vector<RankTimes>& ranks) {
+  TeamSetLog& log = team_sets[team_set];
   if (was_preempted(ranks))
-    log.preempted_hand_overs.insert(static_cast<int>(log.hand_over_ns.size()));
-  log.hand_over_ns.push_back(slowest(ranks) / static_cast<double>(2 * round_trips));
+    log.preempted_latency_rounds.insert(static_cast<int>(log.core_to_core_ns.size()));
+  log.core_to_core_ns.push_back(slowest(ranks) / static_cast<double>(2 * round_trips));
 }
 
-void SampleLog::add_probe(std::size_t lineup, const std::vector<RankTimes>& ranks) {
+void SampleLog::add_probe(std::size_t team_set, const std::vector<RankTimes>& ranks) {
   const RankTimes& worst = *std::ranges::max_element(ranks, {}, &RankTimes::stalled_ns);
-  lineups[lineup].probes.push_back({worst.elapsed_ns, worst.stalled_ns});
+  team_sets[team_set].probes.push_back({worst.elapsed_ns, worst.stalled_ns});
 }
 
 }  // namespace barrier_bench::internal

@@ -23,14 +23,16 @@ struct Sample {
   bool preempted;
   /// The mean over the ranks.
   double cpu_share = 0;
-  /// It was preempted, and the ranks' other threads ran for long enough to explain that.
-  bool preempted_by_own_threads = false;
+  /// Sums over the ranks. A kernel may book a thread's time late, so only sums of many samples
+  /// tell.
+  double preempted_ns = 0;
+  double other_threads_ns = 0;
 };
 
 struct CaseLog {
   Status status = Status::skipped;
   /// Unless the status is ok.
-  std::string reason = "the run ended before its turn";
+  std::string reason = "the run ended before it was reached";
   /// Nothing has spoken against running it.
   bool runnable = true;
   std::int64_t checked_episodes = 0;
@@ -39,7 +41,7 @@ struct CaseLog {
   std::string variables;
   /// Of a barrier among threads.
   std::string runtime;
-  /// The first case of its lineup and pattern that runs the very same barrier.
+  /// The first case of its team set and pattern that runs the very same barrier.
   std::optional<std::size_t> same_as;
   std::optional<double> predicted_ns;
   /// One for each round, in order.
@@ -55,23 +57,23 @@ struct CaseLog {
   }
 };
 
-/// What the ranks of a lineup have found out about the machine.
-struct LineupLog {
+/// What the ranks of a team set have found out about the machine.
+struct TeamSetLog {
   struct Probe {
     double elapsed_ns;
     double stalled_ns;
   };
 
   /// By round.
-  std::vector<double> hand_over_ns;
-  std::set<int> preempted_hand_overs;
+  std::vector<double> core_to_core_ns;
+  std::set<int> preempted_latency_rounds;
   /// Each of the rank that stalled longest.
   std::vector<Probe> probes;
 };
 
 /// One way, in each pass of `map`.
 struct PairLog {
-  std::vector<double> hand_over_ns;
+  std::vector<double> core_to_core_ns;
   std::vector<double> message_ns;
 };
 
@@ -79,16 +81,16 @@ struct PairLog {
 struct SampleLog {
   const Plan& plan;
   std::vector<CaseLog> cases = std::vector<CaseLog>(plan.cases.size());
-  std::vector<LineupLog> lineups = std::vector<LineupLog>(plan.lineups.size());
+  std::vector<TeamSetLog> team_sets = std::vector<TeamSetLog>(plan.team_sets.size());
   /// By two ranks, the lower first.
   std::map<std::pair<int, int>, PairLog> pairs{};
   std::size_t sample_count = 0;
   int finished_rounds = 0;
 
   void add_sample(std::size_t index, std::int64_t episodes, std::vector<RankTimes> ranks);
-  void add_hand_over(std::size_t lineup, std::int64_t round_trips,
-                     const std::vector<RankTimes>& ranks);
-  void add_probe(std::size_t lineup, const std::vector<RankTimes>& ranks);
+  void add_core_to_core(std::size_t team_set, std::int64_t round_trips,
+                        const std::vector<RankTimes>& ranks);
+  void add_probe(std::size_t team_set, const std::vector<RankTimes>& ranks);
 };
 
 }  // namespace barrier_bench::internal

@@ -10,10 +10,10 @@ using StandIn = std::function<void(int place, Barrier& barrier)>;
 
 /// Starts the teams of a case among threads together, and returns when all threads are gone. The
 /// caller's own thread only sleeps, so a runtime cannot rebind it. Throws Error.
-void run_stand_ins(const Case& planned, const Lineup& lineup, const Machine& machine,
+void run_stand_ins(const Case& planned, const TeamSet& team_set, const Machine& machine,
                    const StandIn& body);
 
 /// Throws Error if that case cannot run. Returns the name of its runtime, if it has one.
-std::string try_stand_ins(const Case& planned, const Lineup& lineup, const Machine& machine);
+std::string try_stand_ins(const Case& planned, const TeamSet& team_set, const Machine& machine);
 
 }  // namespace barrier_bench::internal

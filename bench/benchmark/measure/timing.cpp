@@ -16,14 +16,20 @@ namespace {
 /// Tells how much this thread has run, and how long it was kept from running.
 class CpuMeter {
  public:
-  void read_into(RankTimes& times) const {
+  /// Among the threads of a team, the others are no disturbance.
+  void read_into(RankTimes& times, bool among_threads = false) const {
     const CpuMeter now;
     const auto wall_ns = static_cast<double>(now.wall_ns_ - wall_ns_);
     const auto cpu_ns = static_cast<double>(now.cpu_ns_ - cpu_ns_);
     times.cpu_share = cpu_ns < wall_ns ? cpu_ns / wall_ns : 1;
-    // After a sleep, time off the CPU is no sign of anything.
-    times.preempted_ns = now.usage_.ru_nvcsw == usage_.ru_nvcsw ? wall_ns - cpu_ns : 0;
-    times.other_threads_ns = static_cast<double>(now.process_cpu_ns_ - process_cpu_ns_) - cpu_ns;
+    if (!among_threads)
+      times.other_threads_ns = static_cast<double>(now.process_cpu_ns_ - process_cpu_ns_) - cpu_ns;
+    // After a sleep, time off the CPU is no sign of anything. But a rank also sleeps on a lock of
+    // MPI's that a busy thread of its own holds.
+    const bool slept = now.usage_.ru_nvcsw != usage_.ru_nvcsw;
+    const bool was_ousted = now.usage_.ru_nivcsw != usage_.ru_nivcsw;
+    if (!slept || (was_ousted && times.other_threads_ns > wall_ns / 10))
+      times.preempted_ns = wall_ns - cpu_ns;
   }
 
   /// Not without a switch of threads: some kernels take a hypervisor's share off the CPU time too.
@@ -53,10 +59,11 @@ class CpuMeter {
 
 }  // namespace
 
-RankTimes time_barrier(Barrier& barrier, const PatternKind& pattern, const Turn& turn) {
+RankTimes time_barrier(Barrier& barrier, const PatternKind& pattern, const Batch& batch,
+                       bool among_threads) {
   const CpuMeter meter;
-  RankTimes times = pattern.run(barrier, turn);
-  meter.read_into(times);
+  RankTimes times = pattern.run(barrier, batch);
+  meter.read_into(times, among_threads);
   return times;
 }
 
@@ -73,8 +80,8 @@ double undisturbed_ns(std::int64_t count, const std::function<double(std::int64_
          static_cast<double>(per_part * std::ssize(times_ns));
 }
 
-RankTimes time_hand_over(MPI_Comm world, int partner, bool serves, std::byte* line,
-                         std::int64_t round_trips) {
+RankTimes time_core_to_core(MPI_Comm world, int partner, bool serves, std::byte* line,
+                            std::int64_t round_trips) {
   constexpr int ready_tag = 3;
   const std::atomic_ref turn(*reinterpret_cast<std::uint32_t*>(line));
   if (serves) {

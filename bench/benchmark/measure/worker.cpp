@@ -19,8 +19,8 @@ std::size_t slot_bytes(const Seating& ranks) {
   return std::size_t{2} * default_padding(ranks.locality);
 }
 
-std::size_t offset_for(const Order& order, const Lineup& lineup) {
-  return static_cast<std::size_t>(order.round % slots) * slot_bytes(lineup);
+std::size_t offset_for(const Order& order, const TeamSet& team_set) {
+  return static_cast<std::size_t>(order.round % slots) * slot_bytes(team_set);
 }
 
 }  // namespace
@@ -37,12 +37,12 @@ Worker::Worker(const Communicators& world, const Machine& machine, SampleLog& lo
     for (std::size_t index = 0; index < log.cases.size(); ++index) prepare(index, log.cases[index]);
   });
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
-    const Lineup& lineup = plan_.lineup_of(plan_.cases[index]);
-    if (lineup.nodes > 1 || lineup.teams.size() > 1) share_obstacle(log.cases[index]);
+    const TeamSet& team_set = plan_.team_set_of(plan_.cases[index]);
+    if (team_set.nodes > 1 || team_set.teams.size() > 1) share_obstacle(log.cases[index]);
   }
-  for (const Lineup& lineup : plan_.lineups) {
-    connect(lineup, lineup.teams.size());
-    connect(lineup, 1);
+  for (const TeamSet& team_set : plan_.team_sets) {
+    connect(team_set, team_set.teams.size());
+    connect(team_set, 1);
   }
   together(world.all(), [&] { allocate_memory(); });
 }
@@ -53,13 +53,13 @@ Worker::~Worker() {
 
 void Worker::prepare(std::size_t index, CaseLog& log) {
   const Case& planned = plan_.cases[index];
-  const Seating* const mine = plan_.lineup_of(planned).team_of(world_.rank());
+  const Seating* const mine = plan_.team_set_of(planned).team_of(world_.rank());
   if (mine == nullptr) return;
   const Seating& team = *mine;
   try {
     if (planned.runs_on_threads()) {
       if (world_.rank() == 0)
-        log.runtime = try_stand_ins(planned, plan_.lineup_of(planned), machine_);
+        log.runtime = try_stand_ins(planned, plan_.team_set_of(planned), machine_);
       return;
     }
     if (team.nodes > 1 && planned.pattern.kind->needs_shared_clock) {
@@ -86,12 +86,12 @@ void Worker::share_obstacle(CaseLog& log) const {
     log.rule_out(static_cast<Status>(first->text.front()), first->text.substr(1));
 }
 
-/// With a `team_count` of 1, all ranks of the lineup are connected.
-void Worker::connect(const Lineup& lineup, std::size_t team_count) {
-  const auto [ours, is_new] = communicators_.try_emplace({team_count, lineup.ranks});
+/// With a `team_count` of 1, all ranks of the team set are connected.
+void Worker::connect(const TeamSet& team_set, std::size_t team_count) {
+  const auto [ours, is_new] = communicators_.try_emplace({team_count, team_set.ranks});
   if (!is_new) return;
-  const Seating* team = lineup.team_of(world_.rank());
-  if (team != nullptr && team_count == 1) team = &lineup;
+  const Seating* team = team_set.team_of(world_.rank());
+  if (team != nullptr && team_count == 1) team = &team_set;
   Communicator members =
       team != nullptr && team->size() == size_of(world_.all())
           ? Communicator::duplicate(world_.all())
@@ -101,8 +101,8 @@ void Worker::connect(const Lineup& lineup, std::size_t team_count) {
     ours->second.emplace(std::move(members), team->nodes, world_.neighbours().front());
 }
 
-const Communicators& Worker::communicators(const Lineup& lineup, std::size_t team_count) const {
-  return communicators_.at({team_count, lineup.ranks}).value();
+const Communicators& Worker::communicators(const TeamSet& team_set, std::size_t team_count) const {
+  return communicators_.at({team_count, team_set.ranks}).value();
 }
 
 void Worker::move_to(Placement placement) {
@@ -136,34 +136,36 @@ Barrier& Worker::barrier_for(const Order& order, const Communicators& team) {
   if (barrier && (is_kept || still_built)) return *barrier;
 
   barrier.reset();
-  const Lineup& lineup = plan_.lineup_of(planned);
+  const TeamSet& team_set = plan_.team_set_of(planned);
   const auto progress = [this] {
-    engine_.turn();
+    engine_.advance();
     leave_if_failed(control_block(), built_for_.serial);
   };
-  barrier =
-      assemblers_.at(order.subject)
-          ->build(team, barrier_memory_.at(lineup.placement), progress, offset_for(order, lineup));
+  barrier = assemblers_.at(order.subject)
+                ->build(team, barrier_memory_.at(team_set.placement), progress,
+                        offset_for(order, team_set));
   return *barrier;
 }
 
 Reply Worker::perform(const Order& order) {
-  const Lineup& lineup = order.lineup_in(plan_);
-  move_to(lineup.placement);
+  const TeamSet& team_set = order.team_set_in(plan_);
+  move_to(team_set.placement);
   if (order.runs_a_case()) return run_case(order);
   if (order.kind == Order::Kind::map_pair) return map_pair(order);
-  if (order.kind == Order::Kind::find_stalls) return {find_stalls(communicators(lineup, 1).all())};
-  return {hand_over(order, lineup.farthest, lineup.farthest.front())};
+  if (order.kind == Order::Kind::find_stalls)
+    return {find_stalls(communicators(team_set, 1).all())};
+  return {core_to_core(order, team_set.farthest, team_set.farthest.front())};
 }
 
 /// The line lies on the pages of the rank `home`.
-RankTimes Worker::hand_over(const Order& order, const std::vector<int>& pair, int home) {
-  const Lineup& lineup = order.lineup_in(plan_);
+RankTimes Worker::core_to_core(const Order& order, const std::vector<int>& pair, int home) {
+  const TeamSet& team_set = order.team_set_in(plan_);
   const bool serves = world_.rank() == pair.front();
-  const Segment& memory = barrier_memory_.at(lineup.placement).value();
-  std::byte* const line = memory.zone(lineup.seats[home].place_in_node) + offset_for(order, lineup);
-  return time_hand_over(world_.all(), serves ? pair.back() : pair.front(), serves, line,
-                        order.count);
+  const Segment& memory = barrier_memory_.at(team_set.placement).value();
+  std::byte* const line =
+      memory.zone(team_set.seats[home].place_in_node) + offset_for(order, team_set);
+  return time_core_to_core(world_.all(), serves ? pair.back() : pair.front(), serves, line,
+                           order.count);
 }
 
 /// The readings are the times of `count` round trips: on each line at the first rank, on each at
@@ -175,7 +177,7 @@ Reply Worker::map_pair(const Order& order) {
     for (int line = 0; line < lines_per_home; ++line) {
       Order on_line = order;
       on_line.round = order.round * lines_per_home + line;
-      reply.times.readings.push_back(std::llround(hand_over(on_line, pair, home).elapsed_ns));
+      reply.times.readings.push_back(std::llround(core_to_core(on_line, pair, home).elapsed_ns));
     }
   }
   const bool serves = world_.rank() == order.first;
@@ -186,11 +188,11 @@ Reply Worker::map_pair(const Order& order) {
 
 Reply Worker::run_case(const Order& order) {
   const Case& planned = plan_.cases[order.subject];
-  const Lineup& lineup = plan_.lineup_of(planned);
-  const Communicators& team = communicators(lineup, lineup.teams.size());
+  const TeamSet& team_set = plan_.team_set_of(planned);
+  const Communicators& team = communicators(team_set, team_set.teams.size());
   const ControlOverride variant = library_.switch_to(planned.spec);
   Barrier& barrier = barrier_for(order, team);
-  synchronize(communicators(lineup, 1).all());
+  synchronize(communicators(team_set, 1).all());
 
   if (order.kind == Order::Kind::count_pvars) {
     const Inside inside(control_block()[world_.rank()], 0);
@@ -203,33 +205,32 @@ Reply Worker::run_case(const Order& order) {
 }
 
 std::vector<Reply> Worker::perform_for_all(const Order& order) {
-  const Lineup& lineup = order.lineup_in(plan_);
-  const int size = lineup.team_size();
+  const TeamSet& team_set = order.team_set_in(plan_);
+  const int size = team_set.team_size();
   std::deque<MailOfThreads::Boxes> boxes;
-  while (boxes.size() < lineup.teams.size()) boxes.emplace_back(size);
-  std::vector<Reply> replies(lineup.size());
-  run_stand_ins(plan_.cases[order.subject], lineup, machine_, [&](int place, Barrier& barrier) {
+  while (boxes.size() < team_set.teams.size()) boxes.emplace_back(size);
+  std::vector<Reply> replies(team_set.size());
+  run_stand_ins(plan_.cases[order.subject], team_set, machine_, [&](int place, Barrier& barrier) {
     MailOfThreads mail(boxes[place / size], place % size);
-    replies[place] = check_or_time(order, barrier, lineup.ranks[place], mail);
-    replies[place].times.other_threads_ns = 0;  // They are the team.
+    replies[place] = check_or_time(order, barrier, team_set.ranks[place], mail);
   });
   return replies;
 }
 
 Reply Worker::check_or_time(const Order& order, Barrier& barrier, int rank, Mail& mail) const {
   const Case& planned = plan_.cases[order.subject];
-  const Seating& team = *plan_.lineup_of(planned).team_of(rank);
-  const Turn turn{planned.pattern.values,    order.count,         order.round,  team,
-                  team.member(rank).value(), plan_.sampling.seed, steps_per_ns_};
+  const Seating& team = *plan_.team_set_of(planned).team_of(rank);
+  const Batch batch{planned.pattern.values,    order.count,         order.round,  team,
+                    team.member(rank).value(), plan_.sampling.seed, steps_per_ns_};
   if (order.kind == Order::Kind::time) {
     const Inside inside(control_block()[rank], 0);
-    return {time_barrier(barrier, *planned.pattern.kind, turn)};
+    return {time_barrier(barrier, *planned.pattern.kind, batch, planned.runs_on_threads())};
   }
   // The others are as strong as their library makes them.
   const Algorithm& algorithm = *planned.spec.algorithm;
   const bool streams =
       algorithm.schedule || (!algorithm.baseline && algorithm.transport == Transport::shm);
-  return {.fault = check_barrier(barrier, streams, order, turn, mail, world_, control_block())};
+  return {.fault = check_barrier(barrier, streams, order, batch, mail, world_, control_block())};
 }
 
 }  // namespace barrier_bench::internal

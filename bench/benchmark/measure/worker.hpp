@@ -30,13 +30,13 @@ class Worker {
  private:
   void prepare(std::size_t index, CaseLog& log);
   void share_obstacle(CaseLog& log) const;
-  void connect(const Lineup& lineup, std::size_t team_count);
-  [[nodiscard]] const Communicators& communicators(const Lineup& lineup,
+  void connect(const TeamSet& team_set, std::size_t team_count);
+  [[nodiscard]] const Communicators& communicators(const TeamSet& team_set,
                                                    std::size_t team_count) const;
   void move_to(Placement placement);
   void allocate_memory();
   Barrier& barrier_for(const Order& order, const Communicators& team);
-  RankTimes hand_over(const Order& order, const std::vector<int>& pair, int home);
+  RankTimes core_to_core(const Order& order, const std::vector<int>& pair, int home);
   Reply map_pair(const Order& order);
   Reply run_case(const Order& order);
   Reply check_or_time(const Order& order, Barrier& barrier, int rank, Mail& mail) const;

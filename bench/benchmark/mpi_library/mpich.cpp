@@ -1,4 +1,17 @@
-// MPICH 4.0 to 5.0. docs/mpi-libraries.md names the source files behind each statement.
+// MPICH 4.0 to 5.0, with the ch4 device. What is said here was read in these of its files:
+//
+// maint/tuning/coll/ch4/generic.json
+//   A communicator with a node level takes composition alpha.
+// src/mpid/ch4/src/ch4_coll_impl.h
+//   That is a node barrier, one of the nodes' leaders, and a broadcast, even on one node.
+// src/mpid/ch4/netmod/ucx/ucx_coll.h, maint/tuning/coll/mpir/generic.json
+//   UCX hands the barrier to the generic layer, which picks dissemination.
+// maint/tuning/coll/ch4/posix_generic.json, src/mpid/ch4/shm/posix/posix_coll.h
+//   The POSIX module picks release_gather, but not under MPI_THREAD_MULTIPLE.
+// src/mpid/ch4/shm/posix/posix_coll_release_gather.h
+//   Messages serve the first POSIX_NUM_COLLS_THRESHOLD - 1 = 4 calls, and a barrier makes two.
+// src/mpid/ch4/subconfigure.m4
+//   From 5.0.0, a build with no shared-memory module puts each rank on a node of its own.
 #include <fmt/format.h>
 
 #include "benchmark/mpi_library/dialect.hpp"

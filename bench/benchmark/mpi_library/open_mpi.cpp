@@ -1,4 +1,14 @@
-// Open MPI 4.1 and 5.0. docs/mpi-libraries.md names the source files behind each statement.
+// Open MPI 4.1 and 5.0. What is said here was read in these of its files, under ompi/mca/coll/:
+//
+// tuned/coll_tuned_decision_fixed.c, base/coll_base_barrier.c
+//   The algorithm goes by the count of ranks, and all send zero-byte messages.
+// tuned/coll_tuned_decision_dynamic.c
+//   A rules file beats a forced algorithm in 4.1, and gives way to it from 5.0. Both act only on
+//   communicators that are made afterwards.
+// han/coll_han_module.c
+//   han declines communicators inside one node.
+//
+// The components xhc and acoll are from the branch for 6.0, and were read but not run.
 #include <fmt/format.h>
 
 #include <array>

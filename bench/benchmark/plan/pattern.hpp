@@ -19,7 +19,7 @@ namespace barrier_bench::internal {
 using PatternValues = std::map<std::string, std::int64_t>;
 
 /// One rank's part in a sample.
-struct Turn {
+struct Batch {
   const PatternValues& values;
   std::int64_t episodes;
   int round;
@@ -105,7 +105,7 @@ struct PatternKind {
   /// The key of the value by which ranks are late, if they are.
   std::string delay_key{};
   /// The timed loop, on every member of the team.
-  RankTimes (*run)(Barrier&, const Turn&);
+  RankTimes (*run)(Barrier&, const Batch&);
   /// On rank 0: makes one sample of the members' times.
   Reduced (*reduce)(const std::vector<RankTimes>&, std::int64_t episodes, Tally&) =
       [](const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally&) {

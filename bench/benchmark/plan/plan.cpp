@@ -41,22 +41,22 @@ std::vector<AlgorithmSpec> contenders_of(const Axes& axes) {
                   fmt::join(names, ","), to_string(axes.transports.front())));
 }
 
-struct Shape {
+struct TeamSizes {
   int team_count;
   int team_size;
 };
 
-std::vector<Shape> shapes_of(const Axes& axes, int launched) {
+std::vector<TeamSizes> team_sizes_of(const Axes& axes, int launched) {
   const std::string beyond =
       fmt::format("only {} {} launched", launched, launched == 1 ? "was" : "were");
-  std::vector<Shape> shapes;
+  std::vector<TeamSizes> all_sizes;
   for (const int team_count : axes.teams) {
     for (const int team_size : axes.rank_counts(team_count, launched, launched, beyond))
-      shapes.push_back({team_count, team_size});
-    require_at_most(static_cast<double>(shapes.size()), most_cases, "cases or more");
+      all_sizes.push_back({team_count, team_size});
+    require_at_most(static_cast<double>(all_sizes.size()), most_cases, "cases or more");
   }
-  if (shapes.empty()) throw Error("--ranks pow2 starts at teams of 2 ranks, but " + beyond);
-  return shapes;
+  if (all_sizes.empty()) throw Error("--ranks pow2 starts at teams of 2 ranks, but " + beyond);
+  return all_sizes;
 }
 
 /// A sample is at least a few barriers long, and must not be taken for a hang.
@@ -74,22 +74,22 @@ void require_room_for_samples(const Sampling& sampling, const std::vector<Patter
 
 void add_case(Plan& plan, const AlgorithmSpec& contender, std::optional<Wait> wait,
               const Pattern& pattern) {
-  const Lineup& lineup = plan.lineups.back();
+  const TeamSet& team_set = plan.team_sets.back();
   Case& added = plan.cases.emplace_back(
-      Case{{contender, Wait::spin, pattern.kind->form}, plan.lineups.size() - 1, pattern});
+      Case{{contender, Wait::spin, pattern.kind->form}, plan.team_sets.size() - 1, pattern});
   if (!added.spec.algorithm->baseline)
-    added.wait = wait.value_or(lineup.oversubscribed ? Wait::yield : Wait::spin);
-  const std::size_t teams = lineup.teams.size();
-  added.name = fmt::format("{}/ranks:{}{}/{}/{}/{}", added.spec.full_name(), lineup.team_size(),
+    added.wait = wait.value_or(team_set.oversubscribed ? Wait::yield : Wait::spin);
+  const std::size_t teams = team_set.teams.size();
+  added.name = fmt::format("{}/ranks:{}{}/{}/{}/{}", added.spec.full_name(), team_set.team_size(),
                            teams > 1 ? fmt::format("/teams:{}", teams) : "",
-                           to_string(lineup.placement), added.wait_name(), pattern.name);
+                           to_string(team_set.placement), added.wait_name(), pattern.name);
 }
 
 std::size_t waits_of(const AlgorithmSpec& contender, const Axes& axes) {
   return contender.algorithm->baseline ? 1 : axes.waits.size();
 }
 
-/// The cases that are ranked together: those of the latest lineup under one pattern.
+/// The cases that are ranked together: those of the latest team set under one pattern.
 void add_group(Plan& plan, const Axes& axes, const std::vector<AlgorithmSpec>& contenders,
                const Pattern& pattern) {
   const std::size_t first = plan.cases.size();
@@ -145,12 +145,12 @@ Plan make_plan(const Axes& axes, const Sampling& sampling, const Machine& machin
   const int launched = machine.size();
   require_at_most(launched, most_ranks, "ranks");
   const std::vector<AlgorithmSpec> contenders = contenders_of(axes);
-  const std::vector<Shape> shapes = shapes_of(axes, launched);
+  const std::vector<TeamSizes> all_sizes = team_sizes_of(axes, launched);
   require_room_for_samples(sampling, axes.patterns);
   double cases = 0;
   for (const AlgorithmSpec& contender : contenders)
     cases += static_cast<double>(waits_of(contender, axes));
-  cases *= static_cast<double>(shapes.size() * axes.placements.size() * axes.patterns.size());
+  cases *= static_cast<double>(all_sizes.size() * axes.placements.size() * axes.patterns.size());
   require_at_most(cases, most_cases, "cases");
   require_at_most(cases * sampling.rounds.value_or(0), most_samples, "samples (cases x rounds)");
 
@@ -158,11 +158,11 @@ Plan make_plan(const Axes& axes, const Sampling& sampling, const Machine& machin
   plan.asks_for_one_rank = std::ranges::any_of(axes.ranks, [](const RankCounts& item) {
     return item.kind == RankCounts::Kind::range && item.range.first == 1;
   });
-  for (const auto [team_count, team_size] : shapes) {
+  for (const auto [team_count, team_size] : all_sizes) {
     for (const Placement asked : axes.placements) {
       const Placement placement = machine.resolve(asked);
-      plan.lineups.push_back(line_up(machine.topology, machine.placed.at(placement), placement,
-                                     team_size, team_count));
+      plan.team_sets.push_back(form_teams(machine.topology, machine.placed.at(placement), placement,
+                                          team_size, team_count));
       for (const Pattern& pattern : axes.patterns) add_group(plan, axes, contenders, pattern);
     }
   }
@@ -176,12 +176,12 @@ Plan make_plan(const Axes& axes, const Sampling& sampling, const Machine& machin
     const Transport transport = each.spec.transport();
     communicators += transport == Transport::mpi ? 1 : transport == Transport::rma ? 2 : 0;
   }
-  for (const Shape& shape : shapes)
-    communicators += (machine.nodes_by_mpi > 1 ? 3 : 1) * (shape.team_count > 1 ? 2 : 1);
+  for (const TeamSizes& sizes : all_sizes)
+    communicators += (machine.nodes_by_mpi > 1 ? 3 : 1) * (sizes.team_count > 1 ? 2 : 1);
   require_at_most(communicators, most_communicators,
                   "communicators, for cases over mpi or rma and for rank counts");
 
-  const bool oversubscribed = std::ranges::any_of(plan.lineups, &Seating::oversubscribed);
+  const bool oversubscribed = std::ranges::any_of(plan.team_sets, &Seating::oversubscribed);
   plan.rounds = sampling.rounds.value_or(oversubscribed ? oversubscribed_rounds : default_rounds);
   return plan;
 }

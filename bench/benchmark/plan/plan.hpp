@@ -3,8 +3,8 @@
 
 #include <set>
 
-#include "benchmark/plan/lineup.hpp"
 #include "benchmark/plan/pattern.hpp"
+#include "benchmark/plan/team_set.hpp"
 #include "runtime/catalogue/assembler.hpp"
 #include "support/text.hpp"
 
@@ -27,7 +27,7 @@ struct Axes {
   /// For the algorithms that name none.
   std::vector<Transport> transports;
   std::optional<AlgorithmSpec> baseline;
-  /// Its stand-in under a pattern in halves, if it has no split form.
+  /// Its stand-in under a split-phase pattern, if it has no split form.
   std::optional<AlgorithmSpec> split_baseline;
   /// No item stands for as many as each team can have.
   std::vector<RankCounts> ranks;
@@ -83,7 +83,7 @@ struct Machine {
 };
 
 struct Case : BarrierRequest {
-  std::size_t lineup;
+  std::size_t team_set;
   Pattern pattern;
   std::string name{};
   /// The case that its speed-up refers to. Cases that share it are ranked together.
@@ -108,11 +108,11 @@ struct Plan {
   /// By number. One rank waits for nobody, so otherwise it gets no place in a conclusion.
   bool asks_for_one_rank = false;
   /// Each has its ranks in ascending order, and rank 0 among them.
-  std::vector<Lineup> lineups{};
+  std::vector<TeamSet> team_sets{};
   std::vector<Case> cases{};
 
-  [[nodiscard]] const Lineup& lineup_of(const Case& planned) const {
-    return lineups[planned.lineup];
+  [[nodiscard]] const TeamSet& team_set_of(const Case& planned) const {
+    return team_sets[planned.team_set];
   }
 };
 

@@ -20,7 +20,7 @@ struct Win {
   /// What each is called, at any rank count.
   Labels labels{};
 
-  [[nodiscard]] int ranks() const { return baseline->lineup->team_size(); }
+  [[nodiscard]] int ranks() const { return baseline->team_set->team_size(); }
   [[nodiscard]] const CaseResult& called(const std::string& label) const {
     return *cases[std::ranges::find(labels, label) - labels.begin()];
   }
@@ -63,7 +63,7 @@ std::string span(std::span<const Win> wins, const std::string& label,
 std::string describe_range(std::span<const Win> wins, const Labels& labels) {
   const Win& last = wins.back();
   const CaseResult& named = last.called(labels.front());
-  std::string text = named.lineup->size_in_words(wins.front().ranks()) + ": ";
+  std::string text = named.team_set->size_in_words(wins.front().ranks()) + ": ";
   text += labels.size() > 1 ? "a tie of " + listed(labels) : labels.front();
 
   Labels shared_at;
@@ -85,8 +85,8 @@ std::string describe_range(std::span<const Win> wins, const Labels& labels) {
     text += fmt::format(", {} as fast as {}", gain,
                         baseline == "mpi-barrier/mpi" ? "MPI_Barrier" : baseline);
   }
-  const std::string floor = span(wins, labels.front(), &CaseResult::over_floor, "x");
-  return floor.empty() ? text : fmt::format("{}, {} the hand-over floor", text, floor);
+  const std::string ratio = span(wins, labels.front(), &CaseResult::over_core_to_core, "x");
+  return ratio.empty() ? text : fmt::format("{}, {} the core-to-core latency", text, ratio);
 }
 
 /// A line for each run of rank counts that has a winner in common.
@@ -108,17 +108,17 @@ std::string describe_ranges(std::span<const Win> wins, const std::string& openin
 std::string describe_patterns(const std::vector<Wins>& patterns, bool names_setting) {
   const Wins& first = patterns.front();
   const CaseResult& any = *first.front().baseline;
-  const std::string placement(to_string(any.lineup->placement));
+  const std::string placement(to_string(any.team_set->placement));
   const std::string setting = fmt::format(" ({}, {}).", placement, any.planned->pattern.name);
   std::string text = describe_ranges(first, "Fastest at ", names_setting ? setting : ".");
   const auto is_news = [&](const Win& win) {
     const auto usual = std::ranges::find(first, win.ranks(), &Win::ranks);
     return usual == first.end() || common_to(win.labels, usual->labels).empty();
   };
-  Labels alike;
+  Labels no_news;
   for (const Wins& wins : std::span(patterns).subspan(1)) {
     const std::string& pattern = wins.front().baseline->planned->pattern.name;
-    if (std::ranges::none_of(wins, is_news)) alike.push_back(pattern);
+    if (std::ranges::none_of(wins, is_news)) no_news.push_back(pattern);
     for (auto end = wins.begin(); end != wins.end();) {
       const auto start = std::find_if(end, wins.end(), is_news);
       end = std::find_if_not(start, wins.end(), is_news);
@@ -126,9 +126,9 @@ std::string describe_patterns(const std::vector<Wins>& patterns, bool names_sett
           describe_ranges({start, end}, fmt::format("Under {}, another wins at ", pattern), ".");
     }
   }
-  if (alike.empty()) return text;
+  if (no_news.empty()) return text;
   return text + paragraph("", fmt::format("Under {}, no other barrier is shown to be faster.",
-                                          listed(alike)));
+                                          listed(no_news)));
 }
 
 std::string describe_winners(const std::vector<Group>& groups) {
@@ -137,11 +137,11 @@ std::string describe_winners(const std::vector<Group>& groups) {
   for (const Group& group : groups) {
     Win win{group.baseline, winners_of(group)};
     for (const CaseResult* each : win.cases) win.labels.push_back(label_in(group, *each));
-    const Lineup& lineup = *group.baseline->lineup;
+    const TeamSet& team_set = *group.baseline->team_set;
     const std::string& pattern = group.baseline->planned->pattern.name;
     if (std::ranges::count(patterns, pattern) == 0) patterns.push_back(pattern);
     const auto place = std::ranges::find(patterns, pattern) - patterns.begin();
-    settings[{lineup.teams.size(), lineup.placement}][place].push_back(std::move(win));
+    settings[{team_set.teams.size(), team_set.placement}][place].push_back(std::move(win));
   }
   std::string text;
   for (auto& [setting, by_pattern] : settings) {
@@ -158,7 +158,7 @@ std::string describe_winners(const std::vector<Group>& groups) {
 /// An allreduce is a barrier and more, so it should never be the faster.
 std::string slower_than_allreduce(const std::vector<Group>& groups) {
   constexpr double clearly = 1.05;
-  std::optional<std::pair<double, const Lineup*>> worst;
+  std::optional<std::pair<double, const TeamSet*>> worst;
   for (const Group& group : groups) {
     const auto timed = [&](std::string_view name) -> const CaseLog* {
       const auto found = std::ranges::find(group.ranked, name, &CaseResult::short_name);
@@ -169,7 +169,7 @@ std::string slower_than_allreduce(const std::vector<Group>& groups) {
     if (barrier == nullptr || allreduce == nullptr) continue;
     const auto ratio = paired_ratio(*barrier, *allreduce, static_cast<int>(groups.size()));
     if (!ratio || !ratio->interval || ratio->interval->low <= clearly) continue;
-    if (!worst || ratio->median > worst->first) worst = {ratio->median, group.baseline->lineup};
+    if (!worst || ratio->median > worst->first) worst = {ratio->median, group.baseline->team_set};
   }
   if (!worst) return {};
   return paragraph("", fmt::format("At {}, MPI_Barrier takes {}x as long as an MPI_Allreduce of "
@@ -182,7 +182,7 @@ std::string_view why_no_winner(const Results& results) {
   std::string_view why = "nothing was timed";
   for (const CaseResult& result : results.cases) {
     if (!result.time_ns) continue;
-    if (result.lineup->team_size() > 1)
+    if (result.team_set->team_size() > 1)
       return "oversubscribed times show the scheduler, not the barrier";
     why = "one rank waits for nobody; launch two or more";
   }
@@ -195,7 +195,7 @@ std::string answer(const Results& results) {
   const std::vector<Group> groups = telling_groups(results);
   if (groups.empty()) return fmt::format("\nNo winner: {}.\n", why_no_winner(results));
   const Group& largest = largest_of(groups);
-  const bool waits = largest.baseline->lineup->team_size() > 1;
+  const bool waits = largest.baseline->team_set->team_size() > 1;
   return "\n" + describe_winners(groups) + slower_than_allreduce(groups) +
          (waits ? how_to_get(largest, results.environment) : "");
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "benchmark/plan/boundaries.hpp"
-#include "benchmark/plan/lineup.hpp"
+#include "benchmark/plan/team_set.hpp"
 #include "runtime/model/prediction.hpp"
 #include "runtime/schedule/costs.hpp"
 
@@ -34,7 +34,7 @@ struct Explanation {
 };
 
 /// Ranks placed on a machine, and the algorithms explained there.
-struct Scene : Lineup {
+struct Scene : TeamSet {
   std::string machine;
   std::optional<std::string> processor{};
   Boundaries boundaries{};

@@ -9,7 +9,7 @@ namespace barrier_bench::internal {
 
 enum class Content { cases, map };
 
-/// A form of result file. Its file registers one, and docs/result-format.md describes it.
+/// A form of result file. Its file registers one, and docs/reference.md describes it.
 struct Format {
   /// The extension, with its dot.
   std::string name;

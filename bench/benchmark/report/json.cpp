@@ -41,15 +41,15 @@ Json case_as_json(const CaseResult& result, const Plan& plan) {
   Json json;
   json["name"] = planned.name;
   json["algorithm"] = planned.spec.algorithm->name;
-  json["parameters"] =
-      parameters_as_json(planned.spec.resolved(planned.spec.transport(), result.lineup->locality));
+  json["parameters"] = parameters_as_json(
+      planned.spec.resolved(planned.spec.transport(), result.team_set->locality));
   json["transport"] = to_string(planned.spec.transport());
-  json["ranks"] = result.lineup->team_size();
-  json["teams"] = result.lineup->teams.size();
-  json["placement"] = to_string(result.lineup->placement);
-  json["cpus"] = result.lineup->cpus;
-  json["pinned"] = result.lineup->pinned;
-  json["oversubscribed"] = result.lineup->oversubscribed;
+  json["ranks"] = result.team_set->team_size();
+  json["teams"] = result.team_set->teams.size();
+  json["placement"] = to_string(result.team_set->placement);
+  json["cpus"] = result.team_set->cpus;
+  json["pinned"] = result.team_set->pinned;
+  json["oversubscribed"] = result.team_set->oversubscribed;
   json["wait"] = planned.wait_name();
   json["pattern"] = planned.pattern.kind->name;
   json["pattern_parameters"] = planned.pattern.values;
@@ -69,13 +69,13 @@ Json case_as_json(const CaseResult& result, const Plan& plan) {
   json["ci_ns"] = interval_as_json(result.time_ns);
   json["predicted_ns"] = or_null(log.predicted_ns);
   json["cpu_share"] = or_null(result.cpu_share);
-  json["handover_ns"] = or_null(result.hand_over_ns);
+  json["handover_ns"] = or_null(result.core_to_core_ns);
   json["baseline"] = planned.baseline ? Json(plan.cases[*planned.baseline].name) : Json();
   json["speedup"] = median_as_json(result.speedup);
   json["speedup_ci"] = interval_as_json(result.speedup);
   add_pattern_figures(json, result);
   for (const AtLevel& level : result.levels) {
-    json["levels"].push_back({{"handover_ns", level.hand_over_ns},
+    json["levels"].push_back({{"handover_ns", level.core_to_core_ns},
                               {"rounds", level.rounds},
                               {"median_ns", level.median_ns},
                               {"speedup", or_null(level.speedup)}});
@@ -156,8 +156,8 @@ Json findings_as_json(const Findings& findings) {
 Json samples_as_json(const SampleLog& log) {
   std::vector<benchmark::BenchmarkReporter::Run> runs(log.sample_count);
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
-    const std::vector<double>& hand_over_ns =
-        log.lineups[log.plan.cases[index].lineup].hand_over_ns;
+    const std::vector<double>& core_to_core_ns =
+        log.team_sets[log.plan.cases[index].team_set].core_to_core_ns;
     for (const Sample& sample : log.cases[index].samples) {
       benchmark::BenchmarkReporter::Run& run = runs[sample.position];
       run.family_index = static_cast<std::int64_t>(index);
@@ -168,8 +168,8 @@ Json samples_as_json(const SampleLog& log) {
       run.real_accumulated_time = sample.ns * static_cast<double>(sample.episodes) / 1e9;
       run.cpu_accumulated_time = run.real_accumulated_time;
       run.per_family_instance_index = 0;
-      if (sample.round < std::ssize(hand_over_ns))
-        run.counters["handover_ns"] = hand_over_ns[sample.round];
+      if (sample.round < std::ssize(core_to_core_ns))
+        run.counters["handover_ns"] = core_to_core_ns[sample.round];
     }
   }
   std::ostringstream text;

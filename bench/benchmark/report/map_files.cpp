@@ -13,7 +13,7 @@ namespace {
 double rounded(double ns) { return std::round(10 * ns) / 10; }
 
 std::string map_as_csv(const Results& results) {
-  return matrix_as_csv(results.map.value().latencies.hand_over);
+  return matrix_as_csv(results.map.value().latencies.core_to_core);
 }
 
 Json triangle(int size, const std::function<Json(int, int)>& cell) {
@@ -46,7 +46,7 @@ std::string map_as_json(const Results& results) {
                               {"groups", level.groups},
                               {"pairs", level.pairs},
                               {"measured", level.measured},
-                              {"handover_ns", spread(level.hand_over_ns)},
+                              {"handover_ns", spread(level.core_to_core_ns)},
                               {"message_ns", spread(level.message_ns)}});
   }
   for (const Misfit& misfit : map.misfits) {
@@ -54,7 +54,7 @@ std::string map_as_json(const Results& results) {
                                {"level", map.levels[misfit.level].name},
                                {"ratio", misfit.ratio}});
   }
-  json["handover_ns"] = times_as_json(map.latencies.hand_over);
+  json["handover_ns"] = times_as_json(map.latencies.core_to_core);
   json["message_ns"] = times_as_json(map.latencies.message);
   json["measured"] = triangle(map.measured.size(), [&](int row, int column) {
     return Json(map.measured.has(row, column));

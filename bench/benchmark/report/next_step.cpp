@@ -17,41 +17,41 @@ struct Binding {
   std::string difference{};
 };
 
-Binding binding_of(const Lineup& lineup, const Environment& environment) {
-  if (!lineup.pinned) return {"", "Add the binding that this run's launcher had, if any."};
+Binding binding_of(const TeamSet& team_set, const Environment& environment) {
+  if (!team_set.pinned) return {"", "Add the binding that this run's launcher had, if any."};
   const auto lies_as = [&](Placement placement) {
     const std::vector<int>& order = environment.cpus_in_order.at(placement);
-    return order.size() >= lineup.cpus.size() &&
-           std::ranges::equal(lineup.cpus, std::span(order).first(lineup.cpus.size()));
+    return order.size() >= team_set.cpus.size() &&
+           std::ranges::equal(team_set.cpus, std::span(order).first(team_set.cpus.size()));
   };
-  const bool by_core = lies_as(Placement::compact) && lineup.size() <= environment.cores;
+  const bool by_core = lies_as(Placement::compact) && team_set.size() <= environment.cores;
   const std::string measured =
-      fmt::format("The ranks were timed on CPUs {}", format_cpus(lineup.cpus));
+      fmt::format("The ranks were timed on CPUs {}", format_cpus(team_set.cpus));
   if (environment.hosts > 1)
     return {"", "Add your launcher's options for the hosts, and bind the ranks to cores."};
   if (environment.mpi.name == "MPICH") {
     if (by_core) return {"-bind-to core"};
     if (lies_as(Placement::smt)) return {"-bind-to hwthread"};
-    return {fmt::format("-bind-to user:{}", fmt::join(lineup.cpus, ","))};
+    return {fmt::format("-bind-to user:{}", fmt::join(team_set.cpus, ","))};
   }
   if (environment.mpi.name != "Open MPI")
     return {"", measured + "; have your launcher bind them so."};
   if (by_core) return {"--map-by core --bind-to core"};
   if (lies_as(Placement::smt)) return {"--use-hwthread-cpus --map-by hwthread --bind-to hwthread"};
   return {fmt::format("--map-by {} --bind-to core",
-                      lineup.placement == Placement::spread ? "socket" : "core"),
+                      team_set.placement == Placement::spread ? "socket" : "core"),
           measured + "; this binding may pick others, and a rankfile would give just those."};
 }
 
 }  // namespace
 
-std::string command_for(const Lineup& lineup, const std::string& options, std::string_view what,
+std::string command_for(const TeamSet& team_set, const std::string& options, std::string_view what,
                         const Environment& environment) {
-  const auto [binding, difference] = binding_of(lineup, environment);
+  const auto [binding, difference] = binding_of(team_set, environment);
   return (difference.empty() ? "" : paragraph("", difference)) +
          fmt::format(
              "To get {} in your own MPI program, unmodified:\n  {} -n {} {}{} {} ./your-program\n",
-             what, shell_word(environment.launcher), lineup.size(),
+             what, shell_word(environment.launcher), team_set.size(),
              binding.empty() ? "" : binding + " ", our_program("barrier-run"), options);
 }
 
@@ -89,7 +89,7 @@ std::string how_to_get(const Group& group, const Environment& environment) {
   if (const std::string file = spec.algorithm->foreign_file(); !file.empty())
     options += " --plugin " + shell_word(file);
   const bool wins = usable - candidates.begin() < winners;
-  return text + command_for(*(*usable)->lineup, options,
+  return text + command_for(*(*usable)->team_set, options,
                             wins ? "it" : "the fastest that is fit for it", environment);
 }
 

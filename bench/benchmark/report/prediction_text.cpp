@@ -93,10 +93,10 @@ std::string predictions_as_text(const std::vector<Scene>& scenes) {
   }
   const bool unvalidated = std::ranges::any_of(scenes, [](auto& each) { return each.size() > 2; });
   return text + "\n" +
-         paragraph("",
-                   std::string("These are a model's predictions for barriers back to back, and no "
-                               "measurements. bound: its floor for any barrier on these CPUs. ") +
-                       (unvalidated ? unvalidated_note : ""));
+         paragraph("", std::string(
+                           "These are a model's predictions for barriers back to back, and no "
+                           "measurements. bound: its lower bound for any barrier on these CPUs. ") +
+                           (unvalidated ? unvalidated_note : ""));
 }
 
 }  // namespace barrier_bench::internal

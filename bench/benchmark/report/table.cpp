@@ -38,14 +38,14 @@ Grid grid_with(const Cells& headings) {
 
 std::string title(const Group& group) {
   const CaseResult& baseline = *group.baseline;
-  const Lineup& lineup = *baseline.lineup;
+  const TeamSet& team_set = *baseline.team_set;
   std::string text =
-      fmt::format("{}, {} {} CPUs {}, {}", lineup.size_in_words(), to_string(lineup.placement),
-                  lineup.pinned ? "on" : "and not pinned, seen on", format_cpus(lineup.cpus),
+      fmt::format("{}, {} {} CPUs {}, {}", team_set.size_in_words(), to_string(team_set.placement),
+                  team_set.pinned ? "on" : "and not pinned, seen on", format_cpus(team_set.cpus),
                   baseline.planned->pattern.name);
-  if (baseline.hand_over_ns)
-    text += fmt::format("; hand-over {} ns", format_number(*baseline.hand_over_ns));
-  if (lineup.oversubscribed) text += "; OVERSUBSCRIBED";
+  if (baseline.core_to_core_ns)
+    text += fmt::format("; core-to-core {} ns", format_number(*baseline.core_to_core_ns));
+  if (team_set.oversubscribed) text += "; OVERSUBSCRIBED";
   return paragraph("", text);
 }
 
@@ -107,7 +107,7 @@ std::string times(const Group& group) {
     if (predicts) cells.push_back(log.predicted_ns ? format_number(*log.predicted_ns) : "-");
     grid.add(with(naming(*result), cells), remark_on(log));
   }
-  const bool unvalidated = predicts && group.baseline->lineup->team_size() > 2;
+  const bool unvalidated = predicts && group.baseline->team_set->team_size() > 2;
   return grid.render() + same_barriers(group) + not_for_programs(group) +
          (unvalidated ? paragraph("  ", unvalidated_note) : "");
 }

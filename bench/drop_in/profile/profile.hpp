@@ -1,4 +1,4 @@
-// A tally as users get it. docs/profile.md describes its two forms.
+// A tally as users get it. docs/reference.md describes its two forms.
 #pragma once
 
 #include <array>

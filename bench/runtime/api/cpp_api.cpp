@@ -35,36 +35,36 @@ std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm commun
 class InOrder final : public SplitBarrier {
  public:
   explicit InOrder(std::unique_ptr<Barrier> barrier)
-      : barrier_(std::move(barrier)), halves_(*barrier_->split_form()) {}
+      : barrier_(std::move(barrier)), phases_(*barrier_->split_form()) {}
 
   /// Others may still need this rank to pass their news on.
   ~InOrder() override {
-    if (state_ == State::arrived) failure_of([this] { halves_.complete(); });
+    if (state_ == State::arrived) failure_of([this] { phases_.complete(); });
   }
 
   void arrive() override {
     if (state_ == State::arrived)
       throw Error("arrive was called twice: first call wait, or test until it is true");
-    halves_.arrive();
+    phases_.arrive();
     state_ = State::arrived;
   }
 
   bool test() override {
     if (state_ == State::outside) throw Error("test was called without arrive");
-    if (state_ == State::arrived && halves_.test()) state_ = State::passed;
+    if (state_ == State::arrived && phases_.test()) state_ = State::passed;
     return state_ == State::passed;
   }
 
   void wait() override {
     if (state_ == State::outside) throw Error("wait was called without arrive");
-    if (std::exchange(state_, State::outside) == State::arrived) halves_.complete();
+    if (std::exchange(state_, State::outside) == State::arrived) phases_.complete();
   }
 
  private:
   enum class State { outside, arrived, passed };
 
   std::unique_ptr<Barrier> barrier_;
-  SplittableBarrier& halves_;
+  SplittableBarrier& phases_;
   State state_ = State::outside;
 };
 

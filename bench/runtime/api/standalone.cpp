@@ -42,13 +42,13 @@ StandaloneBarrier::StandaloneBarrier(std::shared_ptr<const Communicators> ranks,
     : ranks_(std::move(ranks)),
       engine_(std::move(engine)),
       team_(locate_for(request.spec, *ranks_)) {
-  // Its winners are whole barriers, and may need more of a rank than halves can give.
+  // Its winners are whole barriers, and may need more of a rank than split-phase ones may.
   if (file != nullptr && request.form == Form::whole)
-    request.tuning.stored = file->barriers_for(TeamShape::of(team_, request.wait));
+    request.tuning.stored = file->barriers_for(TuningKey::of(team_, request.wait));
   together(ranks_->all(), [&] { assembler_.emplace(request, team_, ranks_->rank()); });
   if (request.spec.transport() == Transport::shm)
     together(ranks_->all(), [&] { segment_.emplace(ranks_->node(), assembler_->bytes()); });
-  barrier_ = assembler_->build(*ranks_, segment_, [&engine = *engine_] { engine.turn(); });
+  barrier_ = assembler_->build(*ranks_, segment_, [&engine = *engine_] { engine.advance(); });
 }
 
 void StandaloneBarrier::wait() { barrier_->wait(); }

@@ -9,7 +9,7 @@
 
 namespace barrier_bench::internal {
 
-/// Whether a barrier is passed in one call, or in halves.
+/// Whether a barrier is passed in one call, or split-phase: in arriving and waiting.
 enum class Form { whole, split };
 
 /// What an algorithm that picks a barrier did. All are names that work after `-a`.

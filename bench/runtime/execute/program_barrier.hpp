@@ -17,18 +17,18 @@ class ProgramBarrier final : public SplittableBarrier {
 
   void wrap(std::unique_ptr<Barrier> inner) {
     inner_ = std::move(inner);
-    halves_ = inner_->split_form();
+    phases_ = inner_->split_form();
   }
 
-  /// All ranks call it after the same episode, and it may wrap another barrier. Halves may not
-  /// block, so it waits for an episode that is whole.
+  /// All ranks call it after the same episode, and it may wrap another barrier. Split-phase use may
+  /// not block, so it waits for an episode that is whole.
   void review_after(std::uint64_t barriers, std::function<void()> review) {
     review_at_ = pace_.episodes() + barriers;
     review_ = std::move(review);
     pace_.look_after(review_at_);
   }
 
-  SplittableBarrier* split_form() override { return halves_ != nullptr ? this : nullptr; }
+  SplittableBarrier* split_form() override { return phases_ != nullptr ? this : nullptr; }
 
   void wait() override;
   /// The same, for a caller that counts nanoseconds.
@@ -38,17 +38,17 @@ class ProgramBarrier final : public SplittableBarrier {
       look_and_review();
   }
 
-  void arrive() override { halves_->arrive(); }
+  void arrive() override { phases_->arrive(); }
 
   bool test() override {
-    const bool passed = halves_->test();
-    passed ? leave_halves() : pace_.while_waiting();
+    const bool passed = phases_->test();
+    passed ? leave_split() : pace_.while_waiting();
     return passed;
   }
 
   void complete() override {
-    halves_->complete();
-    leave_halves();
+    phases_->complete();
+    leave_split();
   }
 
  private:
@@ -59,7 +59,7 @@ class ProgramBarrier final : public SplittableBarrier {
     return pace_.episodes() == review_at_;
   }
 
-  void leave_halves() {
+  void leave_split() {
     if (pace_.leaves_with_a_look() && look()) pace_.look_after(++review_at_);
   }
 
@@ -67,7 +67,7 @@ class ProgramBarrier final : public SplittableBarrier {
 
   std::unique_ptr<Barrier> inner_;
   ProgressPace pace_;
-  SplittableBarrier* halves_ = nullptr;
+  SplittableBarrier* phases_ = nullptr;
   /// A count that has passed means never.
   std::uint64_t review_at_ = 0;
   std::function<void()> review_;

@@ -1,4 +1,4 @@
-// When a rank in a program's barrier turns MPI's progress. A waiter does so anyway, but a rank that
+// When a rank in a program's barrier calls MPI's progress. A waiter does so anyway, but a rank that
 // always arrives last never waits, and one that was off its CPU may find the barrier over. The
 // library's barrier would take in what others have sent to that rank all the same.
 #pragma once
@@ -25,11 +25,11 @@ class ProgressPace {
   [[nodiscard]] std::uint64_t episodes() const { return episode_; }
 
   void while_waiting() {
-    if (std::exchange(waited_in_, episode_) != episode_) turns_at_entry_ = turns_;
-    if (turns_++ % 16 == 0) progressed_ns_ = clock_();
+    if (std::exchange(waited_in_, episode_) != episode_) calls_at_entry_ = calls_;
+    if (calls_++ % 16 == 0) progressed_ns_ = clock_();
     progress_();
     if (has_yielded()) look_after_ = episode_;
-    if (turns_ - turns_at_entry_ == rests_between_yields) note_long_wait();
+    if (calls_ - calls_at_entry_ == rests_between_yields) note_long_wait();
   }
 
   /// Ends an episode, and tells whether look_at_clock() must follow. In a tight loop, each
@@ -57,15 +57,15 @@ class ProgressPace {
     look_after_ |= stride_ - 1;
     if (!is_due(now)) return;
     const std::int64_t absent_ns = now - std::exchange(progressed_ns_, now);
-    // One turn takes in only some of a backlog. But the last rank's time is everybody's.
-    const std::int64_t turns =
+    // One call takes in only some of a backlog. But the last rank's time is everybody's.
+    const std::int64_t calls =
         absent_ns / (has_waited && !crowded_ ? interval_ns : 100 * interval_ns);
-    for (auto left = std::clamp<std::int64_t>(turns, 1, 8); left > 0; --left) progress_();
+    for (auto left = std::clamp<std::int64_t>(calls, 1, 8); left > 0; --left) progress_();
   }
 
  private:
   static constexpr std::int64_t interval_ns = 10'000;
-  /// On a shared CPU a turn may yield, as Open MPI's does, and then costs all ranks a whole
+  /// On a shared CPU a call may yield, as Open MPI's does, and then costs all ranks a whole
   /// barrier.
   static constexpr std::int64_t crowded_interval_ns = 1'000'000;
   static constexpr std::uint64_t tight_stride = 16;
@@ -81,11 +81,11 @@ class ProgressPace {
   }
 
   [[nodiscard]] bool has_yielded() const {
-    return crowded_ || turns_ - turns_at_entry_ >= rests_between_yields;
+    return crowded_ || calls_ - calls_at_entry_ >= rests_between_yields;
   }
 
   /// In a tight loop or a crowd, all ranks go by the intervals of their common clock, and so lose
-  /// their time in the same episodes. Elsewhere that would often add a turn to a late arrival.
+  /// their time in the same episodes. Elsewhere that would often add a call to a late arrival.
   [[nodiscard]] bool is_due(std::int64_t now) const {
     if (crowded_) return now / crowded_interval_ns != progressed_ns_ / crowded_interval_ns;
     return stride_ >= tight_stride ? now / interval_ns != progressed_ns_ / interval_ns
@@ -105,8 +105,8 @@ class ProgressPace {
   std::uint64_t stride_ = 1;
   std::uint64_t waited_in_ = ~std::uint64_t{0};
   std::uint64_t waited_long_in_ = 0;
-  std::uint32_t turns_ = 0;
-  std::uint32_t turns_at_entry_ = 0;
+  std::uint32_t calls_ = 0;
+  std::uint32_t calls_at_entry_ = 0;
   bool crowded_;
   std::int64_t looked_ns_ = 0;
   std::int64_t progressed_ns_ = 0;

@@ -39,7 +39,7 @@ class FlagBarrier final : public SplittableBarrier {
   struct Operation {
     Word* flag;
     bool is_store;
-    /// How many more are polled in a sweep with it.
+    /// How many more are polled together with it.
     int swept_after;
   };
 
@@ -56,7 +56,7 @@ class FlagBarrier final : public SplittableBarrier {
       } else if (next->swept_after == 0) {
         waiter_.await(*next->flag, episode);
       } else {
-        await_in_sweeps(next, next + next->swept_after + 1);
+        await_together(next, next + next->swept_after + 1);
         next += next->swept_after;
       }
     }
@@ -85,7 +85,7 @@ class FlagBarrier final : public SplittableBarrier {
     return missing;
   }
 
-  [[gnu::noinline]] void await_in_sweeps(const Operation* first, const Operation* end) const {
+  [[gnu::noinline]] void await_together(const Operation* first, const Operation* end) const {
     for (const Operation* missing = first_missing(first, end); missing != end;) {
       const Operation* const awaited = missing;
       waiter_.await_until(*awaited->flag, [&](std::uint32_t value) {
@@ -99,7 +99,7 @@ class FlagBarrier final : public SplittableBarrier {
   const Operation* first_ = operations_.data();
   const Operation* end_ = first_ + operations_.size();
   const Operation* past_stores_ = first_;
-  /// Of an episode in halves.
+  /// Of a split-phase episode.
   const Operation* next_ = end_;
   Waiter waiter_;
   std::uint32_t episode_;

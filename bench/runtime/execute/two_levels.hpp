@@ -18,24 +18,24 @@ class TwoLevels final : public SplittableBarrier {
         waiting_(waiting),
         waiter_(waiting) {}
 
-  SplittableBarrier* split_form() override { return halves_ != nullptr ? this : nullptr; }
+  SplittableBarrier* split_form() override { return phases_ != nullptr ? this : nullptr; }
 
   void wait() override {
     ++episode_;
-    in_halves_ = false;
+    is_split_ = false;
     pass([this] { in_node_->wait(); });
   }
 
   void arrive() override {
     ++episode_;
-    in_halves_ = true;
+    is_split_ = true;
     gathered_ = false;
-    halves_->arrive();
+    phases_->arrive();
   }
 
   bool test() override {
     if (!gathered_) {
-      gathered_ = halves_->test();
+      gathered_ = phases_->test();
       if (!gathered_) return false;
       if (leads()) check_mpi(PMPI_Ibarrier(leaders_, &request_));
     }
@@ -48,7 +48,7 @@ class TwoLevels final : public SplittableBarrier {
 
   void complete() override {
     pass([this] {
-      if (!gathered_) halves_->complete();
+      if (!gathered_) phases_->complete();
     });
   }
 
@@ -74,7 +74,7 @@ class TwoLevels final : public SplittableBarrier {
   void lead() {
     // The blocking call is the faster one, but never gives its CPU up, and matches no nonblocking
     // one. PMPI is past the drop-in.
-    if (!in_halves_ && waiting_.spins() && waiting_.wait != Wait::nap) {
+    if (!is_split_ && waiting_.spins() && waiting_.wait != Wait::nap) {
       check_mpi(PMPI_Barrier(leaders_));
     } else {
       if (request_ == MPI_REQUEST_NULL) check_mpi(PMPI_Ibarrier(leaders_, &request_));
@@ -84,13 +84,13 @@ class TwoLevels final : public SplittableBarrier {
   }
 
   std::unique_ptr<Barrier> in_node_;
-  SplittableBarrier* halves_ = in_node_->split_form();
+  SplittableBarrier* phases_ = in_node_->split_form();
   Word& released_;
   MPI_Comm leaders_;
   Waiting waiting_;
   Waiter waiter_;
   std::uint32_t episode_ = 0;
-  bool in_halves_ = false;
+  bool is_split_ = false;
   bool gathered_ = false;
   MPI_Request request_ = MPI_REQUEST_NULL;
 };

@@ -16,7 +16,7 @@ namespace {
 constexpr std::uint32_t spins_between_progress = 1000;
 // About the least that a message takes, so one that is sent as the wait begins is not kept waiting.
 constexpr std::uint32_t spins_before_first_progress = 6;
-// A library may need several turns of progress to act on what came during a nap.
+// A library may need several calls of progress to act on what came during a nap.
 constexpr std::uint32_t rests_between_naps = 8;
 // A few pauses' worth. An answer that takes longer comes from so far that a pause is fine enough.
 constexpr std::uint32_t quick_ticks = 256;
@@ -127,11 +127,11 @@ std::uint32_t Waiter::rest(Word& word, std::uint32_t seen, Waited& waited) const
     return 0;
   }
   if (crowded_) {
-    // On a shared CPU a turn may yield too, as Open MPI's does. So a look follows each.
+    // On a shared CPU a call may yield too, as Open MPI's does. So a look follows each.
     waited.has_turned = !waited.has_turned;
     waited.has_turned ? progress_() : give_way(wait_, crowded_, waited, bell_);
   } else {
-    // A turn takes about as long as a pause, and stands in for one.
+    // A call takes about as long as a pause, and stands in for one.
     for (std::uint32_t left = std::max(pauses_, 1U); left > 0; --left) {
       progress_();
       give_way(wait_, /*crowded=*/false, waited, bell_);

@@ -26,10 +26,10 @@ inline bool is_for_applications(Wait wait) { return wait == Wait::adaptive || wa
 /// Some ten microseconds, so that few waits end while their rank is in the kernel.
 inline constexpr std::uint32_t rests_between_yields = 512;
 
-/// What `adaptive` and `nap` do between two turns of MPI's progress.
+/// What `adaptive` and `nap` do between two calls of MPI's progress.
 void give_way(Wait wait, bool crowded, Waited& waited, Word* bell = nullptr);
 
-/// A way of polling. No one way wins on both near and far cores.
+/// A way of polling. No one way wins on both cores that share a cache and those that do not.
 struct Poll {
   /// With `rmw` and `prefetch` the waiter takes the cache line for writing. That saves a transfer
   /// if it stores to the line next, and costs some if others only want to read it.
@@ -39,7 +39,7 @@ struct Poll {
   Read read = Read::load;
   /// Between polls.
   std::uint32_t pauses = 1;
-  /// Turns of an empty loop between the first few polls, for gaps that are finer than a pause.
+  /// Iterations of an empty loop between the first few polls, for gaps that are finer than a pause.
   std::uint32_t ticks = 0;
 };
 

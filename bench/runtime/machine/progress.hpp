@@ -6,7 +6,7 @@
 namespace barrier_bench::internal {
 
 /// Asks after a request that is never done. In Open MPI a probe would take three times as long, and
-/// over UCX turn the whole engine only once in a hundred. A pending receive would draw a warning
+/// over UCX advance the whole engine only once in a hundred. A pending receive would draw a warning
 /// from UCX at the end of a program.
 class ProgressEngine {
  public:
@@ -15,7 +15,7 @@ class ProgressEngine {
   ProgressEngine& operator=(const ProgressEngine&) = delete;
   ~ProgressEngine();
 
-  void turn() const {
+  void advance() const {
     int done = 0;
     check_mpi(PMPI_Request_get_status(request_, &done, MPI_STATUS_IGNORE));
   }

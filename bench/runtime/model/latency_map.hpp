@@ -32,7 +32,7 @@ class PairTable {
 };
 
 struct LatencyMap {
-  PairTable hand_over;
+  PairTable core_to_core;
   /// A zero-byte message, one way. It may be empty.
   PairTable message{};
 };

@@ -1,3 +1,12 @@
+// A message with the one-way time L keeps its sender for a share of L, travels for L, and keeps its
+// receiver for another share. So a lone one takes 1.5 L.
+//
+// In shared memory, with the core-to-core latency h, a lone flag takes 2 h:
+// - A write takes the line from all who hold or poll it, which takes the greatest h to any of them.
+//   Writes to one line queue up. An add keeps its rank until it is done, and a store for a share.
+// - If pollers of the line have to go on waiting, the nearest fetches it back before the next
+// write.
+// - A read takes the h from the last writer, unless the rank has just read or written that line.
 #include "runtime/model/model.hpp"
 
 #include <fmt/format.h>
@@ -14,11 +23,13 @@
 namespace barrier_bench::internal {
 namespace {
 
-// The shares of a message's one-way time for which it keeps its sender, and its receiver.
+// The shares of a message's one-way time for which it keeps its sender, and its receiver. They
+// were fitted to the EPYC barriers of docs/results.md, and their sum sets the time of `linear`.
 constexpr double send_share = 0.3;
 constexpr double receive_share = 0.2;
-// A core's stores overlap, and so do its reads in a sweep, and the reads of one line: each follows
-// by this share of its trip.
+// A core's stores overlap, and so do its reads of swept flags, and the reads of one line: each
+// follows by this share of its trip. That assumes four transfers at once, and no data has tested
+// it.
 constexpr double overlap_share = 0.25;
 
 /// When something happened, and the transfer that led to it.
@@ -222,8 +233,8 @@ class Messages final : public Player {
 
 class SharedMemory final : public Player {
  public:
-  SharedMemory(const Wiring& wiring, Spacing spacing, const PairTime& hand_over_ns)
-      : Player(wiring, hand_over_ns) {
+  SharedMemory(const Wiring& wiring, Spacing spacing, const PairTime& core_to_core_ns)
+      : Player(wiring, core_to_core_ns) {
     // Narrow padding puts all ranks' words in a row; otherwise each rank's begin a line.
     std::size_t start = 0;
     std::size_t latest = SIZE_MAX;
@@ -317,11 +328,11 @@ Prediction Modelled::predict(const PairTime& pair_ns, Detail detail) const {
                                      : SharedMemory(wiring, spacing, pair_ns).predict(detail);
 }
 
-double bound_ns(int ranks, const PairTime& hand_over_ns) {
-  // Any rank gives a floor, and one at the edge a high one.
+double bound_ns(int ranks, const PairTime& core_to_core_ns) {
+  // Any rank gives a bound, and one at the edge a high one.
   int edge = 0;
   for (int rank = 1; rank < ranks; ++rank) {
-    if (edge == 0 || hand_over_ns(0, rank) > hand_over_ns(0, edge)) edge = rank;
+    if (edge == 0 || core_to_core_ns(0, rank) > core_to_core_ns(0, edge)) edge = rank;
   }
   // Dijkstra's search for the rank that its news reaches last.
   std::vector<std::pair<double, int>> unreached;
@@ -331,7 +342,7 @@ double bound_ns(int ranks, const PairTime& hand_over_ns) {
   std::pair<double, int> latest{0, edge};
   while (!unreached.empty()) {
     for (auto& [ns, rank] : unreached) {
-      if (ns > latest.first) ns = std::min(ns, latest.first + hand_over_ns(latest.second, rank));
+      if (ns > latest.first) ns = std::min(ns, latest.first + core_to_core_ns(latest.second, rank));
     }
     const auto next = std::ranges::min_element(unreached);
     latest = *next;

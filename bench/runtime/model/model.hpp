@@ -1,5 +1,4 @@
-// Predicts a barrier's time by playing it through on a map of latencies. docs/model.md has the
-// rules, and where the constants come from.
+// Predicts a barrier's time by playing it through on a map of latencies. model.cpp has the rules.
 #pragma once
 
 #include <functional>
@@ -11,8 +10,9 @@ namespace barrier_bench::internal {
 /// Between two different ranks, in ns, and the same both ways.
 using PairTime = std::function<double(int, int)>;
 
-/// A message's one-way time, for a map that has only hand-overs.
-constexpr double usual_message_ns(double hand_over_ns) { return 77 + 2.54 * hand_over_ns; }
+/// A message's one-way time, for a map that has only core-to-core latencies. Fitted to Open
+/// MPI 4.1.5 on an EPYC 7H12.
+constexpr double usual_message_ns(double core_to_core_ns) { return 77 + 2.54 * core_to_core_ns; }
 
 /// A message, or a cache line that a rank had to wait for.
 struct Transfer {
@@ -46,12 +46,12 @@ struct Modelled {
   Wiring wiring;
   Spacing spacing;
 
-  /// `pair_ns` is for a message or a hand-over, as the transport has it. Throws Error if the
-  /// accesses make no barrier that ends.
+  /// `pair_ns` is for a message or a core-to-core latency, as the transport has it. Throws Error if
+  /// the accesses make no barrier that ends.
   [[nodiscard]] Prediction predict(const PairTime& pair_ns, Detail detail) const;
 };
 
 /// No barrier repeats faster, since news must pass between any two ranks and back in two episodes.
-double bound_ns(int ranks, const PairTime& hand_over_ns);
+double bound_ns(int ranks, const PairTime& core_to_core_ns);
 
 }  // namespace barrier_bench::internal

@@ -32,10 +32,10 @@ std::optional<Modelled> model_of(const AlgorithmSpec& spec, const Locality& loca
 
 PairTime pair_times(Transport transport, const Seating& team, const LatencyMap& map) {
   return [transport, &cpus = team.cpus, &map](int one, int other) {
-    const double hand_over_ns = map.hand_over.at(cpus[one], cpus[other]);
-    if (transport == Transport::shm) return hand_over_ns;
+    const double core_to_core_ns = map.core_to_core.at(cpus[one], cpus[other]);
+    if (transport == Transport::shm) return core_to_core_ns;
     const double message_ns = map.message.at(cpus[one], cpus[other]);
-    return std::isnan(message_ns) ? usual_message_ns(hand_over_ns) : message_ns;
+    return std::isnan(message_ns) ? usual_message_ns(core_to_core_ns) : message_ns;
   };
 }
 
@@ -44,7 +44,7 @@ void require_in_map(const LatencyMap& map, std::vector<int> cpus) {
   cpus.erase(std::ranges::unique(cpus).begin(), cpus.end());
   for (auto row = cpus.begin(); row != cpus.end(); ++row) {
     for (auto column = cpus.begin(); column != row; ++column) {
-      if (map.hand_over.has(*row, *column)) continue;
+      if (map.core_to_core.has(*row, *column)) continue;
       throw Error(
           fmt::format("the map of latencies lacks CPUs {} and {}: it has nothing in row {}, column "
                       "{}. Use fewer "

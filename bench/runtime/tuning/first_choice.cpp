@@ -137,7 +137,7 @@ std::vector<AlgorithmSpec> models_list(const Locality& locality, const Searchers
   // Without a map, each level is taken to be this much slower than the one inside it.
   constexpr double level_factor = 2.5;
   const std::vector<const Level*> levels = joining_levels(locality);
-  const PairTime hand_over_ns = [&](int one, int other) {
+  const PairTime core_to_core_ns = [&](int one, int other) {
     double ns = 1;
     for (auto level = levels.begin(); (*level)->leader[one] != (*level)->leader[other]; ++level)
       ns *= level_factor;
@@ -150,7 +150,7 @@ std::vector<AlgorithmSpec> models_list(const Locality& locality, const Searchers
   constexpr int of_one_algorithm = 3;
   std::map<std::string, int> taken;
   std::vector<AlgorithmSpec> list;
-  for (AlgorithmSpec& spec : search(starts, Transport::shm, locality, hand_over_ns, searchers)) {
+  for (AlgorithmSpec& spec : search(starts, Transport::shm, locality, core_to_core_ns, searchers)) {
     if (++taken[spec.algorithm->name] <= of_one_algorithm && list.size() < from_model)
       list.push_back(std::move(spec));
   }

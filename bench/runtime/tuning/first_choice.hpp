@@ -6,13 +6,13 @@
 namespace barrier_bench::internal {
 
 struct Use {
-  /// In halves, only barriers that need nothing more of a rank that has arrived will do.
+  /// Split-phase, only barriers that need nothing more of a rank that has arrived will do.
   Form form = Form::whole;
   /// False where a waiter gives its CPU up at once.
   bool spins = true;
 };
 
-/// By a rule that looks only at the widths of the machine's levels. docs/tuning.md gives it.
+/// By a rule that looks only at the widths of the machine's levels.
 AlgorithmSpec first_choice(const Locality& locality, Use use);
 
 /// The first choice, and a few others that the rule or the model may underrate.

@@ -8,9 +8,9 @@ namespace {
 constexpr std::size_t fewest_finalists = 3;
 /// A late arrival takes long to time, so it waits until no more than these are left.
 constexpr std::size_t most_timed_late = 16;
-constexpr int most_turns = 48;
+constexpr int most_rounds = 48;
 
-/// One kind of trial: a runner's times over each turn's best, which cancels address and drift.
+/// One kind of trial: a runner's times over each round's best, which cancels address and drift.
 struct Record {
   double latest_ns = 0;
   std::vector<double> sorted_ratios{};
@@ -34,7 +34,7 @@ class Race {
  public:
   Race(const Rules& rules, const RunTrial& run_trial) : rules_(rules), run_trial_(run_trial) {}
 
-  /// The first turn is for as many as fit in a part of the budget.
+  /// The first round is for as many as fit in a part of the budget.
   std::size_t admit(std::span<const Entrant> field) {
     for (const auto& [spec, ns] : field) {
       if (runners_.size() >= fewest_finalists && spent_ns_ > 0.35 * rules_.budget_ns) break;
@@ -42,19 +42,19 @@ class Race {
     }
     note_ratios(&Runner::loop);
     runner_ns_ = spent_ns_ / static_cast<double>(runners_.size());
-    turn_ = 1;
+    round_ = 1;
     return runners_.size();
   }
 
   /// Returns false if the budget has no room for another.
-  bool take_turn() {
+  bool run_round() {
     const double affordable = (rules_.budget_ns - spent_ns_) / runner_ns_;
-    // The slower half drops out, unless there is time for all to run several turns more.
+    // The slower half drops out, unless there is time for all to run several rounds more.
     const std::size_t kept =
         std::min(runners_.size(),
                  std::max({runners_.size() / 2, fewest_finalists,
                            static_cast<std::size_t>(std::clamp(affordable / 8, 0.0, 1e3))}));
-    if (kept < 2 || static_cast<double>(kept) > affordable || turn_ == most_turns) return false;
+    if (kept < 2 || static_cast<double>(kept) > affordable || round_ == most_rounds) return false;
     sort_rivals();
     runners_.resize(kept);
 
@@ -66,14 +66,14 @@ class Race {
       note_ratios(&Runner::late);
     }
     runner_ns_ = (spent_ns_ - start_ns) / static_cast<double>(kept);
-    ++turn_;
+    ++round_;
     return true;
   }
 
   std::vector<const AlgorithmSpec*> finalists() {
     sort_rivals();
-    // The fewer the turns, the more of a lead may be noise.
-    const double margin = rules_.least_lead + 0.4 / turn_;
+    // The fewer the rounds, the more of a lead may be noise.
+    const double margin = rules_.least_lead + 0.4 / round_;
     if (runners_.size() > 1 && runners_[1].score() * margin < runners_[0].score())
       std::swap(runners_[0], runners_[1]);
     std::vector<const AlgorithmSpec*> specs(std::min(runners_.size(), fewest_finalists));
@@ -88,7 +88,7 @@ class Race {
     const double fitting = rules_.trial_ns() / (late ? 2000 : runner.loop.latest_ns);
     const auto barriers =
         static_cast<int>(std::clamp(fitting, late ? 8.0 : 4.0, late ? 64 : 65536.0));
-    const Timed timed = run_trial_(*runner.spec, {kind, barriers, turn_ % addresses});
+    const Timed timed = run_trial_(*runner.spec, {kind, barriers, round_ % addresses});
     (late ? runner.late : runner.loop).latest_ns = std::max(timed.barrier_ns, 0.1);
     spent_ns_ = timed.since_start_ns;
   }
@@ -110,9 +110,9 @@ class Race {
   const RunTrial& run_trial_;
   /// The barrier in use stays the first.
   std::vector<Runner> runners_;
-  int turn_ = 0;
+  int round_ = 0;
   double spent_ns_ = 0;
-  /// What one took in the latest turn.
+  /// What one took in the latest round.
   double runner_ns_ = 0;
 };
 
@@ -124,7 +124,7 @@ double Rules::trial_ns() const { return std::clamp(budget_ns / 800, 6e3, 500e3);
 Outcome race(std::span<const Entrant> field, const Rules& rules, const RunTrial& run_trial) {
   Race race(rules, run_trial);
   const std::size_t entered = race.admit(field);
-  while (race.take_turn()) continue;
+  while (race.run_round()) continue;
   return {race.finalists(), entered};
 }
 

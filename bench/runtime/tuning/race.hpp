@@ -1,5 +1,5 @@
-// Ranks barriers by timing them in turns, for as long as a budget lasts. It touches neither a clock
-// nor MPI, so all ranks come to the same ranking.
+// Ranks barriers by timing them in rounds, for as long as a budget lasts. It touches neither a
+// clock nor MPI, so all ranks come to the same ranking.
 #pragma once
 
 #include <span>
@@ -46,7 +46,7 @@ struct Rules {
 };
 
 struct Outcome {
-  /// The winner, and then the others of the last turn by their scores.
+  /// The winner, and then the others of the last round by their scores.
   std::vector<const AlgorithmSpec*> finalists;
   /// So many of the field had a trial, from its first on.
   std::size_t entered;

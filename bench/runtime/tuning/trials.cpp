@@ -44,13 +44,13 @@ double time_loop(int count, Body body) {
   return ns_since(start) / count;
 }
 
-/// In halves, the time includes a microsecond or two of work.
+/// Split-phase, the time includes a microsecond or two of work.
 double time_loop(Barrier& barrier, Form form, int count) {
   if (form == Form::whole) return time_loop(count, [&] { barrier.wait(); });
-  return time_loop(count, [&halves = *barrier.split_form()] {
-    halves.arrive();
+  return time_loop(count, [&phases = *barrier.split_form()] {
+    phases.arrive();
     compute(1, 1000);
-    halves.complete();
+    phases.complete();
   });
 }
 

@@ -21,11 +21,11 @@ std::optional<int> groups_at(const Locality& locality, const char* name) {
 }
 
 /// In doublings.
-double distance(const TeamShape& one, const TeamShape& other) {
+double distance(const TuningKey& one, const TuningKey& other) {
   double sum =
       (one.wait != other.wait ? 0.1 : 0) + (one.oversubscribed != other.oversubscribed ? 4 : 0);
   for (const auto count :
-       {&TeamShape::ranks, &TeamShape::cores, &TeamShape::l3s, &TeamShape::packages})
+       {&TuningKey::ranks, &TuningKey::cores, &TuningKey::l3s, &TuningKey::packages})
     sum += std::abs(std::log2(static_cast<double>(one.*count) / other.*count));
   return sum;
 }
@@ -72,7 +72,7 @@ const OwnFile& own_file() {
 
 }  // namespace
 
-TeamShape TeamShape::of(const Seating& team, Wait wait) {
+TuningKey TuningKey::of(const Seating& team, Wait wait) {
   const int packages = groups_at(team.locality, "Package").value_or(1);
   return {team.size(),
           groups_at(team.locality, "Core").value_or(team.size()),
@@ -130,7 +130,7 @@ std::string TuningFile::as_json() const {
                               {"entries", nlohmann::json::array()}};
   const auto rounded = [](double ns) { return std::round(10 * ns) / 10; };
   for (const TuningEntry& entry : entries) {
-    const auto [ranks, cores, l3s, packages, oversubscribed, wait] = entry.shape;
+    const auto [ranks, cores, l3s, packages, oversubscribed, wait] = entry.key;
     json["entries"].push_back({{"ranks", ranks},
                                {"cores", cores},
                                {"l3s", l3s},
@@ -149,12 +149,12 @@ std::string TuningFile::as_json() const {
          "\n";
 }
 
-std::vector<std::string> TuningFile::barriers_for(const TeamShape& shape) const {
+std::vector<std::string> TuningFile::barriers_for(const TuningKey& key) const {
   std::multimap<double, std::string> by_distance;
   for (const TuningEntry& entry : entries) {
     // The best for two ranks is among the worst for a hundred.
-    const auto [fewer, more] = std::minmax(entry.shape.ranks, shape.ranks);
-    if (more <= 2 * fewer) by_distance.emplace(distance(entry.shape, shape), entry.barrier);
+    const auto [fewer, more] = std::minmax(entry.key.ranks, key.ranks);
+    if (more <= 2 * fewer) by_distance.emplace(distance(entry.key, key), entry.barrier);
   }
   std::vector<std::string> names;
   for (const auto& [ignored, name] : by_distance) {

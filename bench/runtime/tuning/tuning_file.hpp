@@ -1,4 +1,4 @@
-// The winners that `barrier-bench tune` has found on one kind of node. docs/tuning.md has the
+// The winners that `barrier-bench tune` has found on one kind of node. docs/reference.md has the
 // format.
 #pragma once
 
@@ -10,7 +10,7 @@
 namespace barrier_bench::internal {
 
 /// What an entry is for: so many ranks, on so many of the machine's parts, that wait so.
-struct TeamShape {
+struct TuningKey {
   int ranks;
   int cores;
   int l3s;
@@ -18,12 +18,12 @@ struct TeamShape {
   bool oversubscribed;
   Wait wait;
 
-  static TeamShape of(const Seating& team, Wait wait);
-  bool operator==(const TeamShape&) const = default;
+  static TuningKey of(const Seating& team, Wait wait);
+  bool operator==(const TuningKey&) const = default;
 };
 
 struct TuningEntry {
-  TeamShape shape;
+  TuningKey key;
   /// A name that works after `-a`.
   std::string barrier;
   /// For the record: back to back and after a late arrival, with the library's times.
@@ -54,8 +54,8 @@ struct TuningFile {
   void require_for(const NodeKind& node) const;
   [[nodiscard]] std::string as_json() const;
 
-  /// From the nearest entry on, as far as they tell anything of that shape.
-  [[nodiscard]] std::vector<std::string> barriers_for(const TeamShape& shape) const;
+  /// From the nearest entry on, as far as they tell anything of that key.
+  [[nodiscard]] std::vector<std::string> barriers_for(const TuningKey& key) const;
 };
 
 /// Collective. The file of BARRIER_BENCH_TUNING, if all have the same and it fits their nodes.

@@ -9,7 +9,7 @@ import matplotlib
 
 from barrier_tools import export
 from barrier_tools.answer import answer
-from barrier_tools.cli import UserError, counted, listed, note, print_wrapped, printable
+from barrier_tools.cli import Parser, UserError, counted, listed, note, print_wrapped, printable
 from barrier_tools.plot import selection, tables
 from barrier_tools.plot.charts import MOST_PANELS, Chart, plan_charts
 from barrier_tools.plot.page import picture_of, render_page
@@ -36,30 +36,26 @@ def _size(text: str) -> tuple[float, float]:
 
 
 def parse(arguments: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="barrier-plot",
-        usage="%(prog)s FILE_OR_DIR ... [options]",
-        description="Writes plots as PNG, SVG and PDF, and an index.html that holds them all. "
-        "Launches with the same --label, or else from the same folder, make one set; "
-        "several sets stand side by side. A file may also be a profile, a map, or what "
-        "`explain --json` printed.",
-        epilog="Example: barrier-plot study -o paper -a tuned,dissemination,tree -t shm "
-        "--size 8.5x6cm --export table.tex",
+    parser = Parser(
+        arguments,
+        "barrier-plot FILE_OR_DIR ... [OPTIONS]",
+        "Draw results, maps, predictions or profiles as PNG, SVG, PDF and index.html.",
+        "barrier-plot study -o report",
+        "barrier-plot study -a tuned,tree -t shm --size 8.5x6cm --export table.tex",
     )
-    parser.add_argument("inputs", type=Path, nargs="+", metavar="FILE_OR_DIR")
-    parser.add_argument(
-        "-o", "--out", type=Path, default=Path("plots"), metavar="DIR", help="default: plots"
-    )
-    parser.add_argument("--title", metavar="TEXT", help='of the page and the figures; "" for none')
-    parser.add_argument("--size", type=_size, help="of each figure, such as 8.5x6cm or 3.3x2.5in")
+    add, rare = parser.options.add_argument, parser.rare
+    add("inputs", type=Path, nargs="+", metavar="FILE_OR_DIR", help=argparse.SUPPRESS)
+    add("-o", "--out", type=Path, default=Path("plots"), metavar="DIR", help="[plots]")
+    selection.add_options(parser)
+    add("--title", metavar="TEXT", help='Of the page and the figures; "" for none')
+    add("--size", type=_size, help="Of each figure, such as 8.5x6cm or 3.3x2.5in")
     export.add_option(parser)
-    parser.add_argument(
+    add(
         "--table",
         choices=("cases", "ranks"),
-        help="export only a row for each case, or only barriers by rank counts",
+        help=rare("Export only a row for each case, or only barriers by rank counts"),
     )
-    selection.add_options(parser)
-    return parser.parse_intermixed_args(arguments)
+    return parser.read(arguments)
 
 
 def _left_out(report: Report, charts: list[Chart]) -> list[str]:

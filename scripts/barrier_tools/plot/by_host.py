@@ -22,7 +22,7 @@ def by_host(sheet: Sheet, hosts: Hosts) -> None:
     if len(shown) < len(worst):
         sheet.note(f"Shows the slowest {most} of {len(worst)} hosts; plot others' folders apart.")
     axes = sheet.free(7, 1.5 + 0.22 * len(shown), legend=True).subplots()
-    axes.axvline(1, **style.HAND_OVER_LINE)
+    axes.axvline(1, **style.REFERENCE_LINE)
     for index, (transport, launches) in enumerate(sorted(hosts.slowness.items())):
         points = [
             (ratio, row + 0.3 - 0.6 * (index + 0.5) / len(hosts.slowness))

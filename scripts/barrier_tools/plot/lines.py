@@ -18,7 +18,7 @@ from barrier_tools.results import Interval, Series
 from barrier_tools.summary import Summary
 
 MOST_LINES = 12
-FLOOR = "hand-over floor"
+CORE_TO_CORE = "core-to-core latency"
 _NAME_SCALE = 0.9
 
 
@@ -40,7 +40,7 @@ def point_of(x: float, place: str, summary: Summary, figure: str = "median_ns") 
 
 @dataclass
 class Line:
-    # None for the floor.
+    # None for the core-to-core latency.
     series: Series | None
     measured: list[Point] = field(default_factory=list)
     predicted: list[Point] = field(default_factory=list)
@@ -97,7 +97,7 @@ def spread(wanted: Sequence[float], sizes: Sequence[float], room: float) -> list
 
 def _full_name(line: Line) -> str:
     if line.series is None:
-        return FLOOR
+        return CORE_TO_CORE
     return "MPI_Barrier" if line.series.is_mpi_barrier else line.series.label
 
 
@@ -170,7 +170,7 @@ def _draw_line(sheet: Sheet, axes: Axes, line: Line, look: dict[str, Any]) -> No
 
 def _look(sheet: Sheet, line: Line, colours: dict[Series, str]) -> dict[str, Any]:
     if line.series is None:
-        return style.HAND_OVER_LINE | {"marker": "_" if len(line.points) == 1 else ""}
+        return style.REFERENCE_LINE | {"marker": "_" if len(line.points) == 1 else ""}
     look = style.marked(line.series, colours[line.series]) | {"linestyle": "-"}
     look |= {"linewidth": 1.4 * sheet.weight, "zorder": 2 + bool(line.wins)}
     look["markersize"] *= sheet.weight

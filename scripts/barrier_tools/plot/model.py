@@ -95,7 +95,7 @@ def agreement(sheet: Sheet, summaries: list[Summary]) -> None:
         color="#eeeeee",
         zorder=0,
     )
-    axes.plot([low, high], [low, high], **style.HAND_OVER_LINE)
+    axes.plot([low, high], [low, high], **style.REFERENCE_LINE)
     axes.set(xscale="log", yscale="log", xlim=(low, high), ylim=(low, high))
     axes.set(xlabel="measured (ns)", ylabel="predicted (ns)")
     style.log_ticks(axes.xaxis, 4 if sheet.size else 8)

@@ -82,9 +82,9 @@ def _placement(sets: list[ResultSet]) -> Table:
             summary = next(iter(summaries.values()))
             cpus = _cpu_list(summary.case.cpus) + " (oversubscribed)" * summary.oversubscribed
             key = (results.label, scene.ranks, scene.setting)
-            rows[key] = [*key, cpus, results.hand_over_ns(scene)]
+            rows[key] = [*key, cpus, results.core_to_core_ns(scene)]
     columns = [Column(key, key, is_setting=True) for key in ("set", "ranks", "placement")]
-    columns += [Column("cpus", "CPUs by rank"), Column("handover_ns", "hand-over ns")]
+    columns += [Column("cpus", "CPUs by rank"), Column("handover_ns", "core-to-core ns")]
     return Table(columns, list(rows.values()))
 
 

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from barrier_tools.answer import win_at
 from barrier_tools.cli import counted, number
 from barrier_tools.plot import style
-from barrier_tools.plot.lines import FLOOR
+from barrier_tools.plot.lines import CORE_TO_CORE
 from barrier_tools.plot.scaling import leading, with_baseline
 from barrier_tools.plot.sheet import LETTER, LINE, Cell, Sheet
 from barrier_tools.results import Scene, Series
@@ -84,7 +84,7 @@ class _Panel:
         self.rows = {series: kind.row_of(each) for series, each in self.cases.items()}
         win = win_at(results, scene)
         self.winners = [each.case.series for each in win.cases.values()] if win else []
-        self.floor_ns = None if scene.has_work else results.hand_over_ns(scene)
+        self.core_to_core_ns = None if scene.has_work else results.core_to_core_ns(scene)
         self.baseline = results.baseline(scene)
 
     def look(self, series: Series) -> dict[str, Any]:
@@ -123,9 +123,11 @@ def _labels(sheet: Sheet, panel: _Panel, rows: list[Series]) -> list[str]:
 def _draw_references(sheet: Sheet, axes: Axes, panel: _Panel, kind: Kind) -> None:
     width, height = sheet.ems_of(axes)
     on_top = {"transform": axes.get_xaxis_transform(), "size": "small", "color": style.GREY}
-    if panel.floor_ns:
-        name = axes.text(panel.floor_ns, 0.3 / height, f"\N{NO-BREAK SPACE}{FLOOR}", **on_top)
-        sheet.tag(FLOOR, axes.axvline(panel.floor_ns, **style.HAND_OVER_LINE), name)
+    if panel.core_to_core_ns:
+        name = axes.text(
+            panel.core_to_core_ns, 0.3 / height, f"\N{NO-BREAK SPACE}{CORE_TO_CORE}", **on_top
+        )
+        sheet.tag(CORE_TO_CORE, axes.axvline(panel.core_to_core_ns, **style.REFERENCE_LINE), name)
     baseline_ns = panel.baseline and panel.baseline.median(kind.figure)
     if not panel.baseline or not baseline_ns:
         return
@@ -206,7 +208,7 @@ def draw_rows(sheet: Sheet, sets: list[ResultSet], scene: Scene, kind: Kind, uni
 
     drawn = [panel.rows[each] for panel in panels for each in rows if each in panel.rows]
     values = [ns for row in drawn for ns in (*row.line, *row.marked)]
-    values += [panel.floor_ns for panel in panels if panel.floor_ns]
+    values += [panel.core_to_core_ns for panel in panels if panel.core_to_core_ns]
     for axes, panel in zip(sheet.panels(len(panels), cell), panels):
         width, _ = sheet.ems_of(axes)
         axes.set_xlabel(unit, labelpad=2, size="medium" if width > 18 else "small")

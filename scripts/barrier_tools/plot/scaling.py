@@ -70,8 +70,8 @@ def _curves(results: ResultSet, scenes: list[Scene]) -> dict[Series, Line]:
     return {series: lines[series] for series in sorted(lines, key=places.__getitem__)}
 
 
-def _floor(results: ResultSet, scenes: list[Scene]) -> Line:
-    known = [(at, results.hand_over_ns(at)) for at in scenes if at in results.scenes]
+def _core_to_core(results: ResultSet, scenes: list[Scene]) -> Line:
+    known = [(at, results.core_to_core_ns(at)) for at in scenes if at in results.scenes]
     return Line(None, [Point(at.ranks, ns, at.size) for at, ns in known if ns and not at.has_work])
 
 
@@ -200,7 +200,7 @@ def scaling(
         ]
         chosen = leading(lines, ties, shows_all)
         others |= lines.keys() - chosen
-        drawn = [_floor(results, view), *map(lines.__getitem__, chosen)]
+        drawn = [_core_to_core(results, view), *map(lines.__getitem__, chosen)]
         boundaries = _boundaries(results, view[0])
         if predictions := continuing(results, view, files):
             _continue(sheet, drawn, predictions)
@@ -212,9 +212,12 @@ def scaling(
 
 
 def families(results: ResultSet, view: list[Scene]) -> dict[str, list[Line]]:
-    """Nothing if `scaling` has all lines. Each has the floor and MPI_Barrier beside its own."""
+    """Nothing if `scaling` has all lines. Each also has MPI_Barrier and the latency."""
     lines = _curves(results, view)
-    references = [_floor(results, view), *(at for key, at in lines.items() if key.is_mpi_barrier)]
+    references = [
+        _core_to_core(results, view),
+        *(at for key, at in lines.items() if key.is_mpi_barrier),
+    ]
     found = {}
     for transport in sorted({each.transport for each in lines}, reverse=True):
         for family in [*style.FAMILIES, style.PLUG_INS]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import product
 
-from barrier_tools.cli import UserError, listed
+from barrier_tools.cli import Parser, UserError, listed
 from barrier_tools.predictions import Prediction
 from barrier_tools.results import Case, Parameters
 
@@ -113,15 +113,16 @@ class _Axis:
         return not self._matching or bool(self.naming(subject))
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("what to draw and export, written as for barrier-bench")
+def add_options(parser: Parser) -> None:
     for flags, example in (
-        (("-a", "--algorithm"), "tuned,tree:radix=2..4/shm; a name alone takes all its cases"),
+        (("-a", "--algorithm"), "Only these, as in tuned,tree:radix=2..4/shm"),
         (("-t", "--transport"), "shm, mpi, rma or threads"),
         (("--ranks",), "2,4,8 or 2..16 or pow2,all"),
-        (("--pattern",), "back-to-back,late:delay=5us"),
+        (("--pattern",), "Such as back-to-back,late:delay=5us"),
     ):
-        group.add_argument(*flags, action="append", default=[], metavar="LIST", help=example)
+        parser.options.add_argument(
+            *flags, action="append", default=[], metavar="LIST", help=example
+        )
 
 
 class Selection:

@@ -33,7 +33,7 @@ SETTINGS = {
 }
 
 BLUE, RED, GREY = "#0072B2", "#C1121F", "#5c5c5c"
-HAND_OVER_LINE = {"color": GREY, "linestyle": ":", "linewidth": 1.3}
+REFERENCE_LINE = {"color": GREY, "linestyle": ":", "linewidth": 1.3}
 CROSS = {"marker": "x", "color": "#333333", "markersize": 10, "markeredgewidth": 0.7, "ls": ""}
 
 # By family, each algorithm's marker, and the colour that it gets wherever that is free.

@@ -49,7 +49,7 @@ TEST_P(EveryBarrier, OrdersPlainDataAcrossTheWrapAround) {
   }
 }
 
-TEST_P(EveryBarrier, OrdersPlainDataInHalvesToo) {
+TEST_P(EveryBarrier, OrdersPlainDataSplitPhaseToo) {
   for (const auto& [threads, wait] :
        {std::pair{2, Wait::spin}, {3, Wait::spin}, {4, Wait::sleep}}) {
     EXPECT_EQ(check(named(GetParam()), threads, wait, {}, just_below_wrap, Form::split).verdict,

@@ -48,13 +48,13 @@ class ThreadTeam {
       barriers_.at(rank) = prepared_[rank]->build(context_).release();
     }
   }
-  /// In halves, even threads test until they pass, and odd ones test once.
+  /// Split-phase, even threads test until they pass, and odd ones test once.
   void pass(int thread, Form form) {
-    SplittableBarrier* const halves = barriers_.at(thread)->split_form();
-    if (form == Form::whole || halves == nullptr) return barriers_.at(thread)->wait();
-    halves->arrive();
-    while (!halves->test()) {
-      if (thread % 2 != 0) return halves->complete();
+    SplittableBarrier* const phases = barriers_.at(thread)->split_form();
+    if (form == Form::whole || phases == nullptr) return barriers_.at(thread)->wait();
+    phases->arrive();
+    while (!phases->test()) {
+      if (thread % 2 != 0) return phases->complete();
       yield_processor();
     }
   }

@@ -39,11 +39,11 @@ TEST(Twins, GiveTheSameAnswer) {
     for (std::size_t index = 0; index < plan.cases.size(); ++index) {
       const Case& planned = plan.cases[index];
       const std::string scene =
-          std::to_string(plan.lineup_of(planned).team_size()) + " " + planned.pattern.name;
+          std::to_string(plan.team_set_of(planned).team_size()) + " " + planned.pattern.name;
       for (const double ns : row["rounds"][scene][planned.spec.name()]) {
         std::vector<Sample>& samples = log.cases[index].samples;
         samples.push_back({static_cast<int>(samples.size()), 0, 1, ns, false});
-        log.lineups[planned.lineup].hand_over_ns.push_back(twins("hand_over_ns"));
+        log.team_sets[planned.team_set].core_to_core_ns.push_back(twins("core_to_core_ns"));
       }
       log.cases[index].tallies.resize(1);
     }

@@ -4,10 +4,11 @@
 namespace barrier_bench::internal {
 namespace {
 
-RankTimes run_late(Barrier& barrier, const Turn& turn) {
-  const std::int64_t delay_ns = turn.values.at("delay_ns");
-  return time_each_call(barrier, turn, [&](std::int64_t episode) {
-    return (turn.round * turn.episodes + episode) % turn.team.size() == turn.member ? delay_ns : 0;
+RankTimes run_late(Barrier& barrier, const Batch& batch) {
+  const std::int64_t delay_ns = batch.values.at("delay_ns");
+  return time_each_call(barrier, batch, [&](std::int64_t episode) {
+    return (batch.round * batch.episodes + episode) % batch.team.size() == batch.member ? delay_ns
+                                                                                        : 0;
   });
 }
 

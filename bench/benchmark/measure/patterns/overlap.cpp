@@ -1,4 +1,5 @@
-// A rank arrives, computes, and only then waits. What the turn takes beyond the work stays exposed.
+// A rank arrives, computes, and only then waits. What an iteration takes beyond the work stays
+// exposed.
 #include <array>
 #include <cmath>
 
@@ -9,11 +10,11 @@ namespace {
 
 enum Loop { alone, blocking, overlapped, loops };
 
-RankTimes run_overlap(Barrier& whole, const Turn& turn) {
+RankTimes run_overlap(Barrier& whole, const Batch& batch) {
   SplittableBarrier& barrier = *whole.split_form();
-  const std::int64_t tests = turn.values.at("tests");
-  const std::int64_t steps = std::llround(static_cast<double>(turn.values.at("time_ns")) *
-                                          turn.steps_per_ns / static_cast<double>(tests + 1));
+  const std::int64_t tests = batch.values.at("tests");
+  const std::int64_t steps = std::llround(static_cast<double>(batch.values.at("time_ns")) *
+                                          batch.steps_per_ns / static_cast<double>(tests + 1));
   auto work = [&, state = std::uint64_t{1}](auto between_parts) mutable {
     for (std::int64_t left = tests; left > 0; --left) {
       state = compute(state, steps);
@@ -22,14 +23,14 @@ RankTimes run_overlap(Barrier& whole, const Turn& turn) {
     state = compute(state, steps);
   };
   const auto time = [&](int loop, std::int64_t count) {
-    if (loop == alone) return time_batch(turn.clock, count, [&] { work([] {}); });
+    if (loop == alone) return time_batch(batch.clock, count, [&] { work([] {}); });
     if (loop == blocking) {
-      return time_batch(turn.clock, count, [&] {
+      return time_batch(batch.clock, count, [&] {
         work([] {});
         barrier.wait();
       });
     }
-    return time_batch(turn.clock, count, [&] {
+    return time_batch(batch.clock, count, [&] {
       bool passed = false;
       barrier.arrive();
       work([&] { passed = passed || barrier.test(); });
@@ -39,29 +40,29 @@ RankTimes run_overlap(Barrier& whole, const Turn& turn) {
 
   // The differences are smaller than a CPU's speed drifts in a millisecond, so the loops take
   // turns.
-  const std::int64_t parts = std::clamp<std::int64_t>(turn.episodes / 32, 1, 32);
+  const std::int64_t parts = std::clamp<std::int64_t>(batch.episodes / 32, 1, 32);
   std::array<double, loops> total_ns{};
   for (std::int64_t part = 0; part < parts; ++part) {
     for (int place = 0; place < loops; ++place) {
-      const auto loop = static_cast<int>((turn.round + part + place) % loops);
+      const auto loop = static_cast<int>((batch.round + part + place) % loops);
       barrier.wait();
-      total_ns[loop] += time(loop, (turn.episodes + part) / parts);
+      total_ns[loop] += time(loop, (batch.episodes + part) / parts);
     }
   }
   return {total_ns[overlapped], {std::llround(total_ns[alone]), std::llround(total_ns[blocking])}};
 }
 
 Reduced reduce_overlap(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
-  const auto per_turn_ns = [&](Loop loop) {
+  const auto per_iteration_ns = [&](Loop loop) {
     std::int64_t ns = 0;
     for (const RankTimes& rank : ranks) ns = std::max(ns, rank.readings[loop]);
     return static_cast<double>(ns) / static_cast<double>(episodes);
   };
-  const double turn_ns = slowest(ranks) / static_cast<double>(episodes);
-  const double exposed_ns = tally.by_sample.emplace_back(turn_ns - per_turn_ns(alone));
-  if (const double cost_ns = per_turn_ns(blocking) - per_turn_ns(alone); cost_ns > 0)
+  const double iteration_ns = slowest(ranks) / static_cast<double>(episodes);
+  const double exposed_ns = tally.by_sample.emplace_back(iteration_ns - per_iteration_ns(alone));
+  if (const double cost_ns = per_iteration_ns(blocking) - per_iteration_ns(alone); cost_ns > 0)
     tally.percent_by_sample.push_back(std::clamp(100 * (1 - exposed_ns / cost_ns), 0.0, 100.0));
-  return {turn_ns};
+  return {iteration_ns};
 }
 
 const Register<PatternKind> overlap_pattern({

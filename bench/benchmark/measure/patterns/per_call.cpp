@@ -6,8 +6,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-RankTimes run_per_call(Barrier& barrier, const Turn& turn) {
-  return time_each_call(barrier, turn, [](std::int64_t) { return 0; });
+RankTimes run_per_call(Barrier& barrier, const Batch& batch) {
+  return time_each_call(barrier, batch, [](std::int64_t) { return 0; });
 }
 
 /// In some barriers one healthy rank nearly always enters last, by about the barrier's own time.

@@ -6,11 +6,11 @@
 namespace barrier_bench::internal {
 namespace {
 
-RankTimes run_work(Barrier& barrier, const Turn& turn) {
+RankTimes run_work(Barrier& barrier, const Batch& batch) {
   const std::int64_t steps =
-      std::llround(static_cast<double>(turn.values.at("time_ns")) * turn.steps_per_ns);
-  const auto bytes = static_cast<std::size_t>(turn.values.at("bytes"));
-  const auto line_bytes = static_cast<std::size_t>(cache_line_bytes(turn.team.locality));
+      std::llround(static_cast<double>(batch.values.at("time_ns")) * batch.steps_per_ns);
+  const auto bytes = static_cast<std::size_t>(batch.values.at("bytes"));
+  const auto line_bytes = static_cast<std::size_t>(cache_line_bytes(batch.team.locality));
   thread_local std::vector<unsigned char> memory;  // Kept, so that only one sample meets new pages.
   memory.resize(std::max(memory.size(), bytes));
   auto work = [&, state = std::uint64_t{1}, lines = memory.data()]() mutable {
@@ -21,15 +21,15 @@ RankTimes run_work(Barrier& barrier, const Turn& turn) {
 
   RankTimes times;
   // Whichever goes second finds warmer caches, so they take turns.
-  for (const bool with_barrier : {turn.round % 2 == 0, turn.round % 2 != 0}) {
+  for (const bool with_barrier : {batch.round % 2 == 0, batch.round % 2 != 0}) {
     barrier.wait();
     if (with_barrier) {
-      times.elapsed_ns = time_batch(turn.clock, turn.episodes, [&] {
+      times.elapsed_ns = time_batch(batch.clock, batch.episodes, [&] {
         work();
         barrier.wait();
       });
     } else {
-      times.readings = {std::llround(time_batch(turn.clock, turn.episodes, work))};
+      times.readings = {std::llround(time_batch(batch.clock, batch.episodes, work))};
     }
   }
   return times;

@@ -17,7 +17,7 @@ TEST(Results, PairSamplesByRoundAndShowBothSpeedsOfTheMachine) {
     const double drift = round < 7 ? 1 : 4;
     log.add_sample(0, 10, {{1}, {500 * drift}});
     log.add_sample(1, 10, {{6000 * drift}, {1}});
-    log.add_hand_over(0, 1, {{60 * drift}});
+    log.add_core_to_core(0, 1, {{60 * drift}});
   }
   const Results results = results_of(log);
   const CaseResult& counter = results.cases[0];
@@ -25,7 +25,7 @@ TEST(Results, PairSamplesByRoundAndShowBothSpeedsOfTheMachine) {
   EXPECT_EQ(counter.time_ns.value().interval.value().high, 200);
   EXPECT_EQ(counter.speedup.value().interval.value().low, 12);
   EXPECT_EQ(counter.speedup.value().interval.value().high, 12);
-  EXPECT_EQ(counter.hand_over_ns, 30);
+  EXPECT_EQ(counter.core_to_core_ns, 30);
   EXPECT_TRUE(
       mentions(answer(results), "counter/shm, 50.0 ns, 12.0x as fast as MPI_Barrier, 1.67x"));
 
@@ -48,7 +48,7 @@ TEST(Warnings, DoNotTakeLoadForAChangeOfSpeed) {
     SampleLog log{plan};
     for (int round = 0; round < 11; ++round) {
       log.add_sample(0, 10, {{500}});
-      log.add_hand_over(0, 1, {round < 7 ? RankTimes{60} : RankTimes{240, {}, preempted_ns}});
+      log.add_core_to_core(0, 1, {round < 7 ? RankTimes{60} : RankTimes{240, {}, preempted_ns}});
       log.add_probe(0, {{.elapsed_ns = 1000, .stalled_ns = stalled_ns}});
     }
     return log;
@@ -92,6 +92,19 @@ TEST(Warnings, OfPreemptionNeedThreeSamplesAndATenthOfAllToLoseATenth) {
   EXPECT_EQ(codes(3, 31) + codes(2, 2) + codes(3, 3, {0, 0}), "");
 }
 
+TEST(Warnings, OfPreemptionBlameARanksOwnThreadOnlyIfThatRan) {
+  const auto message = [](double other_threads_ns) {
+    const Plan plan = plan_for(alone);
+    SampleLog log{plan};
+    for (int left = 3; left > 0; --left)
+      log.add_sample(
+          0, 1, {{.elapsed_ns = 1000, .preempted_ns = 500, .other_threads_ns = other_threads_ns}});
+    return warnings_after(results_of(log)).at(0).message;
+  };
+  EXPECT_TRUE(mentions(message(10), "Something else is running"));
+  EXPECT_TRUE(mentions(message(400), "Another thread of the ranks' own"));
+}
+
 TEST(Results, CpuShareIsTheMeanOverRanksOfTheMedianSample) {
   const Plan plan = plan_for("-a counter");
   SampleLog log{plan};
@@ -118,7 +131,7 @@ TEST(Results, AnswerForTheRanksThatHadACpuEach) {
 TEST(Results, AnswerForOneRankOnlyIfItWasAskedForByNumber) {
   EXPECT_TRUE(mentions(answer_for("--teams 1", {0}), "No winner: one rank waits for nobody"));
   EXPECT_TRUE(mentions(answer_for("--ranks 1,2", {0, 1}), "Fastest at 1 to 2 ranks"));
-  EXPECT_EQ(plan_for("--teams 1,2 --ranks pow2 -a counter").lineups.size(), 1);
+  EXPECT_EQ(plan_for("--teams 1,2 --ranks pow2 -a counter").team_sets.size(), 1);
   EXPECT_TRUE(mentions(failure_of([] { plan_for("--ranks pow2 -a counter", {0}); }), "starts at"));
 }
 

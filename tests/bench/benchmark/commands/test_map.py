@@ -23,21 +23,23 @@ def test_both_files_of_a_map_predict_what_a_run_shows_beside_its_times(bench, tm
     done = succeeds(mpiexec(2, BENCH, "map", "--budget", "1s", "-o", as_json, "-o", as_csv))
     found = json.loads(as_json.read_text())["barrier_map"]
     low, high = found["cpus"]
-    hand_over, message = (found[key][high][low] for key in ("handover_ns", "message_ns"))
+    core_to_core, message = (found[key][high][low] for key in ("handover_ns", "message_ns"))
     assert (
-        min(hand_over, message) > 0 and found["measured"][high][low] and "hand-over" in done.stdout
+        min(core_to_core, message) > 0
+        and found["measured"][high][low]
+        and "core-to-core" in done.stdout
     )
-    assert float(as_csv.read_text().splitlines()[high].split(",")[low]) == hand_over
+    assert float(as_csv.read_text().splitlines()[high].split(",")[low]) == core_to_core
 
     options = ["explain", "-a", "dissemination", "--json", "--latencies", as_json]
     (record,) = json.loads(succeeds(run(BENCH, *options)).stdout)
-    assert record["predicted_ns"] == pytest.approx({"shm": 2 * hand_over, "mpi": 1.5 * message})
+    assert record["predicted_ns"] == pytest.approx({"shm": 2 * core_to_core, "mpi": 1.5 * message})
 
     options = ["-a", "counter", "--pattern", "back-to-back,late", "--latencies", as_csv]
     result = bench(2, *options, *QUICK)
     predicted = [case["predicted_ns"] for case in result.cases]
     assert bool(predicted.pop(1)) == (OPEN_MPI or MPICH_4_0)  # MPI_Barrier, if it sends messages.
-    assert predicted == [pytest.approx(2 * hand_over), None, None]
+    assert predicted == [pytest.approx(2 * core_to_core), None, None]
     assert result.done.stdout.count("predicted") == 1
 
 

@@ -183,6 +183,6 @@ def test_the_librarys_progress_thread_is_named_as_the_cause_of_preemption(bench)
     options = ["-a", "counter", "--baseline", "counter", "--cpus", f"{CPUS[0]},{CPUS[1]}"]
     two_cpus = ["taskset", "-c", f"{CPUS[0]},{CPUS[1]}"]
     env = {"MPIR_CVAR_ASYNC_PROGRESS": "1"}
-    result = bench(2, *options, "--rounds", "10", "--min-time", "20ms", env=env, prefix=two_cpus)
+    result = bench(2, *options, "--rounds", "20", "--min-time", "20ms", env=env, prefix=two_cpus)
     message = result.warnings["preempted"]["message"]
     assert "own progress thread" in message and "Unset MPIR_CVAR_ASYNC_PROGRESS" in message

@@ -127,7 +127,7 @@ def test_the_table_is_ranked_and_ends_with_a_command_that_works(bench):
     ranked = sorted(result.cases, key=lambda case: case["median_ns"])
     rows = [line.split() for line in table.splitlines() if " .. " in line]
     assert [row[:2] for row in rows] == [[each["algorithm"], each["transport"]] for each in ranked]
-    assert re.search(r"Fastest at 2 ranks: .*x the hand-over floor\.", " ".join(table.split()))
+    assert re.search(r"Fastest at 2 ranks: .*x the core-to-core latency\.", " ".join(table.split()))
     tuned = result.case("tuned")
     assert f"chose {tuned['chosen']} of {len(tuned['tried'])} tried" in " ".join(table.split())
     assert tuned["chosen"] in tuned["tried"] and not set(tuned["tried"]) & set(tuned["left_out"])

@@ -78,14 +78,14 @@ def test_tuned_stays_a_barrier_across_the_reviews_that_it_has_in_a_program(bench
     assert result.cases[0]["status"] == "ok"
 
 
-def test_faults_of_the_halves_alone_are_found(bench):
-    algorithms = "halves:fault=test,halves:fault=complete,halves,bits"
+def test_faults_of_the_phases_alone_are_found(bench):
+    algorithms = "phases:fault=test,phases:fault=complete,phases,bits"
     result = bench(3, "verify", "--plugin", FAULTY, "-a", algorithms, "--episodes", "50", status=1)
     assert [case["status"] for case in result.cases] == ["wrong", "wrong", "ok", "ok"]
 
 
 def test_an_arrive_that_blocks_is_found_to_hang():
-    options = ["--plugin", FAULTY, "-a", "halves:fault=arrive", "--timeout", "2s"]
+    options = ["--plugin", FAULTY, "-a", "phases:fault=arrive", "--timeout", "2s"]
     done = mpiexec(2, BENCH, "verify", *options)
     assert done.returncode == 1 and "1 wrong or hung" in done.stdout
 

@@ -127,7 +127,7 @@ def test_slurms_interactive_shell_is_no_launcher_but_srun_inside_it_is():
     assert "one-rank" in succeeds(run(BENCH, "-a", "counter", *QUICK, env=shell)).stderr
     assert "Baselines" in succeeds(run(BENCH, "--list", env=shell | {"PMI_SIZE": "2"})).stdout
     task = ["sh", "-c", 'SLURM_TASK_PID=$$ exec "$0"', BENCH]
-    assert "a job of one rank" in refusal(run(*task, env=shell))
+    assert re.search("a job of one rank.*library is broken", refusal(run(*task, env=shell)))
 
 
 @pytest.mark.parametrize("command", [["--list"], ["explain", "--json"]])

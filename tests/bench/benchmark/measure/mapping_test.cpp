@@ -19,8 +19,8 @@ class MadeUpNode final : public Director {
 
   std::vector<Reply> give(Order order) override {
     fake_now_ns += 2'000'000;
-    const int one = plan_.lineups[0].cpus[order.first];
-    const int other = plan_.lineups[0].cpus[order.second];
+    const int one = plan_.team_sets[0].cpus[order.first];
+    const int other = plan_.team_sets[0].cpus[order.second];
     const std::int64_t ns = one / 128 != other / 128 ? 200 : one == 1 && other == 2 ? 150 : 50;
     std::vector<std::int64_t> readings{ns - 10, 9999, ns - 10, ns + 10, ns + 10, ns + 10, 3 * ns};
     for (std::int64_t& reading : readings) reading *= 2 * order.count;
@@ -63,7 +63,7 @@ TEST(Map, PastItsBudgetHasSampledEachLevelAndEstimatesTheRest) {
   for (const MapLevel& level : map.levels) EXPECT_NEAR(static_cast<double>(level.measured), 245, 1);
   int measured = 0;
   for (int cpu = 128; cpu < 256; ++cpu) {
-    EXPECT_EQ(map.latencies.hand_over.at(0, cpu), 200);
+    EXPECT_EQ(map.latencies.core_to_core.at(0, cpu), 200);
     measured += map.measured.has(0, cpu) ? 1 : 0;
   }
   EXPECT_LT(measured, 20);

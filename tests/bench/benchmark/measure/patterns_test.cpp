@@ -8,7 +8,7 @@ namespace {
 
 using Times = std::vector<std::int64_t>;
 
-/// Takes 100 ns, or in halves 10 for each call. Reading the clock takes 1.
+/// Takes 100 ns, or split-phase 10 for each call. Reading the clock takes 1.
 class FakeBarrier final : public SplittableBarrier {
  public:
   void wait() override {
@@ -19,14 +19,14 @@ class FakeBarrier final : public SplittableBarrier {
   void arrive() override { note('a'); }
   bool test() override {
     note('t');
-    return halves.ends_with("tt");
+    return phases.ends_with("tt");
   }
   void complete() override { note('c'); }
   void note(char call) {
-    halves += call;
+    phases += call;
     fake_now_ns += 10;
   }
-  std::string halves;
+  std::string phases;
   int calls = 0;
   std::int64_t last_entry_ns = 0;
 };
@@ -36,7 +36,7 @@ struct Ran {
   int calls;
   /// After the last barrier.
   std::int64_t clock_reads;
-  std::string halves;
+  std::string phases;
 
   /// From each exit to the next entry.
   [[nodiscard]] Times gaps() const {
@@ -55,7 +55,7 @@ Ran run(const std::string& name, std::int64_t episodes, int round = 0, int membe
   const RankTimes times =
       pattern.kind->run(barrier, {pattern.values, episodes, round, pinned_to(nullptr, {0, 4, 8}),
                                   member, seed, 1, [] { return ++fake_now_ns; }});
-  return {times, barrier.calls, fake_now_ns - barrier.last_entry_ns - 100, barrier.halves};
+  return {times, barrier.calls, fake_now_ns - barrier.last_entry_ns - 100, barrier.phases};
 }
 
 TEST(Loops, BackToBackTimesItsEpisodesAfterAWarmUpOfAnEighth) {
@@ -111,9 +111,9 @@ TEST(Loops, OverlapTimesTheWorkAloneWithABarrierAndInsideOne) {
     EXPECT_EQ(std::tuple(ran.times.elapsed_ns, ran.times.readings),
               std::tuple(16 * 20 + 1, Times{1, 16 * 100 + 1}));
   }
-  EXPECT_EQ(run("overlap:tests=0", 1).halves, "acac");
-  EXPECT_EQ(run("overlap:tests=1", 1).halves, "atcatc");
-  EXPECT_EQ(run("overlap:tests=5", 1).halves, "attatt");
+  EXPECT_EQ(run("overlap:tests=0", 1).phases, "acac");
+  EXPECT_EQ(run("overlap:tests=1", 1).phases, "atcatc");
+  EXPECT_EQ(run("overlap:tests=5", 1).phases, "attatt");
 }
 
 /// The case in the result file, after these samples.

@@ -18,8 +18,8 @@ TEST(Batches, GrowTwentyfoldAtMostUntilTheyLastTheMinTime) {
   ASSERT_EQ(director.log.cases[0].samples.size(), 2);
   EXPECT_EQ(director.log.cases[0].samples[1].episodes, 6667);
   EXPECT_EQ(director.log.cases[0].samples[1].ns, 300);
-  // An episode of the hand-over is a round trip.
-  EXPECT_EQ(director.log.lineups[0].hand_over_ns, (std::vector<double>{40, 40}));
+  // Of the core-to-core latency, an episode is a round trip.
+  EXPECT_EQ(director.log.team_sets[0].core_to_core_ns, (std::vector<double>{40, 40}));
 }
 
 TEST(Batches, FollowASlowerMachineButNotOneSampleThatWasHeldUp) {
@@ -101,7 +101,7 @@ TEST(Stalls, CountFromATenthOfTheTimeButTwoHiccupsDoNot) {
   EXPECT_FALSE(stalled([](const Order& order) { return order.round < 2 ? 1e9 : 0; }));
 }
 
-TEST(HandOver, KeepsItsPaceWhenAnotherProcessTakesTheCpuOnce) {
+TEST(CoreToCore, KeepsItsPaceWhenAnotherProcessTakesTheCpuOnce) {
   int calls = 0;
   const auto time_part = [&](std::int64_t count) {
     return 60.0 * static_cast<double>(count) + (++calls == 2 ? 4e6 : 0);

@@ -1,5 +1,5 @@
 #include "benchmark/cli/topology_source.hpp"
-#include "benchmark/plan/lineup.hpp"
+#include "benchmark/plan/team_set.hpp"
 #include "support.hpp"
 
 namespace barrier_bench::internal {
@@ -22,7 +22,7 @@ std::string efficient(const std::string& key, const std::vector<std::string>& va
 
 bool mixes_core_kinds(const Topology& topology, const std::vector<int>& cpus) {
   const Seating all = pinned_to(&topology, cpus);
-  return line_up(topology, all, Placement::compact, all.size()).mixes_core_kinds;
+  return form_teams(topology, all, Placement::compact, all.size()).mixes_core_kinds;
 }
 
 TEST(CoreKinds, AreFilteredAndTheirMixingIsNoticed) {

@@ -58,23 +58,24 @@ TEST(Teams, ShareTheRanksInOrderAndShowInTheNameIfSeveral) {
   EXPECT_EQ(names_of(plan.cases),
             (std::vector<std::string>{"counter/shm/ranks:5/compact/spin/back-to-back",
                                       "counter/shm/ranks:2/teams:2/compact/spin/back-to-back"}));
-  const Lineup& two = plan.lineups[1];
+  const TeamSet& two = plan.team_sets[1];
   EXPECT_EQ(two.team_of(2)->ranks, (std::vector{2, 3}));
   EXPECT_EQ(two.team_of(4), nullptr);
   EXPECT_EQ(two.farthest, (std::vector{2, 3}));
-  EXPECT_EQ(plan_for("-a counter --teams 2 --ranks pow2", first_ranks(9)).lineups.back().size(), 8);
+  EXPECT_EQ(plan_for("-a counter --teams 2 --ranks pow2", first_ranks(9)).team_sets.back().size(),
+            8);
 }
 
 TEST(Teams, ThatShareCpusWithEachOtherAreOversubscribed) {
   const Plan plan = plan_for("-a counter --teams 2", {0, 1, 0, 1});
-  EXPECT_TRUE(plan.lineups[0].teams[1].oversubscribed);
+  EXPECT_TRUE(plan.team_sets[0].teams[1].oversubscribed);
   EXPECT_EQ(plan.cases[0].wait, Wait::yield);
 }
 
-TEST(HandOver, GoesToTheMostDistantRankIfEachHasACpuOfItsOwn) {
+TEST(CoreToCore, GoesToTheMostDistantRankIfEachHasACpuOfItsOwn) {
   const Plan plan = plan_for("-a counter --ranks 1,4,5", {0, 1, 130, 2, 2});
-  EXPECT_EQ(plan.lineups[1].farthest, (std::vector{0, 2}));
-  EXPECT_TRUE(plan.lineups[0].farthest.empty() && plan.lineups[2].farthest.empty());
+  EXPECT_EQ(plan.team_sets[1].farthest, (std::vector{0, 2}));
+  EXPECT_TRUE(plan.team_sets[0].farthest.empty() && plan.team_sets[2].farthest.empty());
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ TEST(Json, HasARowForEachSampleInTheOrderOfTaking) {
   log.add_sample(1, 4, {{1000}});
   log.add_sample(0, 8, {{1000}});
   log.add_sample(0, 16, {{1000}});
-  log.lineups[0].hand_over_ns = {31};
+  log.team_sets[0].core_to_core_ns = {31};
   const nlohmann::json rows =
       nlohmann::json::parse(written_as(".json", results_of(log)))["benchmarks"];
   nlohmann::json found;

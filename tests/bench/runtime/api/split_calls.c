@@ -51,7 +51,7 @@ static void hold_back_rank_0(barrier_bench_split* barrier) {
 }
 
 /* No rank goes on to wait before the one before it has passed, as MPI_Ibarrier allows. */
-static void block_between_the_halves(barrier_bench_split* barrier) {
+static void block_between_the_phases(barrier_bench_split* barrier) {
   MPI_Request request;
   REQUIRE(barrier_bench_split_arrive(barrier) == 0);
   MPI_Irecv(NULL, 0, MPI_BYTE, rank + 1 < size ? rank + 1 : MPI_PROC_NULL, 2, MPI_COMM_WORLD,
@@ -91,8 +91,8 @@ int main(int argc, char** argv) {
     if (barrier == NULL) {
       refused(1);
       refused(barrier_bench_split_arrive(barrier));
-    } else if (getenv("BLOCKS_BETWEEN_THE_HALVES") != NULL) {
-      for (int left = 3; left > 0; --left) block_between_the_halves(barrier);
+    } else if (getenv("BLOCKS_BETWEEN_THE_PHASES") != NULL) {
+      for (int left = 3; left > 0; --left) block_between_the_phases(barrier);
     } else {
       use(barrier);
     }

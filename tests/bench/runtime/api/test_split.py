@@ -21,8 +21,8 @@ def test_calls_in_order_pass_and_those_out_of_order_are_errors(env):
     assert done.stdout.splitlines() == REFUSALS * len(names)
 
 
-def test_with_tuned_a_rank_may_block_between_the_halves():
-    succeeds(mpiexec(6, CALLS, "tuned", env={"BLOCKS_BETWEEN_THE_HALVES": "1"}))
+def test_with_tuned_a_rank_may_block_between_the_phases():
+    succeeds(mpiexec(6, CALLS, "tuned", env={"BLOCKS_BETWEEN_THE_PHASES": "1"}))
 
 
 def test_a_barrier_without_a_split_form_is_refused():

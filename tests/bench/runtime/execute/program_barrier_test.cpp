@@ -22,7 +22,7 @@ struct RankInAProgram {
       : barrier(ProgressPace([this] { progressed_at.push_back(made_up_ns); }, alarm, crowded,
                              [] { return ++clock_reads, made_up_ns; })) {
     barrier.wrap(std::make_unique<Calling>([this] {
-      for (int left = turns_of_waiting; left > 0; --left) barrier.progress()();
+      for (int left = calls_of_progress; left > 0; --left) barrier.progress()();
       made_up_ns += absent_ns;
     }));
   }
@@ -42,7 +42,7 @@ struct RankInAProgram {
     return std::max(longest, made_up_ns - before);
   }
 
-  int turns_of_waiting = 0;
+  int calls_of_progress = 0;
   std::int64_t absent_ns = 0;
   std::vector<std::int64_t> progressed_at;
   ProgramBarrier barrier;
@@ -81,13 +81,13 @@ TEST_F(InAProgram, TheEndOfATightLoopIsNoticedWithin64BarriersOrAtOnceIfAnotherR
     late.loop(1, 50);
     waiter.loop(1, 0);
   }
-  waiter.turns_of_waiting = 10'000;
+  waiter.calls_of_progress = 10'000;
   waiter.loop(1, 0);
   EXPECT_EQ(late.loop(100, step_ns), step_ns);
 }
 
 TEST_F(InAProgram, ARankThatHasJustWaitedLeavesAtOnce) {
-  rank.turns_of_waiting = 20;
+  rank.calls_of_progress = 20;
   rank.loop(100, 1'000'000);
   EXPECT_EQ(rank.progressed_at.size(), 100 * 20);
 }
@@ -95,14 +95,14 @@ TEST_F(InAProgram, ARankThatHasJustWaitedLeavesAtOnce) {
 TEST_F(InAProgram, ARankThatWasOffItsCpuWorksOffABacklogBeforeItLeaves) {
   RankInAProgram in_a_crowd(alarm, /*crowded=*/true);
   for (RankInAProgram* const each : {&rank, &in_a_crowd}) {
-    each->turns_of_waiting = 10'000;
+    each->calls_of_progress = 10'000;
     each->absent_ns = 4'000'000;
     each->loop(1, 0);
     EXPECT_GT(std::ranges::count(each->progressed_at, made_up_ns), 1);
   }
 }
 
-/// There a turn may yield, and so cost all ranks a barrier.
+/// There a call may yield, and so cost all ranks a barrier.
 TEST_F(InAProgram, ARankInACrowdServesMessagesOnceAMillisecondAndNoMoreOften) {
   RankInAProgram in_a_crowd(alarm, /*crowded=*/true);
   in_a_crowd.loop(1, 0);
@@ -110,15 +110,15 @@ TEST_F(InAProgram, ARankInACrowdServesMessagesOnceAMillisecondAndNoMoreOften) {
   EXPECT_LE(in_a_crowd.progressed_at.size(), 100);
 }
 
-/// Or else each one's turn would hold up all the others.
+/// Or else each one's call would hold up all the others.
 TEST_F(InAProgram, RanksInATightLoopMakeProgressTogetherWhateverTheirPast) {
   const auto moments_after_a_wait_in = [&](int episode) {
     made_up_ns = 0;
     RankInAProgram one(alarm);
     one.loop(episode, 50);
-    one.turns_of_waiting = 1;
+    one.calls_of_progress = 1;
     one.loop(1, 50);
-    one.turns_of_waiting = 0;
+    one.calls_of_progress = 0;
     one.loop(299 - episode, 50);
     one.loop(1000, 50);
     return one.progressed_at;

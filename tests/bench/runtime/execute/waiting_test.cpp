@@ -41,21 +41,21 @@ int wait_until(const Waiting& waiting, const std::function<bool()>& done) {
 TEST(Waiter, InAProgramServesAPendingMessageAtOnceHoweverItPolls) {
   for (const Wait wait : {Wait::adaptive, Wait::nap}) {
     for (const Poll& poll : all_polls()) {
-      // A transfer of so many parts, each of which needs a turn of progress.
+      // A transfer of so many parts, each of which needs a call of progress.
       for (const int parts : {1, 100}) {
-        int turns = 0;
-        const Waiting waiting{.wait = wait, .poll = poll, .progress = [&] { ++turns; }};
-        EXPECT_LT(wait_until(waiting, [&] { return turns >= parts; }), parts + 20) << poll.name;
+        int calls = 0;
+        const Waiting waiting{.wait = wait, .poll = poll, .progress = [&] { ++calls; }};
+        EXPECT_LT(wait_until(waiting, [&] { return calls >= parts; }), parts + 20) << poll.name;
       }
     }
   }
 }
 
 TEST(Waiter, InACrowdHandsItsCpuOnAtOnceAndStillServesMessages) {
-  int turns = 0;
+  int calls = 0;
   yields = 0;
-  const Waiting waiting{.wait = Wait::adaptive, .crowded = true, .progress = [&] { ++turns; }};
-  EXPECT_LT(wait_until(waiting, [&] { return yields >= 10 && turns >= 10; }), 30);
+  const Waiting waiting{.wait = Wait::adaptive, .crowded = true, .progress = [&] { ++calls; }};
+  EXPECT_LT(wait_until(waiting, [&] { return yields >= 10 && calls >= 10; }), 30);
 }
 
 TEST(Naps, NeverMakeAWaitMuchLongerNorEndOverAMillisecondLate) {

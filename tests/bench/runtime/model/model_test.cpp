@@ -9,11 +9,11 @@
 namespace barrier_bench::internal {
 namespace {
 
-LatencyMap map_of(int cpus, const PairTime& hand_over_ns, double message_ns = 1000) {
+LatencyMap map_of(int cpus, const PairTime& core_to_core_ns, double message_ns = 1000) {
   LatencyMap map{PairTable(cpus), PairTable(cpus)};
   for (int one = 0; one < cpus; ++one) {
     for (int other = 0; other < one; ++other) {
-      map.hand_over.set(one, other, hand_over_ns(one, other));
+      map.core_to_core.set(one, other, core_to_core_ns(one, other));
       map.message.set(one, other, message_ns);
     }
   }
@@ -25,7 +25,7 @@ LatencyMap even(int cpus) {
 }
 
 Seating on_all(const LatencyMap& map) {
-  return pinned_to(nullptr, first_ranks(map.hand_over.size()));
+  return pinned_to(nullptr, first_ranks(map.core_to_core.size()));
 }
 
 Prediction predicted(const std::string& name, const LatencyMap& map) {
@@ -35,8 +35,8 @@ Prediction predicted(const std::string& name, const LatencyMap& map) {
 TEST(Messages, TakeOneAndAHalfOneWayTimesAHop) {
   EXPECT_DOUBLE_EQ(predicted("dissemination/mpi", even(8)).ns, 3 * 1500);
   EXPECT_DOUBLE_EQ(predicted("linear/mpi", even(2)).ns, 2 * 1500);
-  const LatencyMap hand_overs_only{even(2).hand_over};
-  EXPECT_NEAR(predicted("dissemination/mpi", hand_overs_only).ns, 1.5 * (77 + 254), 1e-6);
+  const LatencyMap cache_lines_only{even(2).core_to_core};
+  EXPECT_NEAR(predicted("dissemination/mpi", cache_lines_only).ns, 1.5 * (77 + 254), 1e-6);
 }
 
 TEST(Messages, KeepOneRankBusyThatSendsAndReceivesThemAll) {

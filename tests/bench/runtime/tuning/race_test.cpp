@@ -97,7 +97,7 @@ TEST_F(Racing, KeepsToItsBudgetOnAnyMachineAndSaysHowManyItGotTo) {
       loop_ns = late_ns = {{"", barrier_ns}};
       set_up_ns = each_set_up_ns;
       const Outcome outcome = run_race();
-      // A turn is begun on the time of the one before, and addresses differ threefold here.
+      // A round is begun on the time of the one before, and addresses differ threefold here.
       EXPECT_LT(elapsed_ns, 1.2 * rules.budget_ns) << barrier_ns << " " << set_up_ns;
       EXPECT_TRUE(set_up_ns < 2e6 || outcome.entered < specs.size());
     }

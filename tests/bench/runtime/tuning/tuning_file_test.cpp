@@ -8,32 +8,32 @@ namespace {
 class Entries : public testing::Test {
  protected:
   /// So many ranks, each `step` CPUs after the one before.
-  [[nodiscard]] TeamShape shape(int ranks, int step = 1, Wait wait = Wait::adaptive) const {
+  [[nodiscard]] TuningKey key(int ranks, int step = 1, Wait wait = Wait::adaptive) const {
     std::vector<int> cpus = first_ranks(ranks);
     for (int& cpu : cpus) cpu = cpu * step % 128;
-    return TeamShape::of(pinned_to(&topology, cpus), wait);
+    return TuningKey::of(pinned_to(&topology, cpus), wait);
   }
 
   Topology topology = Topology::from_synthetic("pack:2 l3:8 core:8 pu:1");
   TuningFile file{"",
                   {},
-                  {{shape(2), "pair"},
-                   {shape(8), "one-l3"},
-                   {shape(8, 16), "spread"},
-                   {shape(8, 1, Wait::nap), "napping"},
-                   {shape(128), "all"}}};
+                  {{key(2), "pair"},
+                   {key(8), "one-l3"},
+                   {key(8, 16), "spread"},
+                   {key(8, 1, Wait::nap), "napping"},
+                   {key(128), "all"}}};
 };
 
 TEST_F(Entries, AreTakenByRanksSpreadAndWait) {
-  EXPECT_EQ(file.barriers_for(shape(7)), (Names{"one-l3", "napping", "spread"}));
-  EXPECT_EQ(file.barriers_for(shape(7, 16)).front(), "spread");
-  EXPECT_EQ(file.barriers_for(shape(8, 1, Wait::nap)).front(), "napping");
-  EXPECT_EQ(file.barriers_for(shape(96)), Names{"all"});
+  EXPECT_EQ(file.barriers_for(key(7)), (Names{"one-l3", "napping", "spread"}));
+  EXPECT_EQ(file.barriers_for(key(7, 16)).front(), "spread");
+  EXPECT_EQ(file.barriers_for(key(8, 1, Wait::nap)).front(), "napping");
+  EXPECT_EQ(file.barriers_for(key(96)), Names{"all"});
 }
 
 TEST_F(Entries, SayNothingOfFarMoreOrFarFewerRanks) {
-  EXPECT_EQ(file.barriers_for(shape(32)), Names{});
-  EXPECT_EQ(file.barriers_for(shape(3)), Names{"pair"});
+  EXPECT_EQ(file.barriers_for(key(32)), Names{});
+  EXPECT_EQ(file.barriers_for(key(3)), Names{"pair"});
 }
 
 }  // namespace

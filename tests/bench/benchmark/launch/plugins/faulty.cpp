@@ -88,10 +88,10 @@ const RegisterBarrier bits({.name = "bits",
                             .words = [](const Participant& self) { return self.rank == 0 ? 2 : 0; },
                             .make = construct<Bits>});
 
-/// Its wait() is right, whatever the fault of its halves.
-class Halves final : public SplittableBarrier {
+/// Its wait() is right, whatever the fault of its phases.
+class Phases final : public SplittableBarrier {
  public:
-  explicit Halves(const Team& team)
+  explicit Phases(const Team& team)
       : arrivals_(team.word(0, 0)),
         waiter_(team.waiter),
         fault_(team.text("fault")),
@@ -122,8 +122,8 @@ class Halves final : public SplittableBarrier {
   std::uint32_t target_ = 0;
 };
 
-const RegisterSplittable<Halves> halves({
-    .name = "halves",
+const RegisterSplittable<Phases> phases({
+    .name = "phases",
     .parameters = {{.name = "fault",
                     .default_value = "none",
                     .choices = {"none", "arrive", "test", "complete"}}},

@@ -16,7 +16,10 @@ namespace {
 class Librarys final : public Barrier {
  public:
   explicit Librarys(const Team& team) : communicator_(team.communicator) {}
-  void wait() override { MPI_Barrier(communicator_); }
+  void wait() override {
+    fence_processor();
+    MPI_Barrier(communicator_);
+  }
 
  private:
   MPI_Comm communicator_;

@@ -7,13 +7,13 @@
 namespace barrier_bench::internal {
 
 /// The ranks that run a case at once under one placement, as one team or as several.
-struct Lineup : Seating {
+struct TeamSet : Seating {
   Placement placement;
   /// Of equal size. They take the ranks in order.
   std::vector<Seating> teams{};
   /// Whether it has both performance and efficiency cores.
   bool mixes_core_kinds = false;
-  /// The two most distant ranks of any team, if there is a hand-over to measure.
+  /// The two most distant ranks of any team, if there is a core-to-core latency to measure.
   std::vector<int> farthest{};
 
   [[nodiscard]] int team_size() const { return teams.front().size(); }
@@ -24,7 +24,7 @@ struct Lineup : Seating {
 };
 
 /// The first of `all` ranks.
-Lineup line_up(const Topology& topology, const Seating& all, Placement placement, int team_size,
-               int team_count = 1);
+TeamSet form_teams(const Topology& topology, const Seating& all, Placement placement, int team_size,
+                   int team_count = 1);
 
 }  // namespace barrier_bench::internal

@@ -1,4 +1,4 @@
-#include "benchmark/plan/lineup.hpp"
+#include "benchmark/plan/team_set.hpp"
 
 #include <fmt/format.h>
 
@@ -26,29 +26,29 @@ std::vector<int> farthest_pair(const std::vector<Seating>& teams) {
 
 }  // namespace
 
-const Seating* Lineup::team_of(int rank) const {
+const Seating* TeamSet::team_of(int rank) const {
   const std::optional<int> position = member(rank);
   return position ? &teams[*position / team_size()] : nullptr;
 }
 
-std::string Lineup::size_in_words(int least) const {
+std::string TeamSet::size_in_words(int least) const {
   return (teams.size() > 1 ? fmt::format("{} teams of ", teams.size()) : "") +
          (least > 0 && least < team_size() ? fmt::format("{} to ", least) : "") +
          counted(team_size(), "rank");
 }
 
-Lineup line_up(const Topology& topology, const Seating& all, Placement placement, int team_size,
-               int team_count) {
+TeamSet form_teams(const Topology& topology, const Seating& all, Placement placement, int team_size,
+                   int team_count) {
   const std::vector<int> ranks = first_ranks(team_size * team_count);
-  Lineup lineup{all.among(ranks), placement};
-  const std::size_t efficient = intersection(lineup.cpus, efficiency_cpus(topology)).size();
-  lineup.mixes_core_kinds = efficient > 0 && efficient < ranks.size();
+  TeamSet team_set{all.among(ranks), placement};
+  const std::size_t efficient = intersection(team_set.cpus, efficiency_cpus(topology)).size();
+  team_set.mixes_core_kinds = efficient > 0 && efficient < ranks.size();
   for (auto first = ranks.begin(); first != ranks.end(); first += team_size) {
-    lineup.teams.push_back(lineup.among({first, first + team_size}));
-    lineup.teams.back().oversubscribed = lineup.oversubscribed;
+    team_set.teams.push_back(team_set.among({first, first + team_size}));
+    team_set.teams.back().oversubscribed = team_set.oversubscribed;
   }
-  if (!lineup.oversubscribed) lineup.farthest = farthest_pair(lineup.teams);
-  return lineup;
+  if (!team_set.oversubscribed) team_set.farthest = farthest_pair(team_set.teams);
+  return team_set;
 }
 
 }  // namespace barrier_bench::internal

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "benchmark/cli/command_line.hpp"
+
+namespace barrier_bench::internal {
+
+/// One screen about `command`, or with `whole` all that there is, of which the man page is made.
+std::string help_text(const CommandSyntax& command, const std::vector<CommandSyntax>& commands,
+                      bool whole);
+
+}  // namespace barrier_bench::internal
