@@ -58,8 +58,8 @@ find_systems_mpi() {
 # With a `wrapper`, the environment gets no MPI of its own.
 make_conda_environment() {
   local conda packages
-  conda=$(PATH=$PATH:$HOME/.local/bin
-    type -P "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | head -n 1) || true
+  conda=$(type -P micromamba "$HOME/.local/bin/micromamba" "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}") || true
+  conda=${conda%%$'\n'*}
   if [[ -z $conda ]]; then
     echo "conda-forge has all that is needed. This installs micromamba as you, and goes on with it:"
     echo "  bash <(curl -L https://micro.mamba.pm/install.sh) && $0"

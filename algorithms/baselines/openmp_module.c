@@ -15,6 +15,14 @@ static int run(int count, void (*body)(int thread, const void* context), const v
   return given;
 }
 
+/* Any parallel region ends the pause. Otherwise LLVM's runtime, under the active wait policy, waits
+ * at exit for threads that it never wakes. */
+__attribute__((destructor)) static void end_pause(void) {
+  volatile int thread = 0;
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num() == 0) thread = thread + 1;
+}
+
 static void wait_for_all(void) {
 #pragma omp barrier
 }

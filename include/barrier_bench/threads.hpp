@@ -16,7 +16,7 @@ struct ThreadsAlgorithm {
   std::string name{};
   std::string summary{};
   /// Runs `body` on `count` threads, or throws Error. The caller may be one of them. Afterwards no
-  /// thread may go on using a CPU. Several teams call it at once.
+  /// thread may go on using a CPU.
   std::function<void(int count, const ThreadBody& body)> run{};
   /// Names what implements the barrier, and how that waits. Called after a run.
   std::function<std::string()> runtime{};

@@ -16,7 +16,7 @@ class UserError(Exception):
 
 
 class Parser(argparse.ArgumentParser):
-    """--help is one screen. --help-all adds the rare options, and is what the man page is made of."""
+    """--help is one screen. --help-all adds the rare options, and makes the man page."""
 
     def __init__(self, arguments: list[str], usage: str, summary: str, *examples: str) -> None:
         super().__init__(

@@ -110,8 +110,9 @@ def _method(judgements: list[Judgement]) -> str:
     outcome = (
         "Too few launches have a similar core-to-core latency, so there is no telling"
         if found.obstacle
-        else f"Only launches of similar core-to-core latency are compared, {found.launches[0]} old and "
-        f"{found.launches[1]} new, and the intervals allow for what drift remains"
+        else f"Only launches of similar core-to-core latency are compared, "
+        f"{found.launches[0]} old and {found.launches[1]} new, "
+        "and the intervals allow for what drift remains"
     )
     return (
         f"The machine itself moved: at {shown.case.scene.size} its core-to-core latency was "

@@ -36,6 +36,9 @@ struct Order {
   std::uint32_t serial = 0;
 
   [[nodiscard]] bool runs_a_case() const { return kind < Kind::core_to_core; }
+  [[nodiscard]] bool runs_on_threads(const Plan& plan) const {
+    return runs_a_case() && plan.cases[subject].runs_on_threads();
+  }
   [[nodiscard]] const TeamSet& team_set_in(const Plan& plan) const {
     return plan.team_sets[runs_a_case() ? plan.cases[subject].team_set : subject];
   }

@@ -74,8 +74,10 @@ void MpiDirector::tell(int rank, const Order& order) {
 std::vector<Reply> MpiDirector::give(Order order) {
   order.serial = current_.serial + 1;
   current_ = order;
-  const bool on_threads = order.runs_a_case() && plan_.cases[order.subject].runs_on_threads();
-  const std::vector<int> ranks = on_threads ? std::vector<int>() : ranks_for(order);
+  // Among threads, the first rank of each team answers for all.
+  const int replies_each = order.runs_on_threads(plan_) ? order.team_set_in(plan_).team_size() : 1;
+  std::vector<int> ranks = ranks_for(order);
+  std::erase_if(ranks, [&](int rank) { return rank % replies_each != 0; });
   watchdog_.arm(order.serial);
   lock_.unlock();
 
@@ -87,9 +89,10 @@ std::vector<Reply> MpiDirector::give(Order order) {
     }
   }
   std::vector<Reply> replies;
-  if (on_threads) replies = worker_.perform_for_all(order);
   for (const int rank : ranks) {
-    replies.push_back(rank == 0 ? worker_.perform(order) : receive_reply(world_.all(), rank));
+    if (rank == 0) replies = worker_.perform(order);
+    for (int left = replies_each; rank > 0 && left > 0; --left)
+      replies.push_back(receive_reply(world_.all(), rank));
   }
 
   lock_.lock();
@@ -146,7 +149,7 @@ void follow(const Communicators& world, Worker& worker) {
     if (order.kind == Order::Kind::rest) {
       sleep_until_ordered(world, worker.control_block()[world.rank()].doorbell, orders_taken);
     } else {
-      send_reply(world.all(), worker.perform(order));
+      for (const Reply& reply : worker.perform(order)) send_reply(world.all(), reply);
     }
     order = from_bytes<Order>(receive(world.all(), 0, order_tag)).front();
   }

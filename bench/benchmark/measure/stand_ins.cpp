@@ -6,44 +6,38 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Each team's first thread is a new one. It starts out with all of the job's CPUs, since a runtime
-/// that finds fewer CPUs than threads waits in another way.
-void run_teams(const Case& planned, const TeamSet& team_set, const Machine& machine,
-               const StandIn& body) {
-  const int size = team_set.team_size();
-  std::vector<std::future<void>> teams;
-  for (int first = 0; first < team_set.size(); first += size) {
-    teams.push_back(std::async(std::launch::async, [&, first] {
-      machine.topology.bind(machine.given_cpus);
-      planned.spec.algorithm->threads.run(
-          size, [&](int thread, Barrier& barrier) { body(first + thread, barrier); });
-    }));
-  }
-  for (std::future<void>& team : teams) team.get();
+/// The first thread is a new one. It starts out with all of the job's CPUs, since a runtime that
+/// finds fewer CPUs than threads waits in another way.
+void run_apart(const Case& planned, const Seating& team, const Machine& machine,
+               const ThreadBody& body) {
+  std::async(std::launch::async, [&] {
+    machine.topology.bind(machine.given_cpus);
+    planned.spec.algorithm->threads.run(team.size(), body);
+  }).get();
 }
 
 }  // namespace
 
-void run_stand_ins(const Case& planned, const TeamSet& team_set, const Machine& machine,
-                   const StandIn& body) {
-  std::atomic<int> absent = team_set.size();
-  std::vector<std::string> failures(team_set.size());
-  run_teams(planned, team_set, machine, [&](int place, Barrier& barrier) {
-    const Seat& seat = team_set.seats[place];
+void run_stand_ins(const Case& planned, const Seating& team, const Machine& machine,
+                   const ThreadBody& body) {
+  std::atomic<int> absent = team.size();
+  std::vector<std::string> failures(team.size());
+  run_apart(planned, team, machine, [&](int member, Barrier& barrier) {
+    const Seat& seat = team.seats[member];
     machine.topology.bind(seat.pinned ? CpuSet{seat.cpu} : machine.masks.at(seat.rank));
     for (--absent; absent > 0;) std::this_thread::yield();
-    failures[place] = failure_of([&] { body(place, barrier); });
+    failures[member] = failure_of([&] { body(member, barrier); });
   });
   for (const std::string& failure : failures) {
     if (!failure.empty()) throw Error(failure);
   }
 }
 
-std::string try_stand_ins(const Case& planned, const TeamSet& team_set, const Machine& machine) {
+std::string try_stand_ins(const Case& planned, const Seating& team, const Machine& machine) {
   planned.spec.require_available(planned.form);
-  if (team_set.nodes > 1) throw Error("threads cannot stand in for ranks on several nodes");
+  if (team.nodes > 1) throw Error("threads cannot stand in for ranks on several nodes");
   const std::string failure =
-      failure_of([&] { run_teams(planned, team_set, machine, [](int, Barrier&) {}); });
+      failure_of([&] { run_apart(planned, team, machine, [](int, Barrier&) {}); });
   if (!failure.empty()) throw Error(failure);
   const ThreadsAlgorithm& threads = planned.spec.algorithm->threads;
   return threads.runtime ? threads.runtime() : "";

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <deque>
-
 #include "benchmark/measure/mapping.hpp"
 #include "benchmark/measure/rank_checker.hpp"
 #include "benchmark/measure/stand_ins.hpp"
@@ -58,8 +56,7 @@ void Worker::prepare(std::size_t index, CaseLog& log) {
   const Seating& team = *mine;
   try {
     if (planned.runs_on_threads()) {
-      if (world_.rank() == 0)
-        log.runtime = try_stand_ins(planned, plan_.team_set_of(planned), machine_);
+      if (world_.rank() == team.ranks.front()) log.runtime = try_stand_ins(planned, team, machine_);
       return;
     }
     if (team.nodes > 1 && planned.pattern.kind->needs_shared_clock) {
@@ -147,14 +144,15 @@ Barrier& Worker::barrier_for(const Order& order, const Communicators& team) {
   return *barrier;
 }
 
-Reply Worker::perform(const Order& order) {
+std::vector<Reply> Worker::perform(const Order& order) {
   const TeamSet& team_set = order.team_set_in(plan_);
   move_to(team_set.placement);
-  if (order.runs_a_case()) return run_case(order);
-  if (order.kind == Order::Kind::map_pair) return map_pair(order);
+  if (order.runs_on_threads(plan_)) return run_on_threads(order);
+  if (order.runs_a_case()) return {run_case(order)};
+  if (order.kind == Order::Kind::map_pair) return {map_pair(order)};
   if (order.kind == Order::Kind::find_stalls)
-    return {find_stalls(communicators(team_set, 1).all())};
-  return {core_to_core(order, team_set.farthest, team_set.farthest.front())};
+    return {Reply{find_stalls(communicators(team_set, 1).all())}};
+  return {Reply{core_to_core(order, team_set.farthest, team_set.farthest.front())}};
 }
 
 /// The line lies on the pages of the rank `home`.
@@ -204,15 +202,13 @@ Reply Worker::run_case(const Order& order) {
   return reply;
 }
 
-std::vector<Reply> Worker::perform_for_all(const Order& order) {
-  const TeamSet& team_set = order.team_set_in(plan_);
-  const int size = team_set.team_size();
-  std::deque<MailOfThreads::Boxes> boxes;
-  while (boxes.size() < team_set.teams.size()) boxes.emplace_back(size);
-  std::vector<Reply> replies(team_set.size());
-  run_stand_ins(plan_.cases[order.subject], team_set, machine_, [&](int place, Barrier& barrier) {
-    MailOfThreads mail(boxes[place / size], place % size);
-    replies[place] = check_or_time(order, barrier, team_set.ranks[place], mail);
+std::vector<Reply> Worker::run_on_threads(const Order& order) {
+  const Seating& team = *order.team_set_in(plan_).team_of(world_.rank());
+  MailOfThreads::Boxes boxes(team.size());
+  std::vector<Reply> replies(team.size());
+  run_stand_ins(plan_.cases[order.subject], team, machine_, [&](int member, Barrier& barrier) {
+    MailOfThreads mail(boxes, member);
+    replies[member] = check_or_time(order, barrier, team.ranks[member], mail);
   });
   return replies;
 }

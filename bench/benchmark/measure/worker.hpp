@@ -23,9 +23,8 @@ class Worker {
     return ControlBlock(control_memory_->zone(0));
   }
 
-  Reply perform(const Order& order);
-  /// For a case among threads: the replies of those that stand in for its ranks.
-  std::vector<Reply> perform_for_all(const Order& order);
+  /// One reply; or, among threads, one for each rank of this rank's team.
+  std::vector<Reply> perform(const Order& order);
 
  private:
   void prepare(std::size_t index, CaseLog& log);
@@ -39,6 +38,7 @@ class Worker {
   RankTimes core_to_core(const Order& order, const std::vector<int>& pair, int home);
   Reply map_pair(const Order& order);
   Reply run_case(const Order& order);
+  std::vector<Reply> run_on_threads(const Order& order);
   Reply check_or_time(const Order& order, Barrier& barrier, int rank, Mail& mail) const;
 
   const Communicators& world_;

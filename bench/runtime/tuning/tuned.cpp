@@ -139,6 +139,7 @@ class Tuned final : public PreparedBarrier {
     if (!context_.tuning.races_after) time_pace();
     const std::vector<AlgorithmSpec> earlier = winners_;
     std::vector<Entrant> field;
+    field.reserve(earlier.size() + 1 + candidates_.size());
     for (const AlgorithmSpec& spec : earlier)
       field.push_back({&spec, is_librarys(spec) ? library_ns_ : own_ns_});
     if (races_library() && std::ranges::none_of(earlier, is_librarys))

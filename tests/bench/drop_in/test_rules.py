@@ -1,4 +1,4 @@
-"""The seven rules of docs/in-your-program.md, in their order. rules.cpp has most of the programs."""
+"""The seven rules of docs/in-your-program.md, in order. rules.cpp has most of the programs."""
 
 import os
 import re

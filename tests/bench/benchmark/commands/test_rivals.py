@@ -2,6 +2,7 @@
 
 import json
 import re
+import statistics
 
 import pytest
 from conftest import (
@@ -125,15 +126,19 @@ def test_openmp_is_named_and_leaves_the_ranks_as_they_were(bench):
     assert {(place, level) for place, _, level in beside} == {
         (place, level) for place, _, level in alone
     }
-    for place in {place for place, _, _ in alone}:
-        # A thread that has been told to end may still be listed now and then.
-        usual = [
-            sorted(int(count) for at, count, _ in seen if at == place) for seen in (alone, beside)
-        ]
-        assert usual[1][len(usual[1]) // 2] == usual[0][-1]
+    # Now and then a thread of the library's, or one that is about to sleep, is running too.
+    assert statistics.median(int(count) for place, count, _ in beside if "rank=0" in place) == 1
     runtime = result.case("openmp")["runtime"]
     assert (
         re.fullmatch(r"lib\w*omp\S*, wait policy active", runtime) and runtime in result.done.stdout
+    )
+
+
+@needs_openmp
+def test_several_teams_of_openmp_threads_run_and_end(bench):
+    options = ["-a", "openmp", "--teams", "2", "--episodes", "4"]
+    assert (
+        bench(4, "verify", *options, env={"OMP_WAIT_POLICY": "active"}).cases[0]["status"] == "ok"
     )
 
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <fstream>
 #include <set>
 #include <thread>
 
@@ -31,6 +32,16 @@ int own_cpus() {
   return CPU_COUNT(&mask);
 }
 
+int running_threads() {
+  int count = 0;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task")) {
+    std::string status;
+    std::getline(std::ifstream(task.path() / "stat"), status);
+    count += static_cast<int>(status.find(") R ") != std::string::npos);
+  }
+  return count;
+}
+
 constexpr int words_each = 3;
 
 /// It is built anew for each sample, and so sees a rank between other cases.
@@ -42,9 +53,8 @@ std::unique_ptr<Barrier> make_spy(const Team& team) {
   }
   int level = 0;
   MPI_Query_thread(&level);
-  const auto threads = std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
-  std::fprintf(stderr, "spy: lines=%zu rank=%d cpu=%d of=%d threads=%td funneled=%d\n",
-               long_lines.size(), team.rank, sched_getcpu(), own_cpus(), threads,
+  std::fprintf(stderr, "spy: lines=%zu rank=%d cpu=%d of=%d threads=%d funneled=%d\n",
+               long_lines.size(), team.rank, sched_getcpu(), own_cpus(), running_threads(),
                static_cast<int>(level == MPI_THREAD_FUNNELED));
   return std::make_unique<Librarys>(team);
 }
