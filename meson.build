@@ -159,5 +159,5 @@ configure_file(
 
 subdir('tests')
 
-summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found(), 'OpenMP': openmp.found(),
+summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found(), 'OpenMP': has_openmp,
          'libdw': dw.found(), 'Man pages': help2man.found()})

@@ -35,5 +35,9 @@ if ck.found()
   )
 endif
 
-openmp = dependency('openmp', language: 'c', required: get_option('openmp'))
+# Not dependency('openmp'), which in an older Meson does not know a newer compiler's.
+has_openmp = meson.get_compiler('c').links(
+  '#include <omp.h>\nint main(void) { return omp_pause_resource_all(omp_pause_soft); }',
+  args: '-fopenmp', name: 'OpenMP 5')
+has_openmp = get_option('openmp').require(has_openmp).allowed()
 openmp_source = files('baselines/openmp_module.c')

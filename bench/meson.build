@@ -14,7 +14,7 @@ barrier_library = shared_library(
   include_directories: runtime_headers,
   dependencies: [mpi, hwloc, fmt_headers, json, ck_shim, threads, dl],
   cpp_pch: precompiled,
-  cpp_args: ['-fvisibility-inlines-hidden'] + (openmp.found() ? ['-DBARRIER_BENCH_WITH_OPENMP'] : []),
+  cpp_args: ['-fvisibility-inlines-hidden'] + (has_openmp ? ['-DBARRIER_BENCH_WITH_OPENMP'] : []),
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'runtime/api/exports.map',
   link_depends: 'runtime/api/exports.map',
   soversion: interface_version,
@@ -28,8 +28,9 @@ runtime = declare_dependency(
 )
 
 openmp_module = []
-if openmp.found()
-  openmp_module = shared_module('barrier_bench_openmp', openmp_source, dependencies: openmp, install: true)
+if has_openmp
+  openmp_module = shared_module('barrier_bench_openmp', openmp_source, c_args: '-fopenmp',
+                                link_args: '-fopenmp', install: true)
 endif
 
 subdir('benchmark')

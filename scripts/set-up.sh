@@ -112,7 +112,8 @@ set_up() {
 
   if $is_new; then
     [[ -z $wrapper ]] || export CXX=$wrapper
-    scripts/configure "$build" -Dmpi="${mpi:-compiler}" "$@"
+    # Compiling several files as one halves the wait.
+    scripts/configure "$build" -Dmpi="${mpi:-compiler}" --unity on -Dunity_size=10 "$@"
     echo "${mpi:-$wrapper}" >"$build/mpi-chosen"
   else
     scripts/configure "$build" "$@"
