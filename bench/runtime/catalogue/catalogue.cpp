@@ -31,7 +31,7 @@ void claim_name(const std::string& name, std::set<std::string>& taken,
                             name, separators));
   }
   if (!taken.insert(normalized(name)).second) {
-    throw Error(fmt::format("the name '{}' is already taken", name));
+    throw Error(fmt::format("the name '{}' is already taken; choose another .name", name));
   }
 }
 
