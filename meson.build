@@ -31,7 +31,10 @@ endif
 precompiled = meson.project_source_root() / 'bench/support/pch/common.hpp'
 
 # MPI: from the compiler if that is a wrapper such as mpicxx, else by pkg-config.
-mpi_probe = '#include <mpi.h>\nstatic_assert(MPI_VERSION >= 3);\nint main() { return MPI_Init(nullptr, nullptr); }'
+mpi_probe = '''#define OMPI_SKIP_MPICXX  // Open MPI 4's C++ bindings are in a library of their own.
+#include <mpi.h>
+static_assert(MPI_VERSION >= 3);
+int main() { return MPI_Init(nullptr, nullptr); }'''
 mpi_package = get_option('mpi')
 if mpi_package == 'auto'
   mpi_package = cpp.links(mpi_probe, name: 'MPI from the compiler alone') ? 'compiler' : 'mpich'
