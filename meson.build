@@ -23,6 +23,9 @@ if cpp.get_id() == 'gcc' and cpp.version().version_compare('<13')
   # GCC 12 sees faults in std::string, std::optional and fmt that are not there.
   add_project_arguments('-Wno-restrict', '-Wno-stringop-overflow', '-Wno-maybe-uninitialized',
                         language: 'cpp')
+elif cpp.get_id() == 'gcc'
+  # Later ones take what never_destroyed() returns for a reference to its argument.
+  add_project_arguments('-Wno-dangling-reference', language: 'cpp')
 endif
 if cpp.get_id() == 'clang'
   # Clang blames us for what std::stable_sort calls inside GCC 12's library.

@@ -113,7 +113,7 @@ set_up() {
   if $is_new; then
     [[ -z $wrapper ]] || export CXX=$wrapper
     # Compiling several files as one halves the wait. Meson 1.0 miscounts the objects of a library
-    # whose files are a multiple of this size.
+    # whose count of files is a multiple of this size.
     scripts/configure "$build" -Dmpi="${mpi:-compiler}" --unity on -Dunity_size=13 "$@"
     echo "${mpi:-$wrapper}" >"$build/mpi-chosen"
   else
