@@ -69,6 +69,35 @@ TEST(Naps, NeverMakeAWaitMuchLongerNorEndOverAMillisecondLate) {
   before_sleep = nullptr;
 }
 
+TEST(Naps, OneThatEndsInNewsWakesTheOtherRanks) {
+  constexpr std::int64_t for_ever_ns = 10'000'000'000;
+  Word bell(0);
+  Word word(0);
+  bool was_woken = false;
+  std::jthread other([&] { was_woken = bell.sleep_while(0, for_ever_ns); });
+  const auto rings_within = [&](double ns, const std::function<void()>& progress) {
+    const std::int64_t start = now_ns();
+    const auto has_rung = [&] { return bell.load(std::memory_order_relaxed) > 0; };
+    const Waiting waiting{.wait = Wait::nap, .progress = progress, .bell = &bell};
+    Waiter(waiting).await_until(word,
+                                [&](std::uint32_t) { return has_rung() || ns_since(start) > ns; });
+    return has_rung();
+  };
+  EXPECT_FALSE(rings_within(20e6, [] {}));
+  EXPECT_TRUE(rings_within(for_ever_ns, [&] { word.fetch_add(1, std::memory_order_relaxed); }));
+  other.join();
+  EXPECT_TRUE(was_woken);
+}
+
+TEST(Naps, AreLeftOutJustAfterTheBellHasRung) {
+  for (const std::uint32_t rings : {0U, 1U}) {
+    Word bell(rings);
+    Waited waited{.rests = 2 * rests_between_yields - 1, .since_ns = now_ns() - 10'000'000};
+    give_way(Wait::nap, /*crowded=*/false, waited, &bell);
+    EXPECT_EQ(waited.has_napped, rings == 0);
+  }
+}
+
 int looks_until_a_yield() {
   yields = 0;
   return wait_until({.wait = Wait::adaptive}, [] { return yields > 0; });
