@@ -63,10 +63,12 @@ TEST_F(Racing, FindsTheFastestBarrierAndItsFastestWayOfPolling) {
 
 TEST_F(Racing, IsNotTakenInByOneLuckyAddress) {
   loop_ns = {{"tree", 85}};
-  luck = [](const std::string& name, Trial trial) {
-    return name.starts_with("counter") && trial.address == 2 ? 0.3 : 1;
-  };
-  EXPECT_EQ(wins("tree"), launches);
+  for (const int lucky : {0, 1, 2}) {
+    luck = [lucky](const std::string& name, Trial trial) {
+      return name.starts_with("counter") && trial.address == lucky ? 0.3 : 1;
+    };
+    EXPECT_EQ(wins("tree"), launches) << lucky;
+  }
 }
 
 TEST_F(Racing, PassesOverWhatWinsTheLoopAndOversleepsALateArrival) {

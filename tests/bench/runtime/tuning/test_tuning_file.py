@@ -110,6 +110,7 @@ def test_tune_refuses_what_it_cannot_do(tmp_path, ranks, options, cause):
 def test_a_program_runs_the_stored_winner_and_races_no_more(edited):
     report = report_with(edited("tree:radix=3"), scenario="tuning 100000")
     assert replacements(report) == [("tree:radix=3/shm", 100000 + 71 - 8, 1, 2)]
+    assert "from the tuning file" in report and "racing" not in report
 
 
 def test_where_the_library_won_it_keeps_the_barrier(edited):
