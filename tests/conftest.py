@@ -86,9 +86,8 @@ needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Most tests of bench/ keep two CPUs busy. The others compile, draw or wait."""
-    calm = re.compile(
-        "test_explain|test_first_choice|test_refusals|slow_or_absent|suspended|last_words"
-    )
+    # None of test_endings, which would take a neighbour's file in /dev/shm for a leak.
+    calm = re.compile("test_explain|test_first_choice|test_refusals|slow_or_absent")
     for item in items:
         if item.nodeid.startswith("tests/bench/") and not calm.search(item.nodeid):
             item.add_marker("spins")

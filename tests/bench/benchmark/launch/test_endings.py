@@ -29,17 +29,15 @@ ENDLESS = ["--rounds", "10000", "--min-time", "5ms"]
 
 
 @pytest.fixture
-def output(tmp_path, request):
+def output(tmp_path):
     path = tmp_path / "run.json"
     path.write_text("earlier")
     before = set(Path("/dev/shm").iterdir())
     yield path
     assert path.read_text() == "earlier"
     wait_until(lambda: not ranks_writing_to(path))
-    # Newer libraries leave files of their own when they are killed. And only in a test that runs
-    # alone is a new file not a neighbour's.
-    if MPICH_4_0 and request.node.get_closest_marker("spins"):
-        assert set(Path("/dev/shm").iterdir()) <= before
+    # Newer libraries leave files of their own when they are killed.
+    assert not MPICH_4_0 or set(Path("/dev/shm").iterdir()) <= before
 
 
 def partial(output):
