@@ -1,6 +1,6 @@
 project(
   'barrier-bench', 'cpp', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   meson_version: '>=1.0.0',
   default_options: ['cpp_std=c++20', 'optimization=2', 'debug=false', 'warning_level=2', 'libdir=lib'],
 )
@@ -73,7 +73,12 @@ foreach candidate : [mpi_bin / 'mpiexec' + mpi_suffix, mpi_bin / 'mpiexec']
     launcher = candidate
   endif
 endforeach
-launcher = launcher == '' ? 'mpiexec' : launcher
+if launcher == ''
+  # A Cray has only Slurm's.
+  has_only_srun = (not find_program('mpiexec', required: false).found() and
+                   find_program('srun', required: false).found())
+  launcher = has_only_srun ? 'srun' : 'mpiexec'
+endif
 
 fmt = dependency('fmt', version: least['fmt'], include_type: 'system')
 # hwloc 3 changes the signatures of functions that we call.
@@ -83,6 +88,8 @@ google_benchmark = dependency('benchmark', version: least['benchmark'], include_
 cli11 = dependency('CLI11', version: least['CLI11'], include_type: 'system')
 threads = dependency('threads')
 dl = dependency('dl')
+# Before glibc 2.34, shm_open is in a library of its own.
+rt = cpp.find_library('rt')
 
 # Installed programs find our library relative to themselves, and the others where they were built.
 dependency_rpath = []

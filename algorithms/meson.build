@@ -26,6 +26,11 @@ baseline_sources = files(
 )
 
 ck = dependency('ck', required: get_option('ck'), include_type: 'system')
+# The system's pkg-config also finds packages that conda's compiler cannot see.
+if ck.found() and not meson.get_compiler('c').has_header('ck_barrier.h', dependencies: ck,
+                                                         required: get_option('ck'))
+  ck = dependency('', required: false)
+endif
 ck_shim = declare_dependency()
 if ck.found()
   ck_shim = declare_dependency(

@@ -12,7 +12,7 @@ runtime_headers = [public_headers, include_directories('.')]
 barrier_library = shared_library(
   'barrier_bench', barrier_sources, baseline_sources, runtime_sources,
   include_directories: runtime_headers,
-  dependencies: [mpi, hwloc, fmt_headers, json, ck_shim, threads, dl],
+  dependencies: [mpi, hwloc, fmt_headers, json, ck_shim, threads, dl, rt],
   cpp_pch: precompiled,
   cpp_args: ['-fvisibility-inlines-hidden'] + (has_openmp ? ['-DBARRIER_BENCH_WITH_OPENMP'] : []),
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'runtime/api/exports.map',
@@ -71,7 +71,7 @@ if has_static_library and get_option('b_sanitize') == 'none'
     drop_in_libraries += shared_library(
       'barrier_bench_' + name,
       objects: objects,
-      dependencies: [mpi, hwloc, ck, threads, dl, dw],
+      dependencies: [mpi, hwloc, ck, threads, dl, rt, dw],
       link_language: 'cpp',
       link_args: [static_cpp, '-Wl,--gc-sections',
                   '-Wl,--version-script=' + meson.current_source_dir() / 'drop_in/exports.map'],

@@ -15,7 +15,7 @@ tools = ['compare', 'plot', 'sweep']
 tool_template = files('tool.py.in')
 package_folder = get_option('datadir') / 'barrier-bench'
 install_subdir('barrier_tools', install_dir: package_folder,
-               exclude_directories: ['__pycache__', 'plot/__pycache__'])
+               exclude_files: 'quickstart.py', exclude_directories: ['__pycache__', 'plot/__pycache__'])
 foreach tool : tools
   configure_file(
     input: tool_template,
@@ -25,3 +25,9 @@ foreach tool : tools
     install_mode: 'rwxr-xr-x',
   )
 endforeach
+# The measuring part of scripts/quickstart, which is not installed.
+configure_file(
+  input: tool_template,
+  output: 'quickstart',
+  configuration: {'PYTHON': python, 'TOOL': 'quickstart', 'PACKAGE_FOLDER': meson.current_source_dir()},
+)

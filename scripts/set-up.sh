@@ -57,7 +57,7 @@ find_systems_mpi() {
 
 # With a `wrapper`, the environment gets no MPI of its own.
 make_conda_environment() {
-  local conda packages
+  local conda packages unwanted=${wrapper:+/- mpi/d;}
   conda=$(type -P micromamba "$HOME/.local/bin/micromamba" "${MAMBA_EXE:-}" mamba conda "${CONDA_EXE:-}") || true
   conda=${conda%%$'\n'*}
   if [[ -z $conda ]]; then
@@ -66,7 +66,9 @@ make_conda_environment() {
     exit 2
   fi
   echo "Going on with conda-forge's packages, in $conda_prefix."
-  mapfile -t packages < <(sed -n "${wrapper:+/- mpi/d;} /^dependencies:/,\$ s/^  - \([^ ]*\).*/\1/p" environment.yml)
+  # The system's pkg-config stays the first on the path, since Cray's wrappers call it.
+  [[ -z $wrapper ]] || ! command -v pkg-config >/dev/null || unwanted+='/- pkg-config/d;'
+  mapfile -t packages < <(sed -n "$unwanted /^dependencies:/,\$ s/^  - \([^ ]*\).*/\1/p" environment.yml)
   "$conda" create --yes --prefix "$conda_prefix" --override-channels --channel conda-forge "${packages[@]}"
   touch "$conda_prefix/complete"
 }
@@ -74,7 +76,8 @@ make_conda_environment() {
 enter_conda_environment() {
   local script
   export CONDA_PREFIX=$conda_prefix PATH=$conda_prefix/bin:$PATH
-  export PKG_CONFIG_PATH=$conda_prefix/lib/pkgconfig:$conda_prefix/share/pkgconfig
+  # Only Meson is told of these, since a site's wrapper may need PKG_CONFIG_PATH as it is.
+  conda_options=("--pkg-config-path=$conda_prefix/lib/pkgconfig,$conda_prefix/share/pkgconfig")
   set +u
   for script in "$conda_prefix"/etc/conda/activate.d/*.sh; do
     # shellcheck disable=SC1090
@@ -83,11 +86,13 @@ enter_conda_environment() {
   set -u
   # A site's wrapper is to call the compiler that these packages were built for.
   export MPICH_CXX=${MPICH_CXX:-c++} OMPI_CXX=${OMPI_CXX:-c++} I_MPI_CXX=${I_MPI_CXX:-c++}
+  # conda's linker does not see the system's libraries, which a site's MPI needs. The loader does.
+  [[ -z $wrapper ]] || export LDFLAGS="${LDFLAGS:-} -Wl,--allow-shlib-undefined"
   wrapper=${wrapper:-$conda_prefix/bin/mpicxx}
 }
 
 set_up() {
-  local build=$1 purposes wrapper mpi='' is_new=true
+  local build=$1 purposes wrapper mpi='' is_new=true conda_options=()
   read -r -a purposes <<<"$2"
   shift 2
   wrapper=$(users_wrapper)
@@ -114,7 +119,8 @@ set_up() {
     [[ -z $wrapper ]] || export CXX=$wrapper
     # Compiling several files as one halves the wait. Meson 1.0 miscounts the objects of a library
     # whose count of files is a multiple of this size.
-    scripts/configure "$build" -Dmpi="${mpi:-compiler}" --unity on -Dunity_size=13 "$@"
+    scripts/configure "$build" -Dmpi="${mpi:-compiler}" --unity on -Dunity_size=13 \
+      "${conda_options[@]}" "$@"
     echo "${mpi:-$wrapper}" >"$build/mpi-chosen"
   else
     scripts/configure "$build" "$@"

@@ -9,10 +9,8 @@ foreach name : ['faulty', 'nothing', 'spies', 'profiler', 'taken']
   launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.cpp', dependencies: runtime,
                             name_prefix: '')
 endforeach
-foreach name : ['no_stalls', 'wake_counter']
-  launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.c', dependencies: dl,
-                            name_prefix: '')
-endforeach
+launched += shared_module('wake_counter', 'bench/benchmark/launch/plugins/wake_counter.c',
+                          dependencies: dl, name_prefix: '')
 foreach name : ['no_fence', 'one_fast_variant']
   launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.c', dependencies: mpi,
                             name_prefix: '')
@@ -55,6 +53,7 @@ unit_tests = executable(
   'bench/benchmark/plan/core_kinds_test.cpp',
   'bench/benchmark/plan/placement_test.cpp',
   'bench/benchmark/plan/plan_test.cpp',
+  'bench/benchmark/rehearsal_test.cpp',
   'bench/benchmark/report/formats_test.cpp',
   'bench/benchmark/twins_test.cpp',
   'bench/drop_in/profile/tally_test.cpp',
@@ -68,6 +67,7 @@ unit_tests = executable(
   'bench/runtime/model/search_test.cpp',
   'bench/runtime/schedule/proof_test.cpp',
   'bench/runtime/schedule/wiring_test.cpp',
+  'bench/runtime/timing/stretches_test.cpp',
   'bench/runtime/tuning/race_test.cpp',
   'bench/runtime/tuning/tuning_file_test.cpp',
   'bench/support/scale_test.cpp',

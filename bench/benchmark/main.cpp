@@ -32,7 +32,9 @@ Intent prepare(const std::vector<std::string>& arguments, const MpiSession& sess
   command = &registered<Command>()[index_of_name("subcommand", line.command, names_of(syntaxes))];
   const bool on_all_ranks = command->on_all_ranks != nullptr;
   if (on_all_ranks || session.speaks()) request = read_request(line);
-  if (on_all_ranks) {
+  const bool imagines_ranks =
+      request.dry_run && (request.topology || !session.launcher().may_have_company());
+  if (on_all_ranks && !imagines_ranks) {
     home = move_home(request.cpu_filter, request.axes.placements.front(),
                      session.launcher().rank_on_host);
   }
@@ -82,6 +84,8 @@ int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
   session.require_same("algorithms from their plug-ins", declarations());
   session.require_same("builds of their plug-ins", fingerprints(line.plugins));
   if (!intent.home) {
+    // The library adds its variants to the catalogue, and a dry run may name them.
+    if (request.dry_run) std::ignore = Library(catalogue);
     read_algorithms(line, catalogue, request);
     return session.speaks() ? intent.command->without_mpi(request, catalogue) : 0;
   }

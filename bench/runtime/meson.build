@@ -34,6 +34,8 @@ runtime_sources = portable_sources + word_source + files(
   'model/model.cpp',
   'model/prediction.cpp',
   'model/search.cpp',
+  'timing/own_pauses.cpp',
+  'timing/stretches.cpp',
   'tuning/first_choice.cpp',
   'tuning/race.cpp',
   'tuning/trials.cpp',

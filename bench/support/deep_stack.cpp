@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -23,7 +24,7 @@ constexpr std::size_t spare_stack_bytes = 8 << 20;
 std::span<std::byte> stack_of_this_thread() {
   // For the main thread, the call below reads all of /proc/self/maps. Its stack ends near here.
   rlimit limit{};
-  if (gettid() == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0) {
+  if (syscall(SYS_gettid) == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0) {
     const std::size_t bytes = std::min<rlim_t>(limit.rlim_cur, spare_stack_bytes);
     return {reinterpret_cast<std::byte*>(getauxval(AT_EXECFN) - bytes), bytes};
   }

@@ -40,6 +40,12 @@ std::optional<Estimate> estimate_median(std::vector<double> values, int claims) 
   return estimate;
 }
 
+std::optional<double> median_of(std::vector<double> values) {
+  if (values.empty()) return std::nullopt;
+  std::ranges::sort(values);
+  return median_of_sorted(values);
+}
+
 std::optional<double> split_between_levels(std::vector<double> values) {
   constexpr double least_ratio = 1.5;
   const std::size_t fewest = std::max<std::size_t>(3, values.size() / 10);

@@ -24,6 +24,8 @@ struct Estimate {
 /// So many `claims` share the interval's 5% risk, as far as the range of `values` allows.
 std::optional<Estimate> estimate_median(std::vector<double> values, int claims = 1);
 
+std::optional<double> median_of(std::vector<double> values);
+
 /// The value between two clearly different levels, each with a fair share of `values`, if there
 /// are such.
 std::optional<double> split_between_levels(std::vector<double> values);

@@ -25,15 +25,20 @@ class Win:
         return len({each.case.barrier for each in self.cases.values()}) > 1
 
 
-def _is_stalled(results: ResultSet) -> bool:
+_STALLED_TIMES = "stalled times show the machine's load, not the barrier"
+
+
+def _is_stalled(results: ResultSet, scene: Scene) -> bool:
     """A median is proof against stalls in fewer than half of the launches."""
-    return 2 * sum("stalled" in each.warnings for each in results.launches) >= len(results.launches)
+    fastest = results.timed(scene)[0]
+    stalled = [launch.warns_of("stalled", fastest.case.name) for launch in results.launches]
+    return 2 * sum(stalled) >= len(stalled)
 
 
 @cache
 def win_at(results: ResultSet, scene: Scene) -> Win | None:
     timed = results.timed(scene)
-    if not timed or timed[0].oversubscribed or _is_stalled(results):
+    if not timed or timed[0].oversubscribed or _is_stalled(results, scene):
         return None
     if scene.ranks == 1 and not results.asks_for_one_rank:
         return None
@@ -137,11 +142,19 @@ def _slower_than_allreduce(results: ResultSet) -> Iterator[str]:
         )
 
 
+def _describe_stalls(results: ResultSet) -> Iterator[str]:
+    """A line for each pattern that has rank counts without a winner."""
+    stalled = [scene for scene in results.scenes if _is_stalled(results, scene)]
+    for pattern in sorted({scene.pattern for scene in stalled}):
+        counts = sorted({scene.ranks for scene in stalled if scene.pattern == pattern})
+        yield f"No winner at {listed(list(map(str, counts)))} ranks ({pattern}): {_STALLED_TIMES}."
+
+
 def _why_no_winner(results: ResultSet) -> str:
     if not results.scenes:
         return "nothing was timed"
-    if _is_stalled(results):
-        return "stalled times show the machine's load, not the barrier"
+    if any(_is_stalled(results, scene) for scene in results.scenes):
+        return _STALLED_TIMES
     if all(each.fault for scene in results.scenes for each in results.timed(scene)):
         return "all that was timed has hung"
     if results.scenes[0].ranks == 1:
@@ -157,4 +170,6 @@ def answer(results: ResultSet) -> list[str]:
         for _, patterns in groupby(views, lambda wins: wins[0].scene.setting)
         for line in _describe_patterns(list(patterns), names_setting)
     ]
-    return [*lines, *_slower_than_allreduce(results)] or [f"No winner: {_why_no_winner(results)}."]
+    if not lines:
+        return [f"No winner: {_why_no_winner(results)}."]
+    return [*lines, *_describe_stalls(results), *_slower_than_allreduce(results)]

@@ -101,6 +101,14 @@ def number(value: float | None) -> str:
     return f"{value:,.{2 if abs(value) < 9.995 else 1 if abs(value) < 99.95 else 0}f}"
 
 
+def rough_time(seconds: float) -> str:
+    """For an estimate, as barrier-bench prints it: "9 s", "6 min" or "3 h"."""
+    for unit, unit_s in (("h", 3600), ("min", 60)):
+        if seconds >= 3 * unit_s:
+            return f"{seconds / unit_s:.0f} {unit}"
+    return f"{max(seconds, 1):.0f} s"
+
+
 def percent(ratio: float) -> str:
     return f"{(ratio - 1) * 100:+.1f}%" if ratio < 100 else f"x{ratio:.3g}"
 

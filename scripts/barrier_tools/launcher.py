@@ -39,7 +39,11 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 
 def run_launch(
-    command: list[str], variables: dict[str, str], log: Path, timeout_s: float, lock: int
+    command: list[str],
+    variables: dict[str, str],
+    log: Path,
+    timeout_s: float,
+    lock: int | None = None,
 ) -> Outcome:
     """The launcher inherits `lock`, so that it keeps the folder even if the sweep is killed."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -52,7 +56,7 @@ def run_launch(
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
-                pass_fds=[lock],
+                pass_fds=[] if lock is None else [lock],
             )
         except OSError as error:
             log.unlink()

@@ -42,6 +42,10 @@ class Scene(NamedTuple):
         return self.pattern.startswith(("work", "overlap"))
 
     @property
+    def times_single_calls(self) -> bool:
+        return self.pattern.startswith(("late", "random", "per-call"))
+
+    @property
     def setting(self) -> str:
         """What stays the same along an axis of ranks, besides the pattern."""
         return f"{self.teams} teams, " * (self.teams > 1) + self.placement
@@ -100,6 +104,7 @@ class Case:
     baseline: str = ""
     intervals: Mapping[str, Interval] = dataclasses.field(default_factory=dict)
     same_as: str = ""
+    escapes_noise: bool = True
     # By round.
     rounds_ns: Sequence[float] = ()
     core_to_core_by_round: Sequence[float] = ()
@@ -156,6 +161,10 @@ class Launch:
     def set_name(self) -> str:
         return self.path.resolve().parent.name if self.turn else ""
 
+    def warns_of(self, code: str, case_name: str) -> bool:
+        warning = self.warnings.get(code)
+        return warning is not None and (not warning.cases or case_name in warning.cases)
+
     def faults_alone(self) -> "Launch":
         """Beside finished launches, the times of an unfinished one do not count. Its hang does."""
         return replace(self, cases=[case for case in self.cases if case.faulty], only_faults=True)
@@ -163,7 +172,7 @@ class Launch:
 
 _INTERVAL_OF = {"median_ns": "ci_ns", "speedup": "speedup_ci", "overhead_ns": "overhead_ci_ns"}
 _FIGURES = [*_INTERVAL_OF, "handover_ns", "p50_ns", "p90_ns", "p99_ns", "p999_ns", "max_ns"]
-_FIGURES += ["predicted_ns", "cpu_share"]
+_FIGURES += ["predicted_ns", "cpu_share", "noise_share", "own_pauses_margin_ns"]
 
 
 def field(record: Any, key: str, kind: type[T], default: T | None = None) -> T:
@@ -247,6 +256,7 @@ def _read_case(record: Any, samples: _Samples) -> Case:
         figures=figures if status == "ok" else {},
         intervals=intervals,
         same_as=field(record, "same_as", str, ""),
+        escapes_noise=field(record, "escapes_noise", bool, True),
         rounds_ns=samples.rounds_ns.get(name, ()),
         core_to_core_by_round=samples.core_to_core_by_round.get(name, ()),
     )

@@ -125,6 +125,8 @@ def print_study(study: Study) -> None:
     for side in study.sides:
         which = "Old" if side is study.first else "New"
         print_wrapped(f"{which}: {side.label}, {counted(len(side.launches), 'launch', 'launches')}")
+        for line in side.left_out():
+            print_wrapped(line, "  ")
     for side in study.later:
         _print_differences(study, side)
     _print_changes(study)

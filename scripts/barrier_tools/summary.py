@@ -11,7 +11,9 @@ from pathlib import Path
 from barrier_tools.cli import counted, listed
 from barrier_tools.estimates import FEWEST_FOR_INTERVAL, Estimate, estimate_median, paired_ratios
 from barrier_tools.hosts import Hosts
+from barrier_tools.left_out import Asked
 from barrier_tools.results import Case, Launch, Scene, Series
+from barrier_tools.results import field as read_field
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,19 +58,19 @@ class Summary:
     @cached_property
     def troubles(self) -> list[str]:
         """What makes its times less than a barrier's, in any launch."""
-
-        def warned(launch: Launch, code: str) -> bool:
-            warning = launch.warnings.get(code)
-            return warning is not None and (not warning.cases or self.case.name in warning.cases)
-
         found = [
             code
             for code in ("oversubscribed", "preempted", "stalled")
-            if any(warned(launch, code) for launch in self.launches)
+            if any(launch.warns_of(code, self.case.name) for launch in self.launches)
             or (code == "oversubscribed" and self.oversubscribed)
         ]
         cut_short = any(not (launch.complete or launch.only_faults) for launch in self.launches)
         return found + ["cut short"] * cut_short
+
+    @property
+    def has_noise_in_it(self) -> bool:
+        """Whether it was too slow to escape the node's noise, in half of its launches or more."""
+        return 2 * sum(not case.escapes_noise for case in self.cases) >= len(self.cases)
 
     def values(self, figure: str = "") -> list[float]:
         """By default, of the figure that it is judged by."""
@@ -165,6 +167,47 @@ class ResultSet:
     def core_to_core_ns(self, scene: Scene) -> float | None:
         timed = self.timed(scene)
         return timed[0].median("handover_ns") if timed else None
+
+    def noise_share(self, scene: Scene) -> float | None:
+        timed = self.timed(scene)
+        return timed[0].median("noise_share") if timed else None
+
+    def left_out(self) -> list[str]:
+        """By the budget of each sweep that its launches are from."""
+        lines = []
+        for folder in dict.fromkeys(launch.path.parent for launch in self.launches):
+            launches = [
+                each
+                for each in self.launches
+                if each.path.parent == folder and each.complete and not each.findings
+            ]
+            if launches and (asked := Asked.of(folder)):
+                rounds = [read_field(each.environment, "rounds", int, 0) for each in launches]
+                counts = [{case.scene.ranks for case in each.cases} for each in launches]
+                lines.append(asked.left_out(rounds, counts))
+        return list(filter(None, dict.fromkeys(lines)))
+
+    def captions(self) -> list[str]:
+        """What a reader should know of its figures, and is no reason to doubt them."""
+        lines = self.left_out()
+        shares = {at: share for at in self.scenes if (share := self.noise_share(at)) is not None}
+        if shares:
+            scene = max(shares, key=shares.__getitem__)
+            lines.append(
+                f"Noise took {shares[scene]:.1%} of the time at {scene.size}; the figures leave it "
+                "out."
+            )
+        noisy = {
+            each.label for at in self.scenes for each in self.timed(at) if each.has_noise_in_it
+        }
+        if noisy:
+            lines.append(f"Too slow to escape it at some rank counts: {listed(sorted(noisy))}.")
+        patterns = {at.pattern.partition(":")[0] for at in self.scenes if at.times_single_calls}
+        if patterns:
+            lines.append(
+                f"Under {listed(sorted(patterns))}, a time includes one read of the clock."
+            )
+        return lines
 
     @property
     def interval_meaning(self) -> str:

@@ -2,14 +2,12 @@
 
 import argparse
 import importlib
-import random
-import time
-import uuid
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
 
 from barrier_tools.answer import answer
+from barrier_tools.budget import Budget, read_budget
 from barrier_tools.cli import (
     Parser,
     UserError,
@@ -21,11 +19,12 @@ from barrier_tools.cli import (
     print_wrapped,
 )
 from barrier_tools.estimates import Estimate
-from barrier_tools.launcher import run_launch
 from barrier_tools.programs import Program
 from barrier_tools.summary import ResultSet, Summary
 from barrier_tools.sweep_folder import MOST_LAUNCHES, SweepFolder, note_sets, require_like_sweep
-from barrier_tools.sweep_sets import Common, SweepSet
+from barrier_tools.sweep_plan import print_dry_run
+from barrier_tools.sweep_sets import Common
+from barrier_tools.sweep_turns import Turns
 
 
 def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
@@ -45,6 +44,8 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
         "-o", "--out", type=Path, required=True, metavar="DIR", help="For launch-001.json and so on"
     )
     add("--launches", type=int, default=10, metavar="N", help="Of each set [10]")
+    add("--dry-run", action="store_true", help="Only show about how long it takes")
+    add("--budget", metavar="TIME", help="End within 20min, say, by doing less")
     add(
         "--set",
         action="append",
@@ -95,6 +96,8 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
 
     if options.program and not rest:
         raise UserError("--program needs your program, as in: --program ./app arguments")
+    if options.program and options.dry_run:
+        raise UserError("--dry-run cannot tell how long your program takes; --budget limits it")
     if options.figure and not options.program:
         raise UserError("--figure is for a --program, which must come last")
     if options.higher_is_better and not options.figure:
@@ -128,10 +131,14 @@ def _row(summary: Summary) -> list[str]:
 
 def _print_summary(results: ResultSet) -> None:
     print_wrapped(f"Across launches: {results.interval_meaning}")
+    for caption in results.captions():
+        print_wrapped(caption)
     for scene, summaries in results.by_scene.items():
         headings = ["case", "median ns", "95% interval", "range", "speed-up", "95% interval"]
         core_to_core = results.core_to_core_ns(scene)
         title = f"{scene}; core-to-core {number(core_to_core)} ns" if core_to_core else str(scene)
+        if (noise := results.noise_share(scene)) is not None:
+            title += f"; noise {noise:.1%}"
         oversubscribed = any(summary.oversubscribed for summary in summaries.values())
         print()
         print_wrapped(title + "; OVERSUBSCRIBED" * oversubscribed)
@@ -156,47 +163,7 @@ def _print_comparison(sides: list[ResultSet]) -> None:
     print_ending(study)
 
 
-def _run_missing(folders: list[tuple[SweepSet, SweepFolder]], options: argparse.Namespace) -> None:
-    """Turn by turn, each in a new order, so that no set gains from the machine's drift."""
-    missing = [
-        (index, *each)
-        for index in range(1, options.launches + 1)
-        for each in random.sample(folders, len(folders))
-        if not each[1].finished(index)
-    ]
-    wanted = options.launches * len(folders)
-    if len(missing) < wanted:
-        note(f"resuming: {wanted - len(missing)} of {wanted} are there")
-    # Launches of one number are no pair if a stop lay between them.
-    run_id = uuid.uuid4().hex[:8]
-    refused = set()
-    start = time.monotonic()
-    for done, (index, sweep_set, folder) in enumerate(missing):
-        if sweep_set.name in refused:
-            continue
-        whose = f"{sweep_set.name}: " * bool(sweep_set.name)
-        seconds_left = (time.monotonic() - start) / max(done, 1) * (len(missing) - done)
-        left = f", about {seconds_left:.0f} s left" if done else ""
-        note(f"{whose}launch {index} of {options.launches}{left}")
-        if sweep_set.name:
-            folder.note_turn(index, f"{run_id}-{index}")
-        folder.keep_evidence(index)
-        result, log = folder.result_path(index), folder.log_path(index)
-        command = sweep_set.command(result)
-        outcome = run_launch(command, sweep_set.variables, log, options.launch_timeout, folder.lock)
-        explanation = sweep_set.conclude(outcome, result)
-        # Launchers lie: Hydra may exit with 0 after Ctrl-C, and srun with 1 after a good run.
-        if folder.finished(index):
-            continue
-        if sweep_set.was_refused(outcome) and not folder.has_results():
-            refused.add(sweep_set.name)
-            if len(refused) == len(folders):
-                raise UserError(f"{whose}barrier-bench refuses to run: {explanation}")
-        folder.note_failure(index, explanation)
-        note(f"{whose}launch {index} failed: {explanation}; see {log}")
-
-
-def _report(sides: list[ResultSet], launches: int) -> int:
+def _report(sides: list[ResultSet], launches: int, left_out: set[int]) -> int:
     present = [side for side in sides if side.launches]
     if len(present) > 1 or any(side.launches[0].of_program for side in present):
         _print_comparison(present)
@@ -207,7 +174,11 @@ def _report(sides: list[ResultSet], launches: int) -> int:
     status = int(any(summary.fault for side in sides for summary in side.by_name.values()))
     for side in sides:
         finished = {int(launch.path.stem[-3:]) for launch in side.launches if launch.complete}
-        if failed := [str(index) for index in range(1, launches + 1) if index not in finished]:
+        if left_out and not finished:
+            status = 1
+            note(f"error: no launch{f' of {side.label}' if side.label else ''} fit in the budget")
+        tried = set(range(1, launches + 1)) - left_out
+        if failed := [str(index) for index in sorted(tried - finished)]:
             status = 1
             note(
                 f"error: {counted(len(failed), 'launch', 'launches')}"
@@ -219,11 +190,15 @@ def _report(sides: list[ResultSet], launches: int) -> int:
 
 def main(arguments: list[str], programs: Path) -> int:
     options, rest = _parse(arguments)
+    budget = None if options.budget is None else Budget(read_budget(options.budget))
     program = None
     if options.program:
         program, rest = Program(rest, options.ranks, options.figure, options.higher_is_better), []
     common = Common(options.ranks, options.launcher, programs / "barrier-bench", rest, program)
     sets = common.sets(options.set, options.set_launcher)
+    if options.dry_run:
+        print_dry_run(sets, options.ranks, options.launches, budget)
+        return 0
     has_sets = bool(sets[0].name)
     if len(sets) > 1 or program:
         importlib.import_module("barrier_tools.study")  # A missing package should show at once.
@@ -239,7 +214,9 @@ def main(arguments: list[str], programs: Path) -> int:
         }
         if has_sets:
             note_sets(options.out, [each.name for each in sets])
-        _run_missing([(each, folders[each.name]) for each in sets], options)
+        in_order = [(each, folders[each.name]) for each in sets]
+        turns = Turns(in_order, options.launches, options.launch_timeout, budget)
+        turns.run_missing()
         sides = [
             ResultSet(each.name, folders[each.name].launches(options.launches)) for each in sets
         ]
@@ -248,4 +225,4 @@ def main(arguments: list[str], programs: Path) -> int:
                 launch.path.with_suffix(".log").unlink(missing_ok=True)
         if logs := [str(log) for each in folders.values() for log in each.earlier_failures()]:
             note(f"warning: earlier tries failed; their output is kept in {listed(logs)}")
-    return _report(sides, options.launches)
+    return _report(sides, options.launches, turns.left_out)

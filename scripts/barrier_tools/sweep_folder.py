@@ -83,11 +83,11 @@ def _launch_in(path: Path) -> Launch | None:
 
 class SweepFolder:
     def __init__(self, path: Path, settings: dict[str, Any], variables: Mapping[str, str]) -> None:
-        self._path = path
+        self.path = path
         self._settings = settings | _surroundings(settings["options"], variables)
         try:
             path.mkdir(parents=True, exist_ok=True)
-            self._file = (self._path / _SETTINGS_FILE).open("a+b")
+            self._file = (self.path / _SETTINGS_FILE).open("a+b")
         except OSError as error:
             raise UserError(f"cannot write to '{path}': {error.strerror}") from error
 
@@ -95,7 +95,7 @@ class SweepFolder:
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            note(f"waiting for another sweep's launch in '{self._path}' to end")
+            note(f"waiting for another sweep's launch in '{self.path}' to end")
             fcntl.flock(self._file, fcntl.LOCK_EX)
         except OSError as error:
             note(f"warning: this file system has no locks ({error.strerror}); run one sweep only")
@@ -116,13 +116,13 @@ class SweepFolder:
             earlier = dict(json.load(self._file))
         except (ValueError, TypeError) as error:
             raise UserError(
-                f"'{self._path}' holds launches, but no readable sweep.settings to say how they "
+                f"'{self.path}' holds launches, but no readable sweep.settings to say how they "
                 "were made; use another folder"
             ) from error
         for key, value in self._settings.items():
             if earlier.get(key) != value:
                 raise UserError(
-                    f"'{self._path}' holds launches with other settings ({key} was "
+                    f"'{self.path}' holds launches with other settings ({key} was "
                     f"{earlier.get(key)!r}, and is now {value!r}); use another folder"
                 )
 
@@ -131,16 +131,16 @@ class SweepFolder:
         return self._file.fileno()
 
     def result_path(self, index: int) -> Path:
-        return self._path / f"launch-{index:03}.json"
+        return self.path / f"launch-{index:03}.json"
 
     def log_path(self, index: int) -> Path:
         return self.result_path(index).with_suffix(".log")
 
     def has_results(self) -> bool:
-        return any(self._path.glob("launch-???.json"))
+        return any(self.path.glob("launch-???.json"))
 
     def note_turn(self, index: int, turn: str) -> None:
-        with (self._path / _TURNS_FILE).open("a") as file:
+        with (self.path / _TURNS_FILE).open("a") as file:
             print(self.result_path(index).stem, turn, file=file)
 
     def finished(self, index: int) -> Launch | None:
@@ -157,24 +157,24 @@ class SweepFolder:
         if not has_fault and not (log.is_file() and _FAILED.encode() in log.read_bytes()):
             return
         names = (f"{log.stem}.try-{attempt}" for attempt in count(1))
-        name = next(name for name in names if not any(self._path.glob(f"{name}.*")))
+        name = next(name for name in names if not any(self.path.glob(f"{name}.*")))
         if has_fault:
-            partial.rename(self._path / f"{name}.partial.json")
+            partial.rename(self.path / f"{name}.partial.json")
         if log.is_file():
-            log.rename(self._path / f"{name}.log")
+            log.rename(self.path / f"{name}.log")
 
     def note_failure(self, index: int, explanation: str) -> None:
         with self.log_path(index).open("a", errors="replace") as log:
             print(f"\n{_FAILED}{explanation}", file=log)
 
     def earlier_failures(self) -> list[Path]:
-        return sorted(self._path.glob("launch-*.try-*.log"))
+        return sorted(self.path.glob("launch-*.try-*.log"))
 
     def launches(self, most: int) -> list[Launch]:
         """The finished among the first `most`, and the faults that any other try found."""
-        turns = read_turns(self._path)
+        turns = read_turns(self.path)
         finished = filter(None, map(self.finished, range(1, most + 1)))
-        partial = filter(None, map(_launch_in, sorted(self._path.glob("launch-*.partial.json"))))
+        partial = filter(None, map(_launch_in, sorted(self.path.glob("launch-*.partial.json"))))
         faults = [launch.faults_alone() for launch in partial]
         return [replace(launch, turn=turns.get(launch.path.stem, "")) for launch in finished] + [
             launch for launch in faults if launch.cases

@@ -21,13 +21,20 @@ class SweepSet:
 
     # Empty for a sweep without sets.
     name: str
+    # The launcher and the program, which `options` follow.
     words: list[str]
+    options: list[str]
     variables: dict[str, str]
     # All launches of its folder must agree in these.
     settings: dict[str, Any]
 
-    def command(self, result: Path) -> list[str]:
-        return [*self.words, f"--out={result}"]
+    @property
+    def prefix(self) -> str:
+        """For messages about it."""
+        return f"{self.name}: " if self.name else ""
+
+    def command(self, options: list[str], result: Path) -> list[str]:
+        return [*self.words, *options, f"--out={result}"]
 
     def conclude(self, outcome: Outcome, result: Path) -> str:
         """Why there is no finished `result`, if there is none."""
@@ -43,7 +50,7 @@ class SweepSet:
 class ProgramSet(SweepSet):
     program: Program
 
-    def command(self, result: Path) -> list[str]:
+    def command(self, options: list[str], result: Path) -> list[str]:
         return self.words
 
     def conclude(self, outcome: Outcome, result: Path) -> str:
@@ -145,6 +152,8 @@ class Common:
         options = self.options + words
         if any(word.startswith(("-o", "--out")) for word in options):
             raise UserError("the sweep names each launch's file, so barrier-bench cannot take -o")
+        if "--dry-run" in options:
+            raise UserError("--dry-run is the sweep's own option here, so put it before the --")
         version = _version([bench], variables)
         if not (launcher or self.launcher) and "launcher: " not in version:
             raise UserError(f"'{bench}' is no barrier-bench: its --version names no launcher")
@@ -152,7 +161,7 @@ class Common:
         settings: dict[str, Any] = {"launcher": launcher, "options": options, "build": version}
         if name:
             settings |= {"program": bench, "the set's variables": own}
-        return SweepSet(name, [*launcher, bench, *options], variables, settings)
+        return SweepSet(name, [*launcher, bench], options, variables, settings)
 
     def _of_program(
         self, name: str, own: dict[str, str], options: list[str], launcher: list[str]
@@ -181,7 +190,7 @@ class Common:
             "the set's variables": own,
         }
         words = [*launcher, *_past_the_launcher([*drop_in, path, *arguments])]
-        return ProgramSet(name, words, variables, settings, self.program)
+        return ProgramSet(name, words, [], variables, settings, self.program)
 
     def sets(self, set_texts: list[str], launcher_texts: list[str]) -> list[SweepSet]:
         """Refuses what it can, before anything is launched."""

@@ -4,15 +4,16 @@ import re
 import shutil
 
 import pytest
-from conftest import ROOT, run
+from conftest import ROOT, refusal, run
 
 TOOLS = "bash env true sed sort head tail cat rm mv mkdir mktemp touch chmod dirname timeout ln"
+TOOLS += " realpath"
 LEAST = dict(line.split() for line in (ROOT / "scripts/least-versions").read_text().splitlines())
 # Ubuntu 24.04's MPICH starts processes that know nothing of each other.
 SINGLES, ONE_JOB = '"$3"; "$3"', 'SIZE=2 "$3"; SIZE=2 "$3"'
 MESON = """case $1 in
   --version) echo {version};;
-  setup) mkdir -p "$2"; touch "$2/build.ninja"; echo "{name} CXX=$CXX $*";;
+  setup) mkdir -p "$2"; touch "$2/build.ninja"; echo "{name} CXX=$CXX $*; $PKG_CONFIG_PATH";;
   *) exit 42;;
 esac"""
 
@@ -35,7 +36,13 @@ def quickstart(tmp_path):
         (tmp_path / "tools" / name).symlink_to(shutil.which(name))
 
     def launch(
-        mpich=ONE_JOB, openmpi=ONE_JOB, meson="1.0.1", fmt="9.1.0", conda=None, module=False
+        *arguments,
+        mpich=ONE_JOB,
+        openmpi=ONE_JOB,
+        meson="1.0.1",
+        fmt="9.1.0",
+        conda=None,
+        module=False,
     ):
         compiler = """echo 'printf ${SIZE:-1}' >"$3"; chmod +x "$3" """
         programs = {
@@ -61,7 +68,8 @@ def quickstart(tmp_path):
         program(tmp_path / "module/mpicxx", "")
         folders = ["module"] * module + ["bin", "tools"]
         path = ":".join(str(tmp_path / each) for each in folders)
-        return run("env", "-i", f"PATH={path}", f"HOME={tmp_path}", tmp_path / "scripts/quickstart")
+        variables = [f"PATH={path}", f"HOME={tmp_path}", "PKG_CONFIG_PATH=/site"]
+        return run("env", "-i", *variables, tmp_path / "scripts/quickstart", *arguments)
 
     return launch
 
@@ -110,6 +118,35 @@ def test_a_loaded_module_is_the_only_mpi(quickstart, tmp_path, fmt):
     said = reaches_the_compiler(quickstart(module=True, fmt=fmt, conda="conda"))
     assert f"CXX={tmp_path}/module/mpicxx setup build -Dmpi=compiler" in said
     assert not re.search("mpich|openmpi|mpi4py", said) and ("conda create" in said) == (fmt < "9")
+
+
+def test_a_sites_wrapper_keeps_its_pkg_config_beside_condas_packages(quickstart):
+    said = reaches_the_compiler(quickstart(module=True, fmt="8.1.1", conda="conda"))
+    created = next(line for line in said.splitlines() if line.startswith("conda create"))
+    assert "pkg-config" not in created.split() and " fmt " in created
+    assert re.search(r"--pkg-config-path=\S*build-conda/lib/pkgconfig.*; /site$", said, re.M)
+
+
+@pytest.mark.parametrize("option", ["-h", "--help"])
+def test_help_installs_and_builds_nothing(quickstart, option):
+    done = quickstart(option)
+    assert (
+        done.returncode == 0 and done.stdout.startswith("Usage:") and "apt-get" not in done.stdout
+    )
+
+
+@pytest.mark.parametrize(
+    "arguments, cause",
+    [
+        (["--fast"], "unknown argument '--fast'"),
+        (["node"], "unknown argument 'node'"),
+        (["-o"], "-o needs a value"),
+        (["--budget", "20"], "such as 90s"),
+        (["--budget=0min"], "such as 90s"),
+    ],
+)
+def test_bad_arguments_are_refused_before_anything_is_installed(quickstart, arguments, cause):
+    assert cause in refusal(quickstart(*arguments))
 
 
 def test_a_module_that_is_loaded_later_gets_a_new_build_and_the_old_one_is_kept(

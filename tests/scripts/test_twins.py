@@ -6,7 +6,8 @@ import made_up
 import pytest
 from conftest import ROOT
 
-from barrier_tools.cli import number
+from barrier_tools import quickstart
+from barrier_tools.cli import number, rough_time
 from barrier_tools.estimates import estimate_median
 
 TWINS = json.loads((ROOT / "tests/twins.json").read_text())
@@ -15,6 +16,18 @@ TWINS = json.loads((ROOT / "tests/twins.json").read_text())
 @pytest.mark.parametrize("value, text", TWINS["numbers"])
 def test_numbers_are_written_alike(value, text):
     assert number(value) == text
+
+
+@pytest.mark.parametrize("seconds, text", TWINS["rough_times"])
+def test_rough_times_are_written_alike(seconds, text):
+    assert rough_time(seconds) == text
+
+
+def test_the_rehearsal_is_of_what_the_quickstart_runs():
+    assert TWINS["quickstart"] == {
+        "launches": quickstart.LAUNCHES,
+        "options": " ".join(quickstart.OPTIONS),
+    }
 
 
 @pytest.mark.parametrize("count, claims, low", TWINS["ranks_of_a_medians_lower_bound"])

@@ -95,3 +95,11 @@ def test_stalls_in_half_of_the_launches_leave_no_winner(tmp_path, launches, answ
     write_sweep(tmp_path, [2], launches - 1)
     write(tmp_path / "last.json", [case("tree", 1)], warnings=[{"code": "stalled", "message": ""}])
     assert answer_of(tmp_path).startswith(answer)
+
+
+def test_a_stall_takes_the_winner_from_its_own_rank_count_alone(tmp_path):
+    cases = [case(name, ns, ranks=n) for n in (2, 4) for name, ns in (("tree", 1), ("mcs", 9))]
+    stalled = {"code": "stalled", "message": "", "cases": [each["name"] for each in cases[2:]]}
+    answer = answer_of(write(tmp_path / "run.json", cases, warnings=[stalled]))
+    assert answer.startswith("Fastest at 2 ranks: tree/shm")
+    assert "No winner at 4 ranks (back-to-back): stalled" in answer

@@ -5,7 +5,6 @@
 #include <sys/utsname.h>
 
 #include <algorithm>
-#include <cmath>
 #include <fstream>
 
 #include "build_info.hpp"
@@ -38,17 +37,6 @@ std::map<std::string, std::string> mpi_variables() {
 std::string find_interceptor() {
   const auto provider = library_at(dlsym(RTLD_DEFAULT, "MPI_Barrier"));
   return provider == library_at(dlsym(RTLD_DEFAULT, "PMPI_Barrier")) ? "" : provider.string();
-}
-
-double timer_cost_ns() {
-  constexpr int reads = 200;
-  double least = INFINITY;
-  for (int attempt = 0; attempt < 10; ++attempt) {
-    const std::int64_t start = now_ns();
-    for (int read = 1; read < reads; ++read) now_ns();
-    least = std::min(least, ns_since(start) / reads);
-  }
-  return least;
 }
 
 }  // namespace
@@ -95,7 +83,7 @@ Environment describe_environment(const std::vector<std::string>& arguments, cons
   environment.kernel_settings = read_kernel_settings(machine.given_cpus);
   std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >>
       environment.clock_source;
-  environment.timer_cost_ns = timer_cost_ns();
+  environment.timer_cost_ns = time_to_read(now_ns);
   environment.cpu_quota = cpu_quota();
   return environment;
 }

@@ -114,8 +114,7 @@ class Variants {
     for (const CaseResult* result : others_.ranked) {
       if (variant_of(*result).value().name != name) continue;
       const auto claims = static_cast<int>(others_.ranked.size());
-      return {result,
-              paired_ratio(*others_.baseline->log, *result->log, claims).value_or(Estimate{1, {}})};
+      return {result, paired_ratio(*others_.baseline, *result, claims).value_or(Estimate{1, {}})};
     }
     return {nullptr, {1, {}}};
   }
@@ -142,8 +141,6 @@ std::vector<Gain> gains_of_one_variant(const std::map<int, Variants>& by_ranks) 
 }
 
 std::string advise(Findings& findings, const Results& results, const Library& library) {
-  if (is_stalled(results))
-    return "No advice: the ranks were stalled, so the times show the machine's load.";
   std::map<int, Variants> by_ranks;
   for (const Group& group : telling_groups(results)) {
     const int ranks = group.baseline->team_set->team_size();
@@ -152,6 +149,8 @@ std::string advise(Findings& findings, const Results& results, const Library& li
       return "No advice: it takes at least 6 rounds to tell a gain from noise.";
     by_ranks.try_emplace(ranks, group, library, results.environment.nodes);
   }
+  if (by_ranks.empty() && std::ranges::any_of(groups_of(results), &Group::is_stalled))
+    return "No advice: the ranks were stalled, so the times show the machine's load.";
   if (by_ranks.empty())
     return "No advice: it takes timed runs of two ranks or more, each on its own CPU.";
   for (const auto& [ranks, variants] : by_ranks) findings.wins[ranks] = variants.best();

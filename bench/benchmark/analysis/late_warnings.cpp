@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "runtime/timing/late_arrival.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal {
@@ -30,30 +31,30 @@ std::string blame_own_threads(const Environment& environment) {
       fmt::join(settings, " and "));
 }
 
+/// Each CPU is judged by itself. Of hundreds, some CPU is taken away in nearly every sample.
 void warn_of_preemption(Warnings& warnings, const Results& results) {
-  Warning warning{"preempted", {}};
-  std::size_t samples = 0;
-  std::size_t preempted = 0;
-  double lost_ns = 0;
-  double own_threads_ns = 0;
-  for (const CaseResult& result : results.cases) {
-    if (result.team_set->oversubscribed) continue;
-    const auto count = std::ranges::count_if(result.log->samples, &Sample::preempted);
-    samples += result.log->samples.size();
-    preempted += static_cast<std::size_t>(count);
-    for (const Sample& sample : result.log->samples) {
-      lost_ns += sample.preempted_ns;
-      own_threads_ns += sample.other_threads_ns;
-    }
-    if (count > 0) warning.cases.push_back(result.planned->name);
+  CpuSet busy;
+  CpuLoad sum;
+  for (const auto& [cpu, load] : results.log->load_by_cpu) {
+    if (load.preempted_samples < 3 || load.preempted_ns <= load.wall_ns / 10) continue;
+    busy.push_back(cpu);
+    sum.wall_ns += load.wall_ns;
+    sum.preempted_ns += load.preempted_ns;
+    sum.other_threads_ns += load.other_threads_ns;
   }
-  if (preempted < 3 || preempted * 10 < samples) return;
-  warning.message = fmt::format(
-      "in {} of {} samples a rank lost over a tenth of its time. {}", preempted, samples,
-      own_threads_ns > lost_ns / 3
-          ? blame_own_threads(results.environment)
-          : "Something else is running on these CPUs; stop it, or pick others with --cpus");
-  warnings.push_back(std::move(warning));
+  const auto has_busy_cpu = [&](const TeamSet& team_set) {
+    return !team_set.oversubscribed && !intersection(union_of({team_set.cpus}), busy).empty();
+  };
+  warn_of_team_sets(warnings, results.log->plan, "preempted", has_busy_cpu, [&](const TeamSet&) {
+    return fmt::format(
+        "{} {} lost {:.0f}% of the time. The figures leave that out, but not the caches and "
+        "memory that it took. {}",
+        busy.size() == 1 ? "the rank on CPU" : "the ranks on CPUs", format_cpus(busy),
+        100 * sum.preempted_ns / sum.wall_ns,
+        sum.other_threads_ns > sum.preempted_ns / 3
+            ? blame_own_threads(results.environment)
+            : "Something else is running there; stop it, or pick other CPUs with --cpus");
+  });
 }
 
 std::string describe_level(const Group& group, std::size_t level) {
@@ -86,31 +87,41 @@ void warn_of_speed_changes(Warnings& warnings, const Results& results) {
   if (!warning.cases.empty()) warnings.push_back(std::move(warning));
 }
 
-void warn_of_stalls(Warnings& warnings, const SampleLog& log) {
-  const auto share = [&](const TeamSet& team_set) {
-    return stalled_share(log.team_sets[&team_set - log.plan.team_sets.data()]);
+void warn_of_stalls(Warnings& warnings, const Results& results) {
+  Warning warning{"stalled", {}};
+  const auto describe = [&](const TeamSet& team_set, const NoiseLog& noise) {
+    if (!warning.message.empty()) return;
+    warning.message = fmt::format(
+        "with {} spinning, one or another stood still for {:.0f}% of the time, and too often for "
+        "anything to be timed in between. A virtual machine's CPUs may share real ones, or other "
+        "processes or interrupts take the time. Use dedicated cores, or fewer ranks",
+        counted(team_set.size(), "rank"), 100 * noise.share().value_or(0));
   };
-  const auto stalled = [&](const TeamSet& team_set) { return share(team_set).has_value(); };
-  warn_of_team_sets(warnings, log.plan, "stalled", stalled, [&](const TeamSet& team_set) {
-    return fmt::format(
-        "with {} spinning, a rank stood still for {:.0f}% of the time, though the kernel says that "
-        "it "
-        "ran. A virtual machine's CPUs may share real ones, or interrupts or signals take the "
-        "time. Use dedicated cores, or fewer ranks",
-        counted(team_set.size(), "rank"), 100 * share(team_set).value_or(0));
-  });
+  for (const Group& group : groups_of(results)) {
+    if (!group.is_stalled()) continue;
+    describe(*group.baseline->team_set, *group.baseline->noise);
+    for (const CaseResult* result : group.ranked) warning.cases.push_back(result->planned->name);
+  }
+  // A map has no cases, and needs no more than the shortest stretches.
+  const SampleLog& log = *results.log;
+  for (std::size_t index = 0; log.cases.empty() && index < log.team_sets.size(); ++index) {
+    if (log.team_sets[index].noise.chance_to_escape(least_hold_up_ns) < 0.5)
+      describe(log.plan.team_sets[index], log.team_sets[index].noise);
+  }
+  if (!warning.message.empty()) warnings.push_back(std::move(warning));
 }
 
 void warn_of_short_delays(Warnings& warnings, const Results& results) {
-  constexpr double well_above = 3;
   Warning warning{"short-delay", {}};
   double slowest_ns = 0;
   for (const CaseResult& result : results.cases) {
-    const Pattern& pattern = result.planned->pattern;
-    if (!result.time_ns || pattern.kind->delay_key.empty() || result.team_set->oversubscribed)
+    const std::optional<std::int64_t>& delay_ns = result.log->delay_ns;
+    if (!result.time_ns || !delay_ns || result.team_set->oversubscribed) continue;
+    // Rare pauses and noise do not keep the others from waiting when the late rank comes.
+    const double usual_ns = result.time_ns->median - result.pauses.ns;
+    if (!result.escapes_noise ||
+        static_cast<double>(*delay_ns) >= least_barriers_per_delay * usual_ns)
       continue;
-    const auto delay_ns = static_cast<double>(pattern.values.at(pattern.kind->delay_key));
-    if (delay_ns >= well_above * result.time_ns->median) continue;
     warning.cases.push_back(result.planned->name);
     slowest_ns = std::max(slowest_ns, result.time_ns->median);
   }
@@ -120,7 +131,7 @@ void warn_of_short_delays(Warnings& warnings, const Results& results) {
       "not yet be waiting when the last rank arrives. Raise the pattern's delay or spread to "
       "{:.0f}us or more",
       counted(std::ssize(warning.cases), "case"), warning.cases.front(),
-      std::ceil(well_above * slowest_ns / 1000));
+      std::ceil(delay_for(slowest_ns) / 1000));
   warnings.push_back(std::move(warning));
 }
 
@@ -128,19 +139,16 @@ void warn_of_clock_cost(Warnings& warnings, const Results& results) {
   const double cost_ns = results.environment.timer_cost_ns;
   Warning warning{"clock-cost", {}};
   for (const CaseResult& result : results.cases) {
-    if (!result.time_ns) continue;
-    // A batch shares one clock read among all its barriers.
-    const double between_reads_ns =
-        result.planned->pattern.kind->stamps_calls
-            ? result.time_ns->median
-            : std::max(result.time_ns->median,
-                       static_cast<double>(results.log->plan.sampling.min_time_ns));
-    if (cost_ns > between_reads_ns / 10) warning.cases.push_back(result.planned->name);
+    // A pattern that times single calls always has a read in its figure, as its table says.
+    if (!result.time_ns || result.planned->pattern.kind->stamps_calls) continue;
+    const double sample_ns = std::max(result.time_ns->median,
+                                      static_cast<double>(results.log->plan.sampling.min_time_ns));
+    if (cost_ns > sample_ns / 10) warning.cases.push_back(result.planned->name);
   }
   if (warning.cases.empty()) return;
   warning.message = fmt::format(
-      "reading the clock takes {:.0f} ns, which is over a tenth of the figure of {} and is "
-      "not subtracted. Under back-to-back or work, with the default --min-time, it is negligible",
+      "reading the clock takes {:.0f} ns, which is over a tenth of a sample of {} and is not "
+      "subtracted. Raise --min-time",
       cost_ns, counted(std::ssize(warning.cases), "case"));
   warnings.push_back(std::move(warning));
 }
@@ -156,7 +164,7 @@ Warnings warnings_after(const Results& results) {
                                   results.environment.throttled_periods)});
   }
   warn_of_preemption(warnings, results);
-  warn_of_stalls(warnings, *results.log);
+  warn_of_stalls(warnings, results);
   // Each of the three above would explain a core-to-core latency that changed.
   if (warnings.empty()) warn_of_speed_changes(warnings, results);
   warn_of_short_delays(warnings, results);

@@ -5,7 +5,7 @@ namespace {
 
 constexpr double misfit_ratio = 1.5;
 
-double median(const std::vector<double>& values) { return estimate_median(values).value().median; }
+double median(const std::vector<double>& values) { return median_of(values).value(); }
 
 Spread spread_of(const std::vector<double>& values) {
   return {std::ranges::min(values), median(values), std::ranges::max(values)};

@@ -6,78 +6,69 @@
 namespace barrier_bench::internal {
 namespace {
 
-using OfSample = std::function<std::optional<double>(const Sample&)>;
+template <class Figure>
+std::optional<double> median_over(const std::vector<Sample>& samples, Figure figure) {
+  std::vector<double> values(samples.size());
+  std::ranges::transform(samples, values.begin(), figure);
+  return median_of(std::move(values));
+}
 
-std::optional<Estimate> estimate(const std::vector<Sample>& samples, const OfSample& figure,
-                                 int claims = 1) {
-  std::vector<double> values;
-  for (const Sample& sample : samples) {
-    if (const auto value = figure(sample)) values.push_back(*value);
+/// Round by round, which cancels the drift that both share.
+std::vector<double> ratios_of(const std::vector<double>& over, const std::vector<double>& under) {
+  std::vector<double> ratios;
+  for (std::size_t round = 0; round < std::min(over.size(), under.size()); ++round) {
+    if (under[round] > 0) ratios.push_back(over[round] / under[round]);
   }
-  return estimate_median(std::move(values), claims);
+  return ratios;
 }
 
-std::optional<double> median_of(const std::optional<Estimate>& estimate) {
-  return estimate ? std::optional(estimate->median) : std::nullopt;
-}
-
-/// Pairs each sample with the baseline's of the same round, which cancels the drift they share.
-OfSample speedup_over(const std::vector<Sample>& baseline) {
-  return [&baseline](const Sample& sample) -> std::optional<double> {
-    if (sample.round >= std::ssize(baseline) || sample.ns <= 0) return std::nullopt;
-    return baseline[sample.round].ns / sample.ns;
-  };
-}
-
-std::vector<AtLevel> at_levels(const std::vector<Sample>& samples, const TeamSetLog& machine,
-                               const OfSample& speedup) {
-  const std::vector<double>& core_to_core_ns = machine.core_to_core_ns;
-  // Another process's load says nothing of the machine's speed.
-  const auto counts = [&](int round) {
-    return round < std::ssize(core_to_core_ns) && !machine.preempted_latency_rounds.contains(round);
-  };
-  std::vector<double> undisturbed_ns;
-  for (int round = 0; round < std::ssize(core_to_core_ns); ++round) {
-    if (counts(round)) undisturbed_ns.push_back(core_to_core_ns[round]);
+/// Own pauses are one figure for all rounds, so the rounds' scatter lacks that figure's doubt.
+std::optional<Estimate> with_own_pauses(std::optional<Estimate> quiet, const CaseResult& result) {
+  if (!quiet) return quiet;
+  quiet->median += result.pauses.ns;
+  if (quiet->interval) {
+    quiet->interval->low += result.pauses.ns - result.pauses.margin_ns;
+    quiet->interval->high += result.pauses.ns + result.pauses.margin_ns;
   }
-  const auto split = split_between_levels(undisturbed_ns);
-  if (!split) return {};
-  std::vector<AtLevel> levels;
-  for (const bool slow : {false, true}) {
-    std::vector<Sample> part;
-    std::ranges::copy_if(samples, std::back_inserter(part), [&](const Sample& sample) {
-      return counts(sample.round) && (core_to_core_ns[sample.round] > *split) == slow;
-    });
-    const auto time = estimate(part, &Sample::ns);
-    const auto level =
-        estimate(part, [&](const Sample& each) { return core_to_core_ns[each.round]; });
-    if (!time || !level) return {};
-    levels.push_back({level->median, static_cast<int>(part.size()), time->median,
-                      median_of(estimate(part, speedup))});
-  }
-  return levels;
+  return quiet;
 }
 
-CaseResult summarize_case(const SampleLog& all, std::size_t index) {
+/// Most samples must have an undisturbed stretch, and more than the eighth that sets their pace.
+bool escapes_noise(const CaseLog& log, const NoiseLog& noise) {
+  const double quiet_ns = median_over(log.samples, &Sample::quiet_ns).value_or(0);
+  const double episodes = median_over(log.samples, &Sample::episodes).value_or(0);
+  const double chance =
+      noise.chance_to_escape(quiet_ns, static_cast<double>(log.delay_ns.value_or(0)));
+  return chance > 0.2 && std::pow(1 - chance, episodes) < 0.2;
+}
+
+/// The figures that need no other case.
+CaseResult time_case(const SampleLog& all, std::size_t index, const Pauses& pauses) {
   const Case& planned = all.plan.cases[index];
   const CaseLog& log = all.cases[index];
   const TeamSetLog& machine = all.team_sets[planned.team_set];
-  CaseResult result{&planned, &all.plan.team_set_of(planned), &log};
-  result.core_to_core_ns = median_of(estimate_median(machine.core_to_core_ns));
+  CaseResult result{&planned, &all.plan.team_set_of(planned), &log, &machine.noise};
+  result.core_to_core_ns = median_of(machine.core_to_core_ns);
   if (log.same_as) result.same_as = &all.plan.cases[*log.same_as];
-  if (log.status != Status::ok || log.samples.empty()) return result;
+  if (log.samples.empty()) return result;
 
-  const OfSample speedup = speedup_over(all.cases[planned.baseline.value_or(index)].samples);
-  result.time_ns = estimate(log.samples, &Sample::ns);
-  result.speedup = estimate(log.samples, speedup);
-  result.over_core_to_core =
-      estimate(log.samples, [&](const Sample& sample) -> std::optional<double> {
-        const bool works = planned.pattern.values.contains("time_ns");
-        if (works || sample.round >= std::ssize(machine.core_to_core_ns)) return std::nullopt;
-        return sample.ns / machine.core_to_core_ns[sample.round];
-      });
-  result.cpu_share = median_of(estimate(log.samples, &Sample::cpu_share));
-  result.levels = at_levels(log.samples, machine, speedup);
+  result.pauses = pauses;
+  std::vector<double> quiet_ns;
+  for (const Sample& sample : log.samples) {
+    // Where ranks share CPUs, the waits for one are what is being timed.
+    const bool keeps_all = result.team_set->oversubscribed;
+    quiet_ns.push_back(keeps_all ? sample.with_noise_ns() : sample.quiet_ns);
+    result.samples_ns.push_back(quiet_ns.back() + result.pauses.ns);
+  }
+  if (log.status != Status::ok) return result;
+
+  result.time_ns = with_own_pauses(estimate_median(quiet_ns), result);
+  result.with_noise_ns = median_over(log.samples, &Sample::with_noise_ns);
+  result.escapes_noise = escapes_noise(log, machine.noise);
+  if (!planned.pattern.values.contains("time_ns"))
+    result.over_core_to_core =
+        estimate_median(ratios_of(result.samples_ns, machine.core_to_core_ns));
+  result.cpu_share = median_over(log.samples, &Sample::cpu_share);
   for (const Percentile& each : percentiles) {
     if (!log.durations.empty())
       result.percentiles_ns.push_back(log.durations.quantile(each.fraction));
@@ -87,10 +78,35 @@ CaseResult summarize_case(const SampleLog& all, std::size_t index) {
   const Seating& team = result.team_set->teams[slowest_team - log.tallies.begin()];
   for (const Figure& figure : planned.pattern.kind->figures) {
     auto& value = result.figures.emplace_back(estimate_median(figure.values(slowest_team->second)));
+    if (figure.style == Figure::Style::time_per_call) value = with_own_pauses(value, result);
     if (value && figure.style == Figure::Style::member)
       value->median = team.ranks[static_cast<std::size_t>(value->median)];
   }
   return result;
+}
+
+std::vector<AtLevel> at_levels(const CaseResult& result, const CaseResult& baseline,
+                               const std::vector<double>& core_to_core_ns) {
+  const auto split = split_between_levels(core_to_core_ns);
+  if (!split) return {};
+  std::vector<AtLevel> levels;
+  for (const bool slow : {false, true}) {
+    const auto at_level = [&](const std::vector<double>& by_round) {
+      std::vector<double> part;
+      for (std::size_t round = 0; round < std::min(by_round.size(), core_to_core_ns.size());
+           ++round) {
+        if ((core_to_core_ns[round] > *split) == slow) part.push_back(by_round[round]);
+      }
+      return part;
+    };
+    const std::vector<double> times_ns = at_level(result.samples_ns);
+    const auto time_ns = median_of(times_ns);
+    const auto level_ns = median_of(at_level(core_to_core_ns));
+    if (!time_ns || !level_ns) return {};
+    levels.push_back({*level_ns, static_cast<int>(times_ns.size()), *time_ns,
+                      median_of(ratios_of(at_level(baseline.samples_ns), times_ns))});
+  }
+  return levels;
 }
 
 }  // namespace
@@ -106,33 +122,34 @@ std::string CaseResult::short_name() const {
 
 Results summarize(const SampleLog& log, const Environment& environment) {
   Results results{&log, environment};
-  for (std::size_t index = 0; index < log.cases.size(); ++index) {
-    results.cases.push_back(summarize_case(log, index));
+  const std::vector<Pauses> pauses = pauses_in(log);
+  for (std::size_t index = 0; index < log.cases.size(); ++index)
+    results.cases.push_back(time_case(log, index, pauses[index]));
+  for (CaseResult& result : results.cases) {
+    if (!result.time_ns) continue;
+    const Case& planned = *result.planned;
+    const CaseResult& baseline = planned.baseline ? results.cases[*planned.baseline] : result;
+    result.speedup = paired_ratio(baseline, result);
+    result.levels = at_levels(result, baseline, log.team_sets[planned.team_set].core_to_core_ns);
   }
   return results;
 }
 
-std::optional<Estimate> paired_ratio(const CaseLog& one, const CaseLog& other, int claims) {
-  return estimate(other.samples, speedup_over(one.samples), claims);
-}
-
-std::optional<double> stalled_share(const TeamSetLog& log) {
-  // Any machine has a hiccup now and then.
-  constexpr std::size_t forgiven = 2;
-  std::vector<TeamSetLog::Probe> probes = log.probes;
-  std::ranges::sort(probes, std::greater(), &TeamSetLog::Probe::stalled_ns);
-  TeamSetLog::Probe sum{};
-  for (std::size_t index = forgiven; index < probes.size(); ++index) {
-    sum.elapsed_ns += probes[index].elapsed_ns;
-    sum.stalled_ns += probes[index].stalled_ns;
+std::optional<Estimate> paired_ratio(const CaseResult& one, const CaseResult& other, int claims) {
+  std::optional<Estimate> ratio =
+      estimate_median(ratios_of(one.samples_ns, other.samples_ns), claims);
+  if (!ratio || !ratio->interval || &one == &other) return ratio;
+  for (const CaseResult* side : {&one, &other}) {
+    if (!side->time_ns || side->pauses.margin_ns == 0) continue;
+    const double doubt = 1 + side->pauses.margin_ns / side->time_ns->median;
+    ratio->interval = {ratio->interval->low / doubt, ratio->interval->high * doubt};
   }
-  if (sum.stalled_ns <= sum.elapsed_ns / 10) return std::nullopt;
-  return sum.stalled_ns / sum.elapsed_ns;
+  return ratio;
 }
 
-bool is_stalled(const Results& results) {
-  return std::ranges::any_of(results.log->team_sets,
-                             [](auto& log) { return stalled_share(log).has_value(); });
+bool Group::is_stalled() const {
+  const CaseResult& fastest = *ranked.front();
+  return !fastest.escapes_noise && fastest.noise->share() > 0.5;
 }
 
 std::vector<Group> groups_of(const Results& results) {
@@ -157,11 +174,10 @@ std::vector<Group> groups_of(const Results& results) {
 }
 
 std::vector<Group> telling_groups(const Results& results) {
-  if (is_stalled(results)) return {};
   std::vector<Group> groups = groups_of(results);
   std::erase_if(groups, [&](const Group& group) {
     const TeamSet& team_set = *group.baseline->team_set;
-    return team_set.oversubscribed || !group.ranked.front()->time_ns ||
+    return team_set.oversubscribed || group.is_stalled() || !group.ranked.front()->time_ns ||
            (team_set.team_size() == 1 && !results.log->plan.asks_for_one_rank);
   });
   return groups;

@@ -4,6 +4,7 @@
 #include "benchmark/analysis/environment.hpp"
 #include "benchmark/analysis/findings.hpp"
 #include "benchmark/analysis/node_map.hpp"
+#include "benchmark/analysis/pauses.hpp"
 #include "benchmark/measure/sample_log.hpp"
 
 namespace barrier_bench::internal {
@@ -41,7 +42,15 @@ struct CaseResult {
   const Case* planned;
   const TeamSet* team_set;
   const CaseLog* log;
+  const NoiseLog* noise;
+  /// By round: the quiet time of a barrier, and its own pauses.
+  std::vector<double> samples_ns{};
+  Pauses pauses{};
   std::optional<Estimate> time_ns{};
+  /// The median of the samples as the clock saw them.
+  std::optional<double> with_noise_ns{};
+  /// False if its episodes are too long to pass between hold-ups, so that its time has noise in it.
+  bool escapes_noise = true;
   std::optional<Estimate> speedup{};
   /// Its time over the core-to-core latency, unless the pattern adds work to it.
   std::optional<Estimate> over_core_to_core{};
@@ -76,23 +85,23 @@ struct Results {
 Results summarize(const SampleLog& log, const Environment& environment);
 
 /// The one's time over the other's, round by round. For `claims`, see estimate_median().
-std::optional<Estimate> paired_ratio(const CaseLog& one, const CaseLog& other, int claims = 1);
-
-/// The share of its time that a team set's worst rank was stalled, if that is too much to trust.
-std::optional<double> stalled_share(const TeamSetLog& log);
-bool is_stalled(const Results& results);
+std::optional<Estimate> paired_ratio(const CaseResult& one, const CaseResult& other,
+                                     int claims = 1);
 
 /// Cases with the same teams, ranks, placement and pattern.
 struct Group {
   const CaseResult* baseline;
   /// Fastest first, then those without a time. The very same barrier follows its first case.
   std::vector<const CaseResult*> ranked;
+
+  /// Whether most of even the fastest case's time may be noise, so that the ranking is in doubt.
+  [[nodiscard]] bool is_stalled() const;
 };
 
 std::vector<Group> groups_of(const Results& results);
 
-/// Those that a conclusion may speak of: timed, not oversubscribed, and of several ranks unless one
-/// was asked for. A run that was stalled has none.
+/// Those that a conclusion may speak of: timed, neither oversubscribed nor stalled, and of several
+/// ranks unless one was asked for.
 std::vector<Group> telling_groups(const Results& results);
 /// The first with the most ranks.
 const Group& largest_of(const std::vector<Group>& groups);

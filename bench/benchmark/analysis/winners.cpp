@@ -18,7 +18,7 @@ std::vector<const CaseResult*> winners_of(const Group& group) {
 
   const CaseResult* leader = rivals.front();
   const auto lag = [&](const CaseResult* rival, int claims = 1) {
-    return paired_ratio(*rival->log, *leader->log, claims).value_or(Estimate{1, {}});
+    return paired_ratio(*rival, *leader, claims).value_or(Estimate{1, {}});
   };
   for (const CaseResult* rival : rivals) {
     if (lag(rival).median < 1) leader = rival;

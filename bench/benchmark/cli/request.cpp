@@ -107,6 +107,9 @@ const std::vector<Option>& all_options() {
        to.axes.baseline = parse_baseline(text, all);
        to.axes.split_baseline = parse_baseline("mpi-ibarrier", all); },
      "mpi-barrier/mpi"},
+    {planning, "--dry-run", flag, "",
+     "Only show the plan, and about how long it takes\nNeeds no launcher; takes --topology and --json",
+     [](Request& to, auto&) { to.dry_run = true; }},
     {predicting, "--latencies", value, "FILE", "The .csv or .json of `map`, to predict times from",
      [](Request& to, auto& text) { to.latencies = load_latencies(text); }},
     {mapping, "--budget", value, "TIME", "After this long, the other pairs are estimated [30s]",
@@ -122,7 +125,7 @@ const std::vector<Option>& all_options() {
      "Search for the K fastest; needs --latencies and one -t",
      [](Request& to, auto& text) {
        to.best = static_cast<std::size_t>(read_count("--best", text, 1, 100)); }},
-    {explaining, "--json", flag, "", "Print JSON",
+    {scripting, "--json", flag, "", "Print JSON",
      [](Request& to, auto&) { to.json = true; }},
     {advising, "--settings", value, "DIR", "Write the fastest settings to DIR/settings.sh",
      [](Request& to, auto& text) { to.settings_folder = text; }},

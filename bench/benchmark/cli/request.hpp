@@ -23,6 +23,7 @@ struct Request {
   std::string label;
   std::optional<std::string> settings_folder;
   bool checks_dev_shm = true;
+  bool dry_run = false;
   bool quiet = false;
   bool json = false;
   bool messages = false;
@@ -42,6 +43,8 @@ enum class OptionGroup {
   checking,
   imagining,
   explaining,
+  planning,
+  scripting,
   mapping,
   converting,
   advising

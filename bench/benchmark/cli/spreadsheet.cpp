@@ -86,24 +86,28 @@ std::size_t labels_in(std::span<const std::string_view> cells) {
   return !cells.empty() && count_cpus(cells.subspan(1)) ? cells.size() - 1 : 0;
 }
 
-/// "1,050" may be a thousand and fifty or about one, and only other cells can tell.
+/// "1,050" may be a thousand and fifty or about one, and only other cells can tell. A mark is taken
+/// for decimals if other cells have as many, and none shows that the other mark is.
 class DecimalMarks {
  public:
-  explicit DecimalMarks(char separator) : proved_(separator == ',' ? "." : "") {}
-
   void note(std::string_view text, const Sheet::Row& row) {
     const std::size_t at = std::min(text.find('.'), text.find(','));
-    if (at == text.npos || proved_.find(text[at]) != proved_.npos) return;
-    if (at != 1 || text.size() != 5 || text.front() == '0') {
-      proved_ += text[at];
-    } else {
-      doubts_.try_emplace(text[at], Doubt{row.line, row.cells.size(), text});
-    }
+    if (at == text.npos) return;
+    Evidence& mark = by_mark_[text[at]];
+    const std::size_t decimals = text.size() - at - 1;
+    const bool may_group = decimals == 3 && at >= 1 && at <= 3 && text.front() != '0';
+    mark.is_decimal = mark.is_decimal || !may_group;
+    // "45.125" is far likelier to be 45 ns than 45 us, while "1.050" would fit a slow pair.
+    mark.has_three_decimals = mark.has_three_decimals || (decimals >= 3 && (at > 1 || !may_group));
+    if (may_group && !mark.doubt) mark.doubt = {row.line, row.cells.size(), text};
   }
 
   void require_no_doubt(const Sheet& sheet) const {
-    for (const auto& [mark, doubt] : doubts_) {
-      if (proved_.find(mark) != proved_.npos) continue;
+    for (const auto& [mark, evidence] : by_mark_) {
+      const auto other = by_mark_.find(mark == '.' ? ',' : '.');
+      const bool other_is_decimal = other != by_mark_.end() && other->second.is_decimal;
+      if (!evidence.doubt || (evidence.has_three_decimals && !other_is_decimal)) continue;
+      const Doubt& doubt = *evidence.doubt;
       sheet.refuse({doubt.line}, doubt.column,
                    fmt::format("holds '{}', whose '{}' may mark thousands or decimals; save the "
                                "figures without separators for thousands",
@@ -118,8 +122,14 @@ class DecimalMarks {
     std::string_view text;
   };
 
-  std::string proved_;
-  std::map<char, Doubt> doubts_;
+  struct Evidence {
+    bool is_decimal = false;
+    bool has_three_decimals = false;
+    /// The first cell in which it may mark thousands.
+    std::optional<Doubt> doubt;
+  };
+
+  std::map<char, Evidence> by_mark_;
 };
 
 }  // namespace
@@ -164,7 +174,7 @@ Sheet read_sheet(std::string_view text) {
   }
   require_few_cpus(lines.size());
 
-  DecimalMarks marks(separator);
+  DecimalMarks marks;
   for (auto [number, line] : lines) {
     if (sheet.label_columns > 0) take_cell(line, separator);
     sheet.width = std::ranges::count(line, separator) + 1;

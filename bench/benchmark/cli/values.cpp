@@ -29,6 +29,7 @@ void read_patterns(const std::string& item, std::vector<Pattern>& patterns) {
       pattern.values[parameter.key()] = given == parsed.values.end()
                                             ? parameter.default_value
                                             : parameter.scale.read(parameter.name, given->second);
+      if (parameter.key() == kind.delay_key) pattern.has_given_delay = given != parsed.values.end();
     }
   }
 }

@@ -97,10 +97,11 @@ class Experiment {
 
   void save_progress() {
     if (!files_.wanted() || now_ns() < next_save_ns_) return;
-    // The file grows with the run, so it is rewritten only as often as takes a fifth of the time.
+    // The file grows with the run, so it is rewritten only as often as takes a twentieth of the
+    // time.
     const std::int64_t start = now_ns();
     try_to_save_partial(results(/*complete=*/false));
-    next_save_ns_ = start + 5 * (now_ns() - start);
+    next_save_ns_ = start + 20 * (now_ns() - start);
   }
 
   void show(const std::string& progress) {
@@ -126,7 +127,6 @@ class Experiment {
 
 int run_experiment(Request& request, const Launch& launch, const CommandHooks& hooks) {
   const Library& library = launch.library;
-  if (request.axes.algorithms.empty()) request.axes.algorithms = launch.catalogue.parse("all");
   request.sampling.seed = from_first_rank(MPI_COMM_WORLD, request.sampling.seed);
   std::optional<ResultFiles> files;
   std::optional<PvarReader> pvars;
@@ -137,7 +137,7 @@ int run_experiment(Request& request, const Launch& launch, const CommandHooks& h
   const Communicators world(MPI_COMM_WORLD);
   const Machine machine =
       survey(world, launch.home, request.axes.placements, request.cpu_filter, request.topology);
-  const Plan plan = make_plan(request.axes, request.sampling, machine);
+  const Plan plan = make_plan(request.axes.or_all_of(launch.catalogue), request.sampling, machine);
   together(MPI_COMM_WORLD, [&] {
     if (files) hooks.admit(plan);
   });

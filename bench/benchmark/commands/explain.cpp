@@ -168,7 +168,8 @@ using enum OptionGroup;
 const Register<Command> explain_command({
     .syntax = {"explain",
                "Prove, draw and predict barriers; needs no mpiexec",
-               {selection, counting, placing, waiting, predicting, imagining, explaining},
+               {selection, counting, placing, waiting, predicting, imagining, explaining,
+                scripting},
                {"--algorithm", "--transport", "--ranks", "--topology", "--latencies", "--best",
                 "--json"},
                {"barrier-bench explain -a tree --ranks 12 --topology \"pack:2 core:6 pu:1\"",

@@ -1,5 +1,8 @@
 // The main job: check the barriers, time them, rank them.
+#include "benchmark/commands/dry_run.hpp"
 #include "benchmark/commands/experiment.hpp"
+#include "benchmark/launch/survey.hpp"
+#include "benchmark/launch/terminal.hpp"
 #include "benchmark/measure/rounds.hpp"
 #include "benchmark/report/answer.hpp"
 #include "benchmark/report/table.hpp"
@@ -32,7 +35,24 @@ void predict_cases(SampleLog& log, const LatencyMap& map, const Library& library
   }
 }
 
+int plan_without_ranks(const Request& request, const Catalogue& catalogue) {
+  print_result(describe_run(request, catalogue, imagine_machine(request)));
+  return 0;
+}
+
+int plan_for_these_ranks(const Request& request, const Launch& launch) {
+  const Communicators world(MPI_COMM_WORLD);
+  const Machine machine =
+      survey(world, launch.home, request.axes.placements, request.cpu_filter, std::nullopt);
+  const std::string plan = describe_run(request, launch.catalogue, machine);
+  if (world.rank() == 0) print_result(plan);
+  return 0;
+}
+
 int run(Request& request, const Launch& launch) {
+  if (request.dry_run) return plan_for_these_ranks(request, launch);
+  if (request.topology) throw Error("a run times this machine; --topology is for its --dry-run");
+  if (request.json) throw Error("--json is for --dry-run; a run's JSON goes to -o FILE.json");
   const auto report = [](const Results& results) {
     return heading(results) + ranking(results) + answer(results);
   };
@@ -55,11 +75,12 @@ const Register<Command> run_command({
     .syntax = {"",
                "Time barrier algorithms inside one node, against MPI_Barrier",
                {selection, counting, placing, teaming, waiting, launching, timing, comparing,
-                predicting},
-               {"--algorithm", "--transport", "--ranks", "--pattern", "--out"},
+                predicting, planning, imagining, scripting},
+               {"--algorithm", "--transport", "--ranks", "--pattern", "--out", "--dry-run"},
                {"mpiexec -n 8 barrier-bench",
                 "mpiexec -n 8 barrier-bench -a tuned,tree --ranks pow2 -o run.json"}},
     .on_all_ranks = run,
+    .without_mpi = plan_without_ranks,
 });
 
 }  // namespace

@@ -60,14 +60,12 @@ std::vector<Heat> heats_missing_from(const TuningFile& file, const Plan& plan) {
 
 /// Nothing unless all four cases have passed their checks and rounds.
 std::optional<TuningEntry> entry_of(const Heat& heat, const SampleLog& log) {
+  const Results results = summarize(log, {});
   std::vector<double> ns;
   for (const std::size_t index : heat.cases) {
-    const CaseLog& each = log.cases[index];
-    if (each.status != Status::ok || std::ssize(each.samples) < log.plan.rounds)
-      return std::nullopt;
-    std::vector<double> samples(each.samples.size());
-    std::ranges::transform(each.samples, samples.begin(), &Sample::ns);
-    ns.push_back(estimate_median(samples).value_or(Estimate{}).median);
+    const CaseResult& each = results.cases[index];
+    if (!each.time_ns || std::ssize(each.samples_ns) < log.plan.rounds) return std::nullopt;
+    ns.push_back(each.time_ns->median);
   }
   const TeamSet& team_set = log.plan.team_set_of(log.plan.cases[heat.cases.front()]);
   return TuningEntry{heat.key,
@@ -126,7 +124,7 @@ std::string winners(const TuningFile& file, std::size_t earlier, const Results& 
 void set_axes(Request& request, const Catalogue& catalogue) {
   Axes& axes = request.axes;
   axes.algorithms = catalogue.parse("tuned:effort=thorough");
-  axes.patterns = parse_patterns("back-to-back,late:delay=20us");
+  axes.patterns = parse_patterns("back-to-back,late");
   request.sampling.rounds = 10;
   if (axes.ranks.empty()) axes.ranks = {parse_rank_counts("pow2"), parse_rank_counts("all")};
   if (axes.placements == std::vector{Placement::automatic})

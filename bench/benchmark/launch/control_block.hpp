@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -17,6 +18,12 @@ class ControlBlock {
   /// Of any processor so far.
   static constexpr std::size_t longest_line = 256;
 
+  /// The notices of one kind that a late rank has been sent. See Mail.
+  struct Inbox {
+    std::atomic<int> count;
+    std::atomic<int> latest_sender;
+  };
+
   struct Entry {
     /// Rung by rank 0 with every order, to wake a rank that sat a case out.
     alignas(longest_line) Word doorbell;
@@ -24,6 +31,7 @@ class ControlBlock {
     std::atomic<std::int64_t> inside;
     /// Held for as long as the rank lives. See DeathWatch.
     pthread_mutex_t lifeline;
+    alignas(longest_line) std::array<Inbox, 2> inboxes;
     /// Plain data for the checks, which only the barrier under test orders.
     alignas(longest_line) volatile std::uint64_t even_note;
     volatile std::uint64_t odd_note;

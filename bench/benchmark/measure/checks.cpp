@@ -23,8 +23,9 @@ bool check_in_portions(const MeasureContext& context, Order order,
     if (context.director.should_stop()) return false;
     order.count = std::min(order.count, goal - done);
     const std::int64_t portion_start = context.clock();
-    for (const Reply& reply : context.director.give(order)) {
-      if (log.choice.chosen.empty()) log.choice = reply.choice;
+    const std::vector<Reply> replies = context.give(order);
+    if (replies.empty()) return false;
+    for (const Reply& reply : replies) {
       if (reply.fault.empty()) continue;
       if (plan.cases[order.subject].spec.algorithm->guaranteed) {
         log.rule_out(Status::wrong, reply.fault);
@@ -48,15 +49,20 @@ bool check_in_portions(const MeasureContext& context, Order order,
 
 void check_cases(const MeasureContext& context, const CheckBudget& budget) {
   const Plan& plan = context.log.plan;
+  std::map<Case::Checked, const CaseLog*> checked;
   for (std::size_t index = 0; index < plan.cases.size() && !context.director.should_stop();
        ++index) {
-    if (!context.takes(index)) continue;
+    const Case& planned = plan.cases[index];
     CaseLog& log = context.log.cases[index];
-    // A few turns each where ranks are few, since a fault may spare the first episodes.
+    if (!context.takes(index) || !log.runnable) continue;
+    const auto [first, is_first] = checked.try_emplace(planned.checked_as(), &log);
+    if (!is_first) {
+      log.take_verdict_of(*first->second);
+      continue;
+    }
     CheckBudget::Part late = budget.late;
-    late.most_episodes = std::max(plan.team_set_of(plan.cases[index]).team_size(), 6);
+    late.most_episodes = late_turns(plan.team_set_of(planned));
     log.runnable =
-        log.runnable &&
         check_in_portions(context, {.kind = Order::Kind::check_late, .subject = index}, late) &&
         check_in_portions(context, {.kind = Order::Kind::check_random, .subject = index},
                           budget.random);

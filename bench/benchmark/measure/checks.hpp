@@ -20,6 +20,13 @@ struct CheckBudget {
   Part random;
 };
 
+/// How long a late rank listens for one that has left too early.
+inline constexpr double listening_ns = 300'000;
+
+/// Each rank is late once, or several times where ranks are few: a fault may spare the first
+/// episodes.
+inline int late_turns(const TeamSet& team_set) { return std::max(team_set.team_size(), 6); }
+
 inline constexpr CheckBudget before_timing{.late = {500e6, 16}, .random = {10e6, 48, 20'000}};
 
 /// For `verify`: every rank is late once, and `episodes` follow, or half a second's worth.

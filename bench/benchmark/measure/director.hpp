@@ -19,7 +19,7 @@ struct Order {
     count_pvars,
     /// From here on, `subject` is an index into the plan's team sets.
     core_to_core,
-    find_stalls,
+    probe_noise,
     /// Between the ranks `first` and `second`, the lower first.
     map_pair,
   };
@@ -32,6 +32,11 @@ struct Order {
   std::int64_t count = 0;
   std::int32_t first = 0;
   std::int32_t second = 0;
+  /// Of a sample: the episodes between two reads of the clock, the barriers that come before its
+  /// pattern begins, and the delay of a late rank.
+  std::int64_t per_stretch = 1;
+  std::int64_t start_age = 0;
+  std::int64_t delay_ns = 0;
   /// Set by the director.
   std::uint32_t serial = 0;
 
@@ -48,6 +53,8 @@ struct Reply {
   RankTimes times{};
   /// What a check found wrong.
   std::string fault{};
+  /// Why the case's barrier could not be built, so that nothing was done.
+  std::string obstacle{};
   std::vector<double> pvar_values{};
   /// Only in rank 0's: which barrier has served most so far, if the algorithm picks one.
   Choice choice{};
@@ -74,12 +81,9 @@ struct MeasureContext {
   /// The cases to work on, by their index.
   std::function<bool(std::size_t)> takes = [](std::size_t) { return true; };
 
-  [[nodiscard]] bool takes_team_set(std::size_t team_set) const {
-    for (std::size_t index = 0; index < log.cases.size(); ++index) {
-      if (log.plan.cases[index].team_set == team_set && takes(index)) return true;
-    }
-    return log.cases.empty();
-  }
+  /// Gives it through the director. A case that cannot start is ruled out, and has no replies.
+  [[nodiscard]] std::vector<Reply> give(const Order& order) const;
+  [[nodiscard]] bool takes_team_set(std::size_t team_set) const;
 };
 
 }  // namespace barrier_bench::internal

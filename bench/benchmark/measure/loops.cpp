@@ -8,16 +8,20 @@ namespace {
 Reduced from_last_arrival(const std::vector<RankTimes>& ranks, std::int64_t episodes,
                           Tally& tally) {
   std::vector<std::int64_t> durations;
-  std::int64_t total = 0;
-  std::int64_t spread = 0;
+  std::vector<double> spreads;
+  Stretches each_alone;
   for (std::int64_t episode = 0; episode < episodes; ++episode) {
     const Passage passage = passage_of(ranks, episode);
-    total += durations.emplace_back(passage.last_exit - passage.last_entry);
-    spread += passage.last_exit - passage.first_exit;
+    durations.push_back(passage.last_exit - passage.last_entry);
+    each_alone.add(static_cast<double>(durations.back()));
+    spreads.push_back(static_cast<double>(passage.last_exit - passage.first_exit));
   }
-  const auto count = static_cast<double>(episodes);
-  tally.by_sample.push_back(static_cast<double>(spread) / count);
-  return {static_cast<double>(total) / count, std::move(durations)};
+  const std::vector<bool> held_up = each_alone.held_up();
+  double spread_ns = 0;
+  for (std::int64_t episode = 0; episode < episodes; ++episode)
+    spread_ns += held_up[episode] ? 0 : spreads[episode];
+  tally.by_sample.push_back(spread_ns / static_cast<double>(std::ranges::count(held_up, false)));
+  return {each_alone.total(), std::move(durations)};
 }
 
 }  // namespace
@@ -47,7 +51,7 @@ RankTimes time_each_call(Barrier& barrier, const Batch& batch,
   RankTimes times{.readings = std::vector<std::int64_t>(2 * batch.episodes)};
   const Clock clock = batch.clock;
   std::size_t episode = 0;
-  times.elapsed_ns = time_batch(clock, batch.episodes, [&] {
+  times.loop = time_batch(batch, [&] {
     if (delays[episode] > 0) delay(clock, delays[episode], batch.team.oversubscribed);
     const std::int64_t entry = clock();
     barrier.wait();

@@ -3,17 +3,23 @@
 
 #include <functional>
 
-#include "benchmark/plan/pattern.hpp"
+#include "benchmark/plan/pacing.hpp"
 
 namespace barrier_bench::internal {
 
-/// The warm-up also brings the ranks into step, so that all start their clocks together.
+/// Warms up, and then adds `count` runs of `body` to `stretches`.
 template <class Body>
-double time_batch(Clock clock, std::int64_t count, Body body) {
-  for (std::int64_t left = count / 8 + 1; left > 0; --left) body();
-  const std::int64_t start = clock();
-  for (std::int64_t left = count; left > 0; --left) body();
-  return ns_since(start, clock);
+void time_into(Stretches& stretches, Clock clock, std::int64_t count, std::int64_t per_stretch,
+               Body body) {
+  for (std::int64_t left = warm_up_for(count); left > 0; --left) body();
+  stretches.time(clock, count, per_stretch, body);
+}
+
+template <class Body>
+LoopTime time_batch(const Batch& batch, Body body) {
+  Stretches stretches;
+  time_into(stretches, batch.clock, batch.episodes, batch.per_stretch, body);
+  return stretches.total();
 }
 
 /// Passes the time without leaving the CPU, unless another rank needs it.

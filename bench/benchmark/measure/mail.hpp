@@ -1,10 +1,10 @@
-// The few words that the members of a team pass while they check a barrier.
+// The few words that the members of a team pass to a late one while they check a barrier.
 #pragma once
 
-#include <atomic>
 #include <optional>
 
-#include "runtime/machine/mpi.hpp"
+#include "benchmark/launch/control_block.hpp"
+#include "runtime/machine/seating.hpp"
 
 namespace barrier_bench::internal {
 
@@ -15,17 +15,60 @@ class Mail {
 
   virtual ~Mail() = default;
   virtual void post(int receiver, Notice notice) = 0;
-  virtual void await(int sender, Notice notice) = 0;
+  /// Returns once all other members have posted it to this one.
+  virtual void await_all(Notice notice) = 0;
   /// A sender whose notice has come, and is yet to be awaited.
   virtual std::optional<int> peek(Notice notice) = 0;
 };
 
-class MailOfRanks final : public Mail {
+/// Within a node, for ranks and for threads. Messages would have each rank connect to all others.
+class MailInMemory final : public Mail {
  public:
-  explicit MailOfRanks(MPI_Comm members) : members_(members) {}
+  /// A member that waits calls `progress`, since the others' barrier may need that of it.
+  MailInMemory(ControlBlock control_block, const Seating& team, int member,
+               std::function<void()> progress)
+      : control_block_(control_block),
+        team_(team),
+        member_(member),
+        progress_(std::move(progress)) {}
+
+  void post(int receiver, Notice notice) override {
+    ControlBlock::Inbox& inbox = inbox_of(receiver, notice);
+    inbox.latest_sender = member_;
+    ++inbox.count;
+  }
+  void await_all(Notice notice) override {
+    ControlBlock::Inbox& inbox = inbox_of(member_, notice);
+    for (; inbox.count < team_.size() - 1; std::this_thread::yield()) progress_();
+    inbox.count -= team_.size() - 1;
+  }
+  std::optional<int> peek(Notice notice) override {
+    progress_();
+    const ControlBlock::Inbox& inbox = inbox_of(member_, notice);
+    return inbox.count > 0 ? std::optional<int>(inbox.latest_sender) : std::nullopt;
+  }
+
+ private:
+  [[nodiscard]] ControlBlock::Inbox& inbox_of(int member, Notice notice) const {
+    return control_block_[team_.ranks[member]].inboxes.at(notice - entering);
+  }
+
+  ControlBlock control_block_;
+  const Seating& team_;
+  int member_;
+  std::function<void()> progress_;
+};
+
+class MailAcrossNodes final : public Mail {
+ public:
+  explicit MailAcrossNodes(MPI_Comm members) : members_(members) {}
 
   void post(int receiver, Notice notice) override { send(members_, receiver, notice); }
-  void await(int sender, Notice notice) override { receive(members_, sender, notice); }
+  void await_all(Notice notice) override {
+    for (int sender = 0; sender < size_of(members_); ++sender) {
+      if (sender != rank_in(members_)) receive(members_, sender, notice);
+    }
+  }
   std::optional<int> peek(Notice notice) override {
     const int sender = probe(members_, MPI_ANY_SOURCE, notice);
     return sender == MPI_PROC_NULL ? std::nullopt : std::optional(sender);
@@ -33,42 +76,6 @@ class MailOfRanks final : public Mail {
 
  private:
   MPI_Comm members_;
-};
-
-class MailOfThreads final : public Mail {
- public:
-  /// A team's counts of unread notices, by receiver, sender and kind.
-  class Boxes {
-   public:
-    explicit Boxes(int members) : members_(members), counts_(std::size_t{2} * members * members) {}
-
-    [[nodiscard]] int members() const { return members_; }
-    std::atomic<int>& at(int receiver, int sender, Notice notice) {
-      return counts_[(receiver * members_ + sender) * 2 + notice - entering];
-    }
-
-   private:
-    int members_;
-    std::vector<std::atomic<int>> counts_;
-  };
-
-  MailOfThreads(Boxes& boxes, int member) : boxes_(boxes), member_(member) {}
-
-  void post(int receiver, Notice notice) override { ++boxes_.at(receiver, member_, notice); }
-  void await(int sender, Notice notice) override {
-    while (boxes_.at(member_, sender, notice) == 0) std::this_thread::yield();
-    --boxes_.at(member_, sender, notice);
-  }
-  std::optional<int> peek(Notice notice) override {
-    for (int sender = 0; sender < boxes_.members(); ++sender) {
-      if (boxes_.at(member_, sender, notice) > 0) return sender;
-    }
-    return std::nullopt;
-  }
-
- private:
-  Boxes& boxes_;
-  int member_;
 };
 
 }  // namespace barrier_bench::internal

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "benchmark/measure/rounds.hpp"
+#include "benchmark/plan/pacing.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -35,15 +36,16 @@ std::vector<Pair> pairs_in_order(const TeamSet& team_set, std::uint32_t seed) {
 }
 
 void measure(const MeasureContext& context, const Pair& pair, int pass) {
-  const std::vector<Reply> replies = context.director.give({.kind = Order::Kind::map_pair,
-                                                            .round = pass,
-                                                            .count = round_trips,
-                                                            .first = pair.first,
-                                                            .second = pair.second});
+  const std::vector<Reply> replies = context.give({.kind = Order::Kind::map_pair,
+                                                   .round = pass,
+                                                   .count = round_trips,
+                                                   .first = pair.first,
+                                                   .second = pair.second,
+                                                   .per_stretch = round_trips / 2});
   const auto one_way_ns = [readings = replies.front().times.readings.begin()](int first,
                                                                               int count) {
     const std::vector<double> times_ns(readings + first, readings + first + count);
-    return estimate_median(times_ns).value().median / (2 * round_trips);
+    return median_of(times_ns).value() / (2 * round_trips);
   };
   PairLog& log = context.log.pairs[{pair.first, pair.second}];
   log.core_to_core_ns.push_back(
@@ -57,7 +59,7 @@ void map_pairs(const MeasureContext& context, double budget_ns) {
   const Plan& plan = context.log.plan;
   const std::int64_t start = context.clock();
   const auto spent_ns = [&] { return ns_since(start, context.clock); };
-  probe_for_stalls(context, fewest_probes);
+  probe_for_noise(context, fewest_probes);
   const std::vector<Pair> pairs = pairs_in_order(plan.team_sets.front(), plan.sampling.seed);
   // Small machines have time to measure each pair again, on other lines.
   for (int pass = 0; pass < most_passes && (pass == 0 || spent_ns() < budget_ns / 10); ++pass) {

@@ -8,25 +8,49 @@ namespace {
 constexpr int order_tag = 1;
 constexpr int reply_tag = 2;
 
-/// With it goes whether a signal has asked this rank to stop.
+/// The start of a reply. Its parts of varying length follow in the same message, since rank 0 takes
+/// in hundreds of replies to each order.
+struct ReplyHead {
+  LoopTime loop;
+  double wall_ns;
+  double preempted_ns;
+  double cpu_share;
+  double other_threads_ns;
+  /// Whether a signal has asked the sender to stop.
+  bool stops;
+  std::array<std::size_t, 4> part_bytes;
+};
+
 void send_reply(MPI_Comm world, const Reply& reply) {
-  const std::vector<double> figures{reply.times.elapsed_ns,       reply.times.preempted_ns,
-                                    reply.times.cpu_share,        reply.times.stalled_ns,
-                                    reply.times.other_threads_ns, stop_requested() ? 1.0 : 0.0};
-  for (const std::string& part : {to_bytes(figures), to_bytes(reply.times.readings), reply.fault,
-                                  to_bytes(reply.pvar_values)}) {
-    send(world, 0, reply_tag, part);
-  }
+  const RankTimes& times = reply.times;
+  const std::array parts{to_bytes(times.readings), reply.fault, reply.obstacle,
+                         to_bytes(reply.pvar_values)};
+  ReplyHead head{times.loop,
+                 times.wall_ns,
+                 times.preempted_ns,
+                 times.cpu_share,
+                 times.other_threads_ns,
+                 stop_requested(),
+                 {}};
+  std::ranges::transform(parts, head.part_bytes.begin(), &std::string::size);
+  std::string message = to_bytes(std::vector{head});
+  for (const std::string& part : parts) message += part;
+  send(world, 0, reply_tag, message);
 }
 
 Reply receive_reply(MPI_Comm world, int sender) {
-  const auto next = [&] { return receive(world, sender, reply_tag); };
-  const std::vector<double> figures = from_bytes<double>(next());
-  if (figures.back() != 0) request_stop();
-  return {{figures[0], from_bytes<std::int64_t>(next()), figures[1], figures[2], figures[3],
-           figures[4]},
-          next(),
-          from_bytes<double>(next())};
+  const std::string message = receive(world, sender, reply_tag);
+  auto take = [&, taken = std::size_t{0}](std::size_t bytes) mutable {
+    return message.substr(std::exchange(taken, taken + bytes), bytes);
+  };
+  const ReplyHead head = from_bytes<ReplyHead>(take(sizeof(ReplyHead))).front();
+  if (head.stops) request_stop();
+  const auto [readings, fault, obstacle, pvar_values] = head.part_bytes;
+  return {{head.loop, from_bytes<std::int64_t>(take(readings)), head.wall_ns, head.preempted_ns,
+           head.cpu_share, head.other_threads_ns},
+          take(fault),
+          take(obstacle),
+          from_bytes<double>(take(pvar_values))};
 }
 
 void sleep_until_ordered(const Communicators& world, Word& doorbell, std::uint32_t orders_taken) {

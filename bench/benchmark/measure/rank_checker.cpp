@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "benchmark/measure/checks.hpp"
 #include "benchmark/measure/loops.hpp"
 
 namespace barrier_bench::internal {
@@ -49,10 +50,10 @@ class RankChecker {
     for (std::int64_t episode = 0; episode < order_.count; ++episode) {
       const auto late = static_cast<int>((order_.first + episode) % batch_.team.size());
       if (batch_.member == late) {
-        hear_from_the_others(Mail::entering);
+        mail_.await_all(Mail::entering);
         listen_for_early_exits();
         pass(episode);
-        hear_from_the_others(Mail::left);
+        mail_.await_all(Mail::left);
       } else {
         pass(episode, [&] { mail_.post(late, Mail::entering); });
         mail_.post(late, Mail::left);
@@ -78,18 +79,11 @@ class RankChecker {
   }
 
  private:
-  void hear_from_the_others(Mail::Notice notice) const {
-    for (int member = 0; member < batch_.team.size(); ++member) {
-      if (member != batch_.member) mail_.await(member, notice);
-    }
-  }
-
   void listen_for_early_exits() {
     // A count too, since under load the time could pass before the others have had a CPU.
-    constexpr double patience_ns = 300'000;
     constexpr int fewest_looks = 3;
     const std::int64_t start = now_ns();
-    for (int look = 0; look < fewest_looks || ns_since(start) < patience_ns; ++look) {
+    for (int look = 0; look < fewest_looks || ns_since(start) < listening_ns; ++look) {
       std::this_thread::yield();
       const std::optional<int> early = mail_.peek(Mail::left);
       if (!early) continue;

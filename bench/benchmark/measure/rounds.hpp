@@ -8,9 +8,7 @@ namespace barrier_bench::internal {
 /// Checks the cases briefly, reads the performance variables, and times the cases that passed.
 void check_and_time(const MeasureContext& context);
 
-inline constexpr int fewest_probes = 10;
-
 /// Until each team set that is not oversubscribed has had `due` probes.
-void probe_for_stalls(const MeasureContext& context, int due, int round = 0);
+void probe_for_noise(const MeasureContext& context, int due, int round = 0);
 
 }  // namespace barrier_bench::internal

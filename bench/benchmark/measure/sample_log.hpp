@@ -1,6 +1,7 @@
 // What rank 0 has learnt so far. Each sample is held here, and nowhere else.
 #pragma once
 
+#include "benchmark/measure/noise_log.hpp"
 #include "benchmark/mpi_library/pvars.hpp"
 #include "benchmark/plan/plan.hpp"
 #include "support/statistics.hpp"
@@ -16,17 +17,18 @@ inline std::string_view to_string(Status status) {
 struct Sample {
   int round;
   /// How many samples of any case were taken before it.
-  std::size_t position;
+  std::size_t position = 0;
   std::int64_t episodes;
-  /// Of the slowest team.
-  double ns = 0;
-  bool preempted;
+  /// For one barrier of the slowest team: its time while nothing held it up, and the hold-ups.
+  double quiet_ns = 0;
+  double held_up_ns = 0;
+  /// The quiet time of a whole episode, with the delay of a late rank.
+  double episode_ns = 0;
+  bool preempted = false;
   /// The mean over the ranks.
   double cpu_share = 0;
-  /// Sums over the ranks. A kernel may book a thread's time late, so only sums of many samples
-  /// tell.
-  double preempted_ns = 0;
-  double other_threads_ns = 0;
+
+  [[nodiscard]] double with_noise_ns() const { return quiet_ns + held_up_ns; }
 };
 
 struct CaseLog {
@@ -44,6 +46,8 @@ struct CaseLog {
   /// The first case of its team set and pattern that runs the very same barrier.
   std::optional<std::size_t> same_as;
   std::optional<double> predicted_ns;
+  /// By how much ranks were late, if its pattern has them so and it got as far as being timed.
+  std::optional<std::int64_t> delay_ns;
   /// One for each round, in order.
   std::vector<Sample> samples;
   /// Of single episodes, under patterns that time those.
@@ -52,6 +56,12 @@ struct CaseLog {
   std::vector<std::pair<double, Tally>> tallies;
   std::vector<PvarReading> pvars;
 
+  Sample& add_sample(const Plan& plan, const Case& planned, std::int64_t episodes,
+                     std::vector<RankTimes> ranks);
+  void take_verdict_of(const CaseLog& other) {
+    std::tie(status, reason, runnable, checked_episodes) =
+        std::tie(other.status, other.reason, other.runnable, other.checked_episodes);
+  }
   void rule_out(Status verdict, std::string why) {
     std::tie(status, reason, runnable) = std::tuple(verdict, std::move(why), false);
   }
@@ -59,16 +69,18 @@ struct CaseLog {
 
 /// What the ranks of a team set have found out about the machine.
 struct TeamSetLog {
-  struct Probe {
-    double elapsed_ns;
-    double stalled_ns;
-  };
-
   /// By round.
   std::vector<double> core_to_core_ns;
-  std::set<int> preempted_latency_rounds;
-  /// Each of the rank that stalled longest.
-  std::vector<Probe> probes;
+  NoiseLog noise;
+};
+
+/// Sums over all samples of the rank on one CPU. A kernel may book a thread's time late, so only
+/// sums of many samples tell.
+struct CpuLoad {
+  double wall_ns = 0;
+  double preempted_ns = 0;
+  double other_threads_ns = 0;
+  int preempted_samples = 0;
 };
 
 /// One way, in each pass of `map`.
@@ -84,13 +96,14 @@ struct SampleLog {
   std::vector<TeamSetLog> team_sets = std::vector<TeamSetLog>(plan.team_sets.size());
   /// By two ranks, the lower first.
   std::map<std::pair<int, int>, PairLog> pairs{};
+  /// Without the samples in which ranks shared CPUs.
+  std::map<int, CpuLoad> load_by_cpu{};
   std::size_t sample_count = 0;
   int finished_rounds = 0;
 
   void add_sample(std::size_t index, std::int64_t episodes, std::vector<RankTimes> ranks);
   void add_core_to_core(std::size_t team_set, std::int64_t round_trips,
                         const std::vector<RankTimes>& ranks);
-  void add_probe(std::size_t team_set, const std::vector<RankTimes>& ranks);
 };
 
 }  // namespace barrier_bench::internal

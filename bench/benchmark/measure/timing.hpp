@@ -5,22 +5,20 @@
 
 namespace barrier_bench::internal {
 
-/// Runs the pattern's loop, and notes how much of the time this rank had its CPU.
+/// Passes `start_age` barriers and runs the pattern's loop. Notes how much of the time this rank
+/// had its CPU.
 RankTimes time_barrier(Barrier& barrier, const PatternKind& pattern, const Batch& batch,
-                       bool among_threads);
-
-/// The time of `count` iterations, taken in parts. Parts of over three times the median are left
-/// out: another process took the CPU there, which must not pass for a slower machine.
-double undisturbed_ns(std::int64_t count, const std::function<double(std::int64_t)>& time_part);
+                       std::int64_t start_age, bool among_threads);
 
 /// Two ranks, of which one `serves`, pass the cache line at `line` back and forth.
-RankTimes time_core_to_core(MPI_Comm world, int partner, bool serves, std::byte* line,
-                            std::int64_t round_trips);
+LoopTime time_core_to_core(MPI_Comm world, int partner, bool serves, std::byte* line,
+                           std::int64_t round_trips, std::int64_t per_stretch);
 
 /// The same with zero-byte messages. Returns the time of all `round_trips`, at their median pace.
 double time_messages(MPI_Comm world, int partner, bool serves, std::int64_t round_trips);
 
 /// Collective. All `ranks` spin at once, and look for gaps between their readings of the clock.
-RankTimes find_stalls(MPI_Comm ranks);
+/// Returns the readings that NoiseLog takes.
+RankTimes probe_noise(MPI_Comm ranks);
 
 }  // namespace barrier_bench::internal

@@ -17,8 +17,12 @@ std::size_t slot_bytes(const Seating& ranks) {
   return std::size_t{2} * default_padding(ranks.locality);
 }
 
-std::size_t offset_for(const Order& order, const TeamSet& team_set) {
-  return static_cast<std::size_t>(order.round % slots) * slot_bytes(team_set);
+std::size_t offset_for(int turn, const TeamSet& team_set) {
+  return static_cast<std::size_t>(turn % slots) * slot_bytes(team_set);
+}
+
+bool sleeps(const Plan& plan) {
+  return std::ranges::count(plan.cases, Wait::sleep, &Case::wait) > 0;
 }
 
 }  // namespace
@@ -42,6 +46,7 @@ Worker::Worker(const Communicators& world, const Machine& machine, SampleLog& lo
     connect(team_set, team_set.teams.size());
     connect(team_set, 1);
   }
+  skip_what_does_not_fit(log);
   together(world.all(), [&] { allocate_memory(); });
 }
 
@@ -107,6 +112,27 @@ void Worker::move_to(Placement placement) {
     machine_.topology.bind(machine_.placed.at(placement).my_cpus);
 }
 
+/// One barrier that asks for too much must not keep the others from their memory.
+void Worker::skip_what_does_not_fit(SampleLog& log) {
+  const double copies = static_cast<double>(machine_.placed.size()) * (sleeps(plan_) ? 2 : 1);
+  std::vector<double> bytes(plan_.cases.size());
+  for (const auto& [index, assembler] : assemblers_)
+    bytes[index] = copies * static_cast<double>(assembler->bytes());
+  combine(world_.node(), bytes, MPI_SUM);
+  const auto free = static_cast<double>(free_shared_memory());
+  for (double& needed : bytes) needed = needed > free ? needed : 0;
+  combine(world_.all(), bytes);
+  for (std::size_t index = 0; index < bytes.size(); ++index) {
+    if (bytes[index] == 0) continue;
+    assemblers_.erase(index);
+    log.cases[index].rule_out(
+        Status::skipped,
+        fmt::format(
+            "it needs {:.0f} bytes, more than /dev/shm has free (in a container: --shm-size)",
+            bytes[index]));
+  }
+}
+
 /// Each placement has memory of its own, because a page stays on the NUMA node that it came from.
 void Worker::allocate_memory() {
   MPI_Comm node = world_.node();
@@ -114,11 +140,10 @@ void Worker::allocate_memory() {
                           rank_in(node) == 0 ? ControlBlock::bytes(size_of(world_.all())) : 0);
   std::size_t bytes = 0;
   for (const auto& each : assemblers_) bytes = std::max(bytes, each.second->bytes());
-  const bool sleeps = std::ranges::count(plan_.cases, Wait::sleep, &Case::wait) > 0;
   for (const auto& each : machine_.placed) {
     move_to(each.first);
     barrier_memory_[each.first].emplace(node, bytes + slots * slot_bytes(each.second),
-                                        /*mirrored=*/sleeps);
+                                        /*mirrored=*/sleeps(plan_));
   }
 }
 
@@ -140,7 +165,7 @@ Barrier& Worker::barrier_for(const Order& order, const Communicators& team) {
   };
   barrier = assemblers_.at(order.subject)
                 ->build(team, barrier_memory_.at(team_set.placement), progress,
-                        offset_for(order, team_set));
+                        offset_for(order.round, team_set));
   return *barrier;
 }
 
@@ -150,20 +175,37 @@ std::vector<Reply> Worker::perform(const Order& order) {
   if (order.runs_on_threads(plan_)) return run_on_threads(order);
   if (order.runs_a_case()) return {run_case(order)};
   if (order.kind == Order::Kind::map_pair) return {map_pair(order)};
-  if (order.kind == Order::Kind::find_stalls)
-    return {Reply{find_stalls(communicators(team_set, 1).all())}};
-  return {Reply{core_to_core(order, team_set.farthest, team_set.farthest.front())}};
+  if (order.kind == Order::Kind::core_to_core) return {core_to_core(order)};
+  return {Reply{probe_noise(communicators(team_set, 1).all())}};
 }
 
-/// The line lies on the pages of the rank `home`.
-RankTimes Worker::core_to_core(const Order& order, const std::vector<int>& pair, int home) {
+/// Times the order's round trips on one cache line, which lies on the pages of the rank `home`.
+LoopTime Worker::pass_line(const Order& order, const std::vector<int>& pair, int home, int line) {
   const TeamSet& team_set = order.team_set_in(plan_);
   const bool serves = world_.rank() == pair.front();
   const Segment& memory = barrier_memory_.at(team_set.placement).value();
-  std::byte* const line =
-      memory.zone(team_set.seats[home].place_in_node) + offset_for(order, team_set);
-  return time_core_to_core(world_.all(), serves ? pair.back() : pair.front(), serves, line,
-                           order.count);
+  return time_core_to_core(
+      world_.all(), serves ? pair.back() : pair.front(), serves,
+      memory.zone(team_set.seats[home].place_in_node) + offset_for(line, team_set), order.count,
+      order.per_stretch);
+}
+
+/// On a mesh, some lines take half as long again as others. A sample takes in several, so that
+/// another address is not mistaken for a machine that has changed its speed.
+Reply Worker::core_to_core(const Order& order) {
+  constexpr int lines = 8;
+  const std::vector<int>& pair = order.team_set_in(plan_).farthest;
+  Order on_line = order;
+  on_line.count = order.count / lines + 1;
+  const double scale =
+      static_cast<double>(order.count) / static_cast<double>(lines * on_line.count);
+  Reply reply;
+  for (int line = 0; line < lines; ++line) {
+    const LoopTime time = pass_line(on_line, pair, pair.front(), order.round * lines + line);
+    reply.times.loop.quiet_ns += scale * time.quiet_ns;
+    reply.times.loop.held_up_ns += scale * time.held_up_ns;
+  }
+  return reply;
 }
 
 /// The readings are the times of `count` round trips: on each line at the first rank, on each at
@@ -173,9 +215,8 @@ Reply Worker::map_pair(const Order& order) {
   Reply reply;
   for (const int home : pair) {
     for (int line = 0; line < lines_per_home; ++line) {
-      Order on_line = order;
-      on_line.round = order.round * lines_per_home + line;
-      reply.times.readings.push_back(std::llround(core_to_core(on_line, pair, home).elapsed_ns));
+      const LoopTime time = pass_line(order, pair, home, order.round * lines_per_home + line);
+      reply.times.readings.push_back(std::llround(time.quiet_ns));
     }
   }
   const bool serves = world_.rank() == order.first;
@@ -189,44 +230,65 @@ Reply Worker::run_case(const Order& order) {
   const TeamSet& team_set = plan_.team_set_of(planned);
   const Communicators& team = communicators(team_set, team_set.teams.size());
   const ControlOverride variant = library_.switch_to(planned.spec);
-  Barrier& barrier = barrier_for(order, team);
-  synchronize(communicators(team_set, 1).all());
+  Barrier* built = nullptr;
+  const std::string failure = failure_of([&] { built = &barrier_for(order, team); });
+  // Agreeing on that also has all teams start together.
+  if (const auto obstacle = first_remark(communicators(team_set, 1).all(), failure)) {
+    // Freeing a barrier over MPI may take all its ranks, and some have none.
+    std::ignore = kept_barriers_[order.subject].release();
+    return {.obstacle = obstacle->text};
+  }
+  Barrier& barrier = *built;
 
   if (order.kind == Order::Kind::count_pvars) {
     const Inside inside(control_block()[world_.rank()], 0);
     return {.pvar_values = pvars_.observe([&] { barrier.wait(); }, order.count)};
   }
-  MailOfRanks mail(team.all());
-  Reply reply = check_or_time(order, barrier, world_.rank(), mail);
+  Reply reply = check_or_time(order, barrier, world_.rank());
   reply.choice = assemblers_.at(order.subject)->choice();
   return reply;
 }
 
 std::vector<Reply> Worker::run_on_threads(const Order& order) {
   const Seating& team = *order.team_set_in(plan_).team_of(world_.rank());
-  MailOfThreads::Boxes boxes(team.size());
   std::vector<Reply> replies(team.size());
   run_stand_ins(plan_.cases[order.subject], team, machine_, [&](int member, Barrier& barrier) {
-    MailOfThreads mail(boxes, member);
-    replies[member] = check_or_time(order, barrier, team.ranks[member], mail);
+    replies[member] = check_or_time(order, barrier, team.ranks[member]);
   });
   return replies;
 }
 
-Reply Worker::check_or_time(const Order& order, Barrier& barrier, int rank, Mail& mail) const {
+Reply Worker::check_or_time(const Order& order, Barrier& barrier, int rank) const {
   const Case& planned = plan_.cases[order.subject];
-  const Seating& team = *plan_.team_set_of(planned).team_of(rank);
-  const Batch batch{planned.pattern.values,    order.count,         order.round,  team,
-                    team.member(rank).value(), plan_.sampling.seed, steps_per_ns_};
+  const TeamSet& team_set = plan_.team_set_of(planned);
+  const Seating& team = *team_set.team_of(rank);
+  const Batch batch{planned.pattern.values,
+                    order.count,
+                    order.round,
+                    team,
+                    team.member(rank).value(),
+                    plan_.sampling.seed,
+                    steps_per_ns_,
+                    order.per_stretch,
+                    order.delay_ns};
   if (order.kind == Order::Kind::time) {
     const Inside inside(control_block()[rank], 0);
-    return {time_barrier(barrier, *planned.pattern.kind, batch, planned.runs_on_threads())};
+    return {time_barrier(barrier, *planned.pattern.kind, batch, order.start_age,
+                         planned.runs_on_threads())};
   }
   // The others are as strong as their library makes them.
   const Algorithm& algorithm = *planned.spec.algorithm;
   const bool streams =
       algorithm.schedule || (!algorithm.baseline && algorithm.transport == Transport::shm);
-  return {.fault = check_barrier(barrier, streams, order, batch, mail, world_, control_block())};
+  const auto check_with = [&](Mail&& mail) {
+    return Reply{.fault =
+                     check_barrier(barrier, streams, order, batch, mail, world_, control_block())};
+  };
+  if (team.nodes > 1)
+    return check_with(MailAcrossNodes(communicators(team_set, team_set.teams.size()).all()));
+  return check_with(MailInMemory(control_block(), team, batch.member, [&] {
+    if (!planned.runs_on_threads()) engine_.advance();
+  }));
 }
 
 }  // namespace barrier_bench::internal

@@ -3,7 +3,6 @@
 
 #include "benchmark/launch/control_block.hpp"
 #include "benchmark/measure/director.hpp"
-#include "benchmark/measure/mail.hpp"
 #include "runtime/machine/progress.hpp"
 
 namespace barrier_bench::internal {
@@ -33,13 +32,15 @@ class Worker {
   [[nodiscard]] const Communicators& communicators(const TeamSet& team_set,
                                                    std::size_t team_count) const;
   void move_to(Placement placement);
+  void skip_what_does_not_fit(SampleLog& log);
   void allocate_memory();
   Barrier& barrier_for(const Order& order, const Communicators& team);
-  RankTimes core_to_core(const Order& order, const std::vector<int>& pair, int home);
+  LoopTime pass_line(const Order& order, const std::vector<int>& pair, int home, int line);
+  Reply core_to_core(const Order& order);
   Reply map_pair(const Order& order);
   Reply run_case(const Order& order);
   std::vector<Reply> run_on_threads(const Order& order);
-  Reply check_or_time(const Order& order, Barrier& barrier, int rank, Mail& mail) const;
+  Reply check_or_time(const Order& order, Barrier& barrier, int rank) const;
 
   const Communicators& world_;
   const Machine& machine_;

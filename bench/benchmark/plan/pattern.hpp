@@ -10,6 +10,7 @@
 #include "runtime/execute/prepared_barrier.hpp"
 #include "runtime/machine/clock.hpp"
 #include "runtime/machine/seating.hpp"
+#include "runtime/timing/stretches.hpp"
 #include "support/registry.hpp"
 #include "support/scale.hpp"
 
@@ -28,30 +29,32 @@ struct Batch {
   std::uint32_t seed;
   /// Of compute(), and the same on all ranks.
   double steps_per_ns;
+  std::int64_t per_stretch = 1;
+  /// By how much ranks are late, under a pattern that has a `delay_key`.
+  std::int64_t delay_ns = 0;
   Clock clock = now_ns;
 };
 
 struct RankTimes {
-  double elapsed_ns = 0;
+  /// Of the pattern's loop.
+  LoopTime loop{};
   /// What else the pattern's loop has to tell its `reduce`.
   std::vector<std::int64_t> readings{};
+  /// The rest is of the whole batch, with its warm-up.
+  double wall_ns = 0;
   /// Wall time during which the rank wanted its CPU and did not have it.
   double preempted_ns = 0;
   /// CPU time over wall time.
   double cpu_share = 0;
-  /// Of find_stalls(): gaps in the clock's readings that the kernel does not account for.
-  double stalled_ns = 0;
   /// The CPU time that the other threads of its process took meanwhile.
   double other_threads_ns = 0;
+
+  [[nodiscard]] bool was_preempted() const { return preempted_ns > wall_ns / 10; }
 };
 
-inline double slowest(const std::vector<RankTimes>& ranks,
-                      double RankTimes::* time = &RankTimes::elapsed_ns) {
-  return (*std::ranges::max_element(ranks, {}, time)).*time;
-}
-
-inline bool was_preempted(const std::vector<RankTimes>& ranks) {
-  return slowest(ranks, &RankTimes::preempted_ns) > slowest(ranks) / 10;
+inline const LoopTime& slowest_loop(const std::vector<RankTimes>& ranks) {
+  const auto quiet_ns = [](const RankTimes& rank) { return rank.loop.quiet_ns; };
+  return std::ranges::max_element(ranks, {}, quiet_ns)->loop;
 }
 
 /// What a pattern keeps of one team's samples of a case, for its figures.
@@ -66,14 +69,16 @@ struct Tally {
 };
 
 struct Reduced {
-  double ns;
+  /// Of all the sample's episodes together.
+  LoopTime time;
   /// Single episodes, of which the case gets percentiles.
   std::vector<std::int64_t> durations_ns{};
 };
 
 /// A further figure of a case: the median of `values`, or undefined if there are none.
 struct Figure {
-  enum class Style { number, time_beside_percentiles, member };
+  /// A `time_per_call` is of the quiet stretches, and gets the barrier's own pauses added.
+  enum class Style { number, time_per_call, time_beside_percentiles, member };
 
   /// In result files. With an `interval_key`, its interval is given too.
   std::string key;
@@ -102,15 +107,17 @@ struct PatternKind {
   bool needs_shared_clock = false;
   /// With `split`, `run` is given a barrier that has a split form.
   Form form = Form::whole;
-  /// The key of the value by which ranks are late, if they are.
+  /// The key of the value by which ranks are late, if they are. Its default is only the least.
   std::string delay_key{};
+  /// How many loops of a sample's length `run` times.
+  int loops = 1;
   /// The timed loop, on every member of the team.
   RankTimes (*run)(Barrier&, const Batch&);
   /// On rank 0: makes one sample of the members' times.
-  Reduced (*reduce)(const std::vector<RankTimes>&, std::int64_t episodes, Tally&) =
-      [](const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally&) {
-        return Reduced{slowest(ranks) / static_cast<double>(episodes)};
-      };
+  Reduced (*reduce)(const std::vector<RankTimes>&, std::int64_t episodes,
+                    Tally&) = [](const std::vector<RankTimes>& ranks, std::int64_t, Tally&) {
+    return Reduced{slowest_loop(ranks)};
+  };
   std::vector<Figure> figures{};
 };
 
@@ -119,6 +126,7 @@ struct Pattern {
   /// With only the parameters that the user gave.
   std::string name;
   PatternValues values;
+  bool has_given_delay = false;
 };
 
 }  // namespace barrier_bench::internal

@@ -76,6 +76,11 @@ CpuSet usable_cpus(const Topology& topology, const CpuSet& given, const CpuFilte
   return usable;
 }
 
+int count_cores(const Topology& topology, const CpuSet& usable) {
+  return static_cast<int>(
+      std::ranges::count(threads_in(topology, usable), 0, &Thread::place_in_core));
+}
+
 std::vector<int> cpus_for(const Topology& topology, const CpuSet& usable, Placement placement,
                           int ranks) {
   std::vector<Thread> order = threads_in(topology, usable);

@@ -35,6 +35,9 @@ struct CpuFilter {
 /// What `filter` leaves of `given`. Throws Error if it asks for anything else.
 CpuSet usable_cpus(const Topology& topology, const CpuSet& given, const CpuFilter& filter);
 
+/// How many cores have one of the `usable` CPUs.
+int count_cores(const Topology& topology, const CpuSet& usable);
+
 /// The CPUs of a host's first `ranks` ranks. Once all of `usable` are taken, ranks start over, so a
 /// rank's CPU does not depend on how many ranks there are.
 std::vector<int> cpus_for(const Topology& topology, const CpuSet& usable, Placement placement,

@@ -116,6 +116,12 @@ void add_group(Plan& plan, const Axes& axes, const std::vector<AlgorithmSpec>& c
 
 }  // namespace
 
+Axes Axes::or_all_of(const Catalogue& catalogue) const {
+  Axes axes = *this;
+  if (algorithms.empty()) axes.algorithms = catalogue.parse("all");
+  return axes;
+}
+
 std::vector<int> Axes::rank_counts(int team_count, int available, int most,
                                    std::string_view beyond) const {
   using enum RankCounts::Kind;

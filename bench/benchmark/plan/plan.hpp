@@ -37,6 +37,8 @@ struct Axes {
   std::vector<std::optional<Wait>> waits;
   std::vector<Pattern> patterns;
 
+  /// With all of `catalogue`, if no algorithm was named.
+  [[nodiscard]] Axes or_all_of(const Catalogue& catalogue) const;
   /// For each of `team_count` teams; `pow2` gives none for one rank. `beyond` explains why `most`
   /// is the most over all teams.
   [[nodiscard]] std::vector<int> rank_counts(int team_count, int available, int most,
@@ -96,6 +98,9 @@ struct Case : BarrierRequest {
     return name.substr(0, name.rfind('/')) + name.substr(repeat) +
            (form == Form::split ? " split" : "");
   }
+  /// The checks bring their own arrivals, so one verdict serves a barrier under all patterns.
+  using Checked = std::tuple<std::size_t, std::string, Wait, Form>;
+  [[nodiscard]] Checked checked_as() const { return {team_set, spec.full_name(), wait, form}; }
   [[nodiscard]] bool runs_on_threads() const { return spec.transport() == Transport::threads; }
   [[nodiscard]] std::string_view wait_name() const {
     return spec.algorithm->baseline ? "library" : wait_names.at(static_cast<std::size_t>(wait));

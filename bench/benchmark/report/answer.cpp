@@ -160,12 +160,12 @@ std::string slower_than_allreduce(const std::vector<Group>& groups) {
   constexpr double clearly = 1.05;
   std::optional<std::pair<double, const TeamSet*>> worst;
   for (const Group& group : groups) {
-    const auto timed = [&](std::string_view name) -> const CaseLog* {
+    const auto timed = [&](std::string_view name) -> const CaseResult* {
       const auto found = std::ranges::find(group.ranked, name, &CaseResult::short_name);
-      return found != group.ranked.end() && (*found)->time_ns ? (*found)->log : nullptr;
+      return found != group.ranked.end() && (*found)->time_ns ? *found : nullptr;
     };
-    const CaseLog* const barrier = timed("mpi-barrier");
-    const CaseLog* const allreduce = timed("mpi-allreduce");
+    const CaseResult* const barrier = timed("mpi-barrier");
+    const CaseResult* const allreduce = timed("mpi-allreduce");
     if (barrier == nullptr || allreduce == nullptr) continue;
     const auto ratio = paired_ratio(*barrier, *allreduce, static_cast<int>(groups.size()));
     if (!ratio || !ratio->interval || ratio->interval->low <= clearly) continue;
@@ -177,8 +177,28 @@ std::string slower_than_allreduce(const std::vector<Group>& groups) {
                                    worst->second->size_in_words(), format_number(worst->first)));
 }
 
+constexpr std::string_view stalled_times = "stalled times show the machine's load, not the barrier";
+
+/// A line for each pattern that has rank counts without a winner.
+std::string describe_stalls(const Results& results) {
+  std::map<std::string, std::set<int>> counts_by_pattern;
+  for (const Group& group : groups_of(results)) {
+    if (group.is_stalled())
+      counts_by_pattern[group.baseline->planned->pattern.name].insert(
+          group.baseline->team_set->team_size());
+  }
+  std::string text;
+  for (const auto& [pattern, counts] : counts_by_pattern) {
+    Labels words;
+    for (const int count : counts) words.push_back(std::to_string(count));
+    text += paragraph(
+        "", fmt::format("No winner at {} ranks ({}): {}.", listed(words), pattern, stalled_times));
+  }
+  return text;
+}
+
 std::string_view why_no_winner(const Results& results) {
-  if (is_stalled(results)) return "stalled times show the machine's load, not the barrier";
+  if (std::ranges::any_of(groups_of(results), &Group::is_stalled)) return stalled_times;
   std::string_view why = "nothing was timed";
   for (const CaseResult& result : results.cases) {
     if (!result.time_ns) continue;
@@ -196,8 +216,8 @@ std::string answer(const Results& results) {
   if (groups.empty()) return fmt::format("\nNo winner: {}.\n", why_no_winner(results));
   const Group& largest = largest_of(groups);
   const bool waits = largest.baseline->team_set->team_size() > 1;
-  return "\n" + describe_winners(groups) + slower_than_allreduce(groups) +
-         (waits ? how_to_get(largest, results.environment) : "");
+  return "\n" + describe_winners(groups) + describe_stalls(results) +
+         slower_than_allreduce(groups) + (waits ? how_to_get(largest, results.environment) : "");
 }
 
 }  // namespace barrier_bench::internal

@@ -13,7 +13,8 @@ std::vector<std::string> columns() {
       "baseline speedup speedup_ci_low speedup_ci_high p50_ns p90_ns p99_ns p999_ns max_ns "
       "rank_min_ns rank_mean_ns rank_max_ns slowest_rank exit_spread_ns overhead_ns "
       "overhead_ci_ns_low overhead_ci_ns_high label warnings cpu_share teams pinned straggler "
-      "predicted_ns overlap_percent same_as runtime",
+      "predicted_ns overlap_percent same_as runtime own_pauses_ns with_noise_ns noise_share "
+      "escapes_noise",
       ' ');
   for (const PatternKind& pattern : registered<PatternKind>()) {
     for (const Figure& figure : pattern.figures) {

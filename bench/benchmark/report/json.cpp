@@ -53,6 +53,7 @@ Json case_as_json(const CaseResult& result, const Plan& plan) {
   json["wait"] = planned.wait_name();
   json["pattern"] = planned.pattern.kind->name;
   json["pattern_parameters"] = planned.pattern.values;
+  if (log.delay_ns) json["pattern_parameters"][planned.pattern.kind->delay_key] = *log.delay_ns;
   json["status"] = to_string(log.status);
   if (log.status != Status::ok) json["reason"] = log.reason;
   if (!log.choice.chosen.empty()) {
@@ -67,6 +68,12 @@ Json case_as_json(const CaseResult& result, const Plan& plan) {
   json["preempted_samples"] = std::ranges::count_if(log.samples, &Sample::preempted);
   json["median_ns"] = median_as_json(result.time_ns);
   json["ci_ns"] = interval_as_json(result.time_ns);
+  const auto if_timed = [&](auto value) { return result.time_ns ? Json(value) : Json(); };
+  json["own_pauses_ns"] = if_timed(result.pauses.ns);
+  json["own_pauses_margin_ns"] = if_timed(result.pauses.margin_ns);
+  json["with_noise_ns"] = or_null(result.with_noise_ns);
+  json["noise_share"] = or_null(result.noise->share());
+  json["escapes_noise"] = if_timed(result.escapes_noise);
   json["predicted_ns"] = or_null(log.predicted_ns);
   json["cpu_share"] = or_null(result.cpu_share);
   json["handover_ns"] = or_null(result.core_to_core_ns);
@@ -129,6 +136,25 @@ Json environment_as_json(const Environment& environment, const Plan& plan) {
   return json;
 }
 
+Json noise_as_json(const SampleLog& log) {
+  Json list = Json::array();
+  for (std::size_t index = 0; index < log.team_sets.size(); ++index) {
+    const TeamSet& team_set = log.plan.team_sets[index];
+    const NoiseLog& noise = log.team_sets[index].noise;
+    if (noise.probes.empty()) continue;
+    const auto [member, own_share] = noise.noisiest_member();
+    list.push_back(
+        {{"ranks", team_set.team_size()},
+         {"teams", team_set.teams.size()},
+         {"placement", to_string(team_set.placement)},
+         {"share", or_null(noise.share())},
+         {"hold_ups_per_s", 1e9 * static_cast<double>(noise.hold_ups) / noise.total.whole_ns()},
+         {"noisiest_cpu", team_set.cpus[member]},
+         {"noisiest_cpu_share", own_share}});
+  }
+  return list;
+}
+
 Json findings_as_json(const Findings& findings) {
   Json json{{"control_variables", Json::object()},
             {"statements", Json::array()},
@@ -153,7 +179,8 @@ Json findings_as_json(const Findings& findings) {
 }
 
 /// Google Benchmark's document, with a row for each sample in the order in which they were taken.
-Json samples_as_json(const SampleLog& log) {
+Json samples_as_json(const Results& results) {
+  const SampleLog& log = *results.log;
   std::vector<benchmark::BenchmarkReporter::Run> runs(log.sample_count);
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
     const std::vector<double>& core_to_core_ns =
@@ -165,9 +192,11 @@ Json samples_as_json(const SampleLog& log) {
       run.repetitions = log.plan.rounds;
       run.iterations = sample.episodes;
       run.time_unit = benchmark::kNanosecond;
-      run.real_accumulated_time = sample.ns * static_cast<double>(sample.episodes) / 1e9;
+      run.real_accumulated_time = results.cases[index].samples_ns[sample.round] *
+                                  static_cast<double>(sample.episodes) / 1e9;
       run.cpu_accumulated_time = run.real_accumulated_time;
       run.per_family_instance_index = 0;
+      run.counters["with_noise_ns"] = sample.with_noise_ns();
       if (sample.round < std::ssize(core_to_core_ns))
         run.counters["handover_ns"] = core_to_core_ns[sample.round];
     }
@@ -195,7 +224,7 @@ std::string results_as_json(const Results& results) {
     ours["advice"] = results.findings->advice;
     ours["library"] = findings_as_json(*results.findings);
   }
-  Json document = samples_as_json(*results.log);
+  Json document = samples_as_json(results);
   document["barrier_bench"] = std::move(ours);
   return dump(document, 1) + "\n";
 }
@@ -209,6 +238,7 @@ Json launch_as_json(const Results& results, int format) {
               {"complete", results.complete},
               {"label", results.label},
               {"environment", environment_as_json(results.environment, results.log->plan)},
+              {"noise", noise_as_json(*results.log)},
               {"warnings", Json::array()}};
   for (const Warning& warning : results.warnings) {
     Json json{{"code", warning.code}, {"message", warning.message}};

@@ -1,6 +1,7 @@
 #include "benchmark/report/table.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -20,6 +21,10 @@ std::string median_text(const std::optional<Estimate>& estimate) {
 std::string interval_text(const std::optional<Estimate>& estimate) {
   if (!estimate || !estimate->interval) return "-";
   return format_number(estimate->interval->low) + " .. " + format_number(estimate->interval->high);
+}
+
+std::string percent(double share) {
+  return fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0);
 }
 
 Cells with(Cells cells, const Cells& more) {
@@ -45,18 +50,63 @@ std::string title(const Group& group) {
                   baseline.planned->pattern.name);
   if (baseline.core_to_core_ns)
     text += fmt::format("; core-to-core {} ns", format_number(*baseline.core_to_core_ns));
+  if (const std::optional<double> share = baseline.noise->share())
+    text += fmt::format("; noise {}", percent(*share));
   if (team_set.oversubscribed) text += "; OVERSUBSCRIBED";
   return paragraph("", text);
 }
 
-/// What its name does not say of a case.
-std::string remark_on(const CaseLog& log) {
+/// What its name does not say of the barrier.
+std::string what_ran(const CaseLog& log) {
   if (!log.variables.empty()) return "in a program, set " + log.variables;
   const Choice& choice = log.choice;
   if (choice.chosen.empty()) return log.runtime;
   const std::string text = fmt::format("chose {} of {} tried", choice.chosen, choice.tried.size());
   if (choice.left_out.empty()) return text;
   return fmt::format("{}; had no time or room for {} more", text, choice.left_out.size());
+}
+
+std::string remark_on(const CaseResult& result) {
+  Cells parts{what_ran(*result.log)};
+  // Under a fiftieth, they decide no winner.
+  if (result.pauses.ns > result.time_ns.value().median / 50)
+    parts.push_back(
+        fmt::format("{} ns of it are rare pauses of its own", format_number(result.pauses.ns)));
+  if (!result.escapes_noise)
+    parts.emplace_back("too slow to escape the noise, which may be in its time");
+  std::erase(parts, "");
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+/// What holds for all times of a pattern that reads the clock round each call.
+std::string caption(const Group& group, const Environment& environment) {
+  if (!group.baseline->planned->pattern.kind->stamps_calls) return {};
+  std::string text = fmt::format("Each time includes one read of the clock, {:.0f} ns.",
+                                 environment.timer_cost_ns);
+  std::set<std::int64_t> delays_ns;
+  for (const CaseResult* result : group.ranked) {
+    if (result->log->delay_ns) delays_ns.insert(*result->log->delay_ns);
+  }
+  if (!delays_ns.empty()) text += " The delay was " + format_duration(*delays_ns.begin());
+  if (delays_ns.size() > 1)
+    text += fmt::format(", and up to {} for slower barriers", format_duration(*delays_ns.rbegin()));
+  return paragraph("  ", delays_ns.empty() ? text : text + ".");
+}
+
+/// Of the team set that had the most.
+std::string describe_noise(const SampleLog& log) {
+  const auto share = [](const TeamSetLog& each) { return each.noise.share(); };
+  const auto noisiest = std::ranges::max_element(log.team_sets, {}, share);
+  if (noisiest == log.team_sets.end() || !share(*noisiest)) return {};
+  const NoiseLog& noise = noisiest->noise;
+  const TeamSet& team_set = log.plan.team_sets[noisiest - log.team_sets.begin()];
+  if (noise.hold_ups == 0) return "Noise    none was found\n";
+  const auto [member, own_share] = noise.noisiest_member();
+  return paragraph(
+      "Noise    ",
+      fmt::format("took {} of the time at {}, most on CPU {} ({}); the figures leave it out",
+                  percent(noise.share().value_or(0)), team_set.size_in_words(),
+                  team_set.cpus[member], percent(own_share)));
 }
 
 std::string same_barriers(const Group& group) {
@@ -105,7 +155,7 @@ std::string times(const Group& group) {
                 is_baseline ? "baseline" : median_text(result->speedup),
                 is_baseline ? "" : interval_text(result->speedup)};
     if (predicts) cells.push_back(log.predicted_ns ? format_number(*log.predicted_ns) : "-");
-    grid.add(with(naming(*result), cells), remark_on(log));
+    grid.add(with(naming(*result), cells), remark_on(*result));
   }
   const bool unvalidated = predicts && group.baseline->team_set->team_size() > 2;
   return grid.render() + same_barriers(group) + not_for_programs(group) +
@@ -188,6 +238,7 @@ std::string heading(const Results& results) {
   text += paragraph("MPI      ", fmt::format("{}, {} on {}", environment.mpi.summary(),
                                              counted(environment.launched_ranks, "rank"),
                                              counted(environment.nodes, "node")));
+  text += describe_noise(*results.log);
   const Plan& plan = results.log->plan;
   if (plan.rounds == 0) return text + fmt::format("Seed     {}\n", plan.sampling.seed);
   return text + fmt::format("Method   medians of {}, shuffled with seed {}{}\n",
@@ -198,8 +249,8 @@ std::string heading(const Results& results) {
 std::string ranking(const Results& results) {
   std::string text;
   for (const Group& group : groups_of(results)) {
-    text += "\n" + title(group) + times(group) + pattern_details(group, true) +
-            pattern_details(group, false) + pvar_details(group);
+    text += "\n" + title(group) + times(group) + caption(group, results.environment) +
+            pattern_details(group, true) + pattern_details(group, false) + pvar_details(group);
   }
   return text;
 }

@@ -32,6 +32,13 @@ std::string format_number(double value) {
   return (value < 0 ? "-" : "") + fmt::format("{}", fmt::group_digits(std::llrint(size)));
 }
 
+std::string rough_time(double seconds) {
+  // From three of a unit on, rounding changes a figure by a sixth at most.
+  if (seconds >= 3 * 3600) return fmt::format("{:.0f} h", seconds / 3600);
+  if (seconds >= 3 * 60) return fmt::format("{:.0f} min", seconds / 60);
+  return fmt::format("{:.0f} s", std::max(seconds, 1.0));
+}
+
 std::string listed(std::vector<std::string> names, std::size_t most) {
   if (const std::size_t count = names.size(); count > most) {
     names.resize(most);

@@ -18,6 +18,9 @@ std::string paragraph(const std::string& head, std::string_view text);
 /// Three or four digits, and separators for thousands: "2.41", "61.0", "730", "8,120".
 std::string format_number(double value);
 
+/// For an estimate: "9 s", "6 min" or "3 h".
+std::string rough_time(double seconds);
+
 /// "a, b and c", or "a, b and 7 more".
 std::string listed(std::vector<std::string> names, std::size_t most = 6);
 

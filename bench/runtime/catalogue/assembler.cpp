@@ -68,15 +68,17 @@ std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
     };
   }
   const JoinNodes join_nodes = [&ranks, &released = words.released, waiting = context.waiting](
-                                   std::unique_ptr<Barrier> in_node) -> std::unique_ptr<Barrier> {
-    if (ranks.nodes() == 1) return in_node;
+                                   const BuildInNode& build) -> std::unique_ptr<Barrier> {
+    if (ranks.nodes() == 1) return build();
+    // These come before the build, so that a rank on which it fails leaves nobody waiting.
     synchronize(ranks.node());  // Everybody has left whatever was in this memory.
     if (ranks.leaders() != MPI_COMM_NULL) new (&released) Word(0);
     synchronize(ranks.node());
-    return std::make_unique<TwoLevels>(std::move(in_node), released, ranks.leaders(), waiting);
+    return std::make_unique<TwoLevels>(build(), released, ranks.leaders(), waiting);
   };
-  if (!barrier) return join_nodes(prepared_->build(context));
-  barrier->wrap(join_nodes(prepared_->build(context)));
+  std::unique_ptr<Barrier> joined = join_nodes([&] { return prepared_->build(context); });
+  if (!barrier) return joined;
+  barrier->wrap(std::move(joined));
   plan_review(*barrier, join_nodes);
   return barrier;
 }
@@ -86,7 +88,7 @@ void Assembler::plan_review(ProgramBarrier& barrier, const JoinNodes& join_nodes
   if (barriers == 0) return;
   barrier.review_after(barriers, [this, &barrier, join_nodes] {
     const std::int64_t start = now_ns();
-    with_deep_stack([&] { barrier.wrap(join_nodes(prepared_->review())); });
+    with_deep_stack([&] { barrier.wrap(join_nodes([&] { return prepared_->review(); })); });
     ++reviews_;
     review_ns_ += ns_since(start);
     plan_review(barrier, join_nodes);

@@ -45,8 +45,9 @@ class Assembler {
  private:
   /// Those that the algorithm itself joins.
   [[nodiscard]] const Seating& members() const { return in_node_ ? *in_node_ : team_; }
-  /// Of `barrier`, whose inside `join_nodes` has made of the algorithm's own.
-  using JoinNodes = std::function<std::unique_ptr<Barrier>(std::unique_ptr<Barrier>)>;
+  using BuildInNode = std::function<std::unique_ptr<Barrier>()>;
+  /// Builds the algorithm's own barrier, and makes one of it for all nodes.
+  using JoinNodes = std::function<std::unique_ptr<Barrier>(const BuildInNode&)>;
   void plan_review(ProgramBarrier& barrier, const JoinNodes& join_nodes);
 
   BarrierRequest request_;

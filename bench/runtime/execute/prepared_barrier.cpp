@@ -26,10 +26,15 @@ class PreparedOnWords final : public PreparedBarrier {
     Waiting waiting = context.waiting;
     if (parameters_.contains("poll"))
       waiting.poll = context.poll.value_or(poll_named(self_.text("poll")));
-    auto barrier =
-        make_({self_, context.communicator, Waiter(waiting), word, context.initial_value});
-    if (!barrier) throw Error("the algorithm's make function returned no barrier");
+    std::unique_ptr<Barrier> barrier;
+    try {
+      barrier = make_({self_, context.communicator, Waiter(waiting), word, context.initial_value});
+    } catch (...) {
+      context.synchronize();  // The ranks that did not fail are waiting there.
+      throw;
+    }
     context.synchronize();
+    if (!barrier) throw Error("the algorithm's make function returned no barrier");
     return barrier;
   }
 

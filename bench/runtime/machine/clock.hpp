@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdint>
 
 namespace barrier_bench::internal {
@@ -15,6 +17,18 @@ using Clock = std::int64_t (*)();
 
 inline double ns_since(std::int64_t start_ns, Clock clock = now_ns) {
   return static_cast<double>(clock() - start_ns);
+}
+
+/// What one read takes, in the best of a few tries.
+inline double time_to_read(Clock clock) {
+  constexpr int reads = 100;
+  double least_ns = HUGE_VAL;
+  for (int attempt = 0; attempt < 10; ++attempt) {
+    const std::int64_t start = clock();
+    for (int read = 1; read < reads; ++read) clock();
+    least_ns = std::min(least_ns, ns_since(start, clock) / reads);
+  }
+  return least_ns;
 }
 
 /// Work as a count of steps and not a wait for the clock, so that a barrier which slows it is seen

@@ -2,6 +2,8 @@
 // of barriers save. A rank needs to know only its own.
 #include <fmt/format.h>
 #include <sched.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <fstream>
 
@@ -43,7 +45,7 @@ Position Position::from_kernel(const CpuSet& binding, unsigned numa_node, int ra
 
 Position Position::from_kernel(int rank) {
   unsigned numa_node = 0;
-  getcpu(nullptr, &numa_node);
+  syscall(SYS_getcpu, nullptr, &numa_node, nullptr);  // glibc 2.28 has no getcpu().
   CpuMask mask;
   sched_getaffinity(0, sizeof mask, reinterpret_cast<cpu_set_t*>(&mask));
   return from_kernel(to_cpus(mask), numa_node, rank, "/sys/devices/system");

@@ -11,6 +11,34 @@
 
 namespace barrier_bench::internal {
 
+namespace {
+
+/// On aarch64 the kernel gives only numbers. Tuning files hold these names, so they must not
+/// change.
+std::string name_of_arm(std::string_view implementer, std::string_view part) {
+  static constexpr std::array<std::pair<std::string_view, const char*>, 12> servers{{
+      {"0x41:0xd08", "Cortex-A72"},
+      {"0x41:0xd0c", "Neoverse N1"},
+      {"0x41:0xd40", "Neoverse V1"},
+      {"0x41:0xd49", "Neoverse N2"},
+      {"0x41:0xd4f", "Neoverse V2"},
+      {"0x41:0xd84", "Neoverse V3"},
+      {"0x41:0xd8e", "Neoverse N3"},
+      {"0x43:0x0af", "ThunderX2"},
+      {"0x46:0x001", "A64FX"},
+      {"0x48:0xd01", "Kunpeng 920"},
+      {"0xc0:0xac3", "AmpereOne"},
+      {"0xc0:0xac4", "AmpereOne A"},
+  }};
+  const std::string numbers = fmt::format("{}:{}", trim(implementer), trim(part));
+  for (const auto& [known, name] : servers) {
+    if (known == numbers) return fmt::format("{} {}", arm_prefix, name);
+  }
+  return fmt::format("{} {}", arm_prefix, numbers);
+}
+
+}  // namespace
+
 Topology::Topology() {
   hwloc_topology_t handle = nullptr;
   if (hwloc_topology_init(&handle) != 0) throw Error("hwloc could not be started");
@@ -90,6 +118,9 @@ std::optional<std::string> Topology::processor() const {
   for (; object != nullptr; object = object->parent) {
     const char* const model = hwloc_obj_get_info_by_name(object, "CPUModel");
     if (model != nullptr) return std::string(trim(model));
+    const char* const implementer = hwloc_obj_get_info_by_name(object, "CPUImplementer");
+    const char* const part = hwloc_obj_get_info_by_name(object, "CPUPart");
+    if (implementer != nullptr && part != nullptr) return name_of_arm(implementer, part);
   }
   return std::nullopt;
 }

@@ -15,6 +15,9 @@
 
 namespace barrier_bench::internal {
 
+/// What the names of Arm processors begin with.
+inline constexpr std::string_view arm_prefix = "aarch64";
+
 class Topology {
  public:
   static Topology of_this_machine();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 
 namespace barrier_bench::internal {
@@ -22,6 +23,12 @@ struct Effort {
 inline constexpr Effort quick_effort{"quick", 1e6};
 inline constexpr Effort full_effort{"full", 50e6};
 inline constexpr Effort thorough_effort{"thorough", 800e6, 1.1};
+
+inline Effort effort_named(std::string_view name) {
+  return name == quick_effort.name      ? quick_effort
+         : name == thorough_effort.name ? thorough_effort
+                                        : full_effort;
+}
 
 /// At 200 ns saved on each, so many barriers pay ten times for the shortest race of two ranks.
 inline constexpr std::uint64_t barriers_before_first_race = 1 << 15;

@@ -98,6 +98,9 @@ std::string first_name(const Locality& locality, Use use) {
   // So few do best in one step wherever they sit, unless one sits apart from all the others.
   if (ranks <= 5 && (burden_of(joins) < 3 || use.form == Form::split))
     return "all-to-all:flags=push-swept";
+  // Pulling is a little faster where all pairs are equally near, but takes half as long again where
+  // they are not, as on the ring of a small L3.
+  if (joins.size() == 1 && ranks <= 8) return "all-to-all:flags=push-swept";
   if (joins.size() == 1 && ranks <= widest_step) return "all-to-all:flags=pull-swept";
   if (use.form == Form::split)
     return fmt::format("combining-tree:radix={}:release=flat", radix_for(ranks, 8));
@@ -122,6 +125,7 @@ std::vector<AlgorithmSpec> short_list(const Locality& locality, Use use) {
   // One cache line is best while few contend for it.
   if (ranks <= 32) names += ",counter";
   if (ranks <= 16) names += ",all-to-all:flags=pull:padding=4";
+  if (ranks > 5 && ranks <= 8) names += ",all-to-all:flags=pull-swept";
   if (use.form == Form::split) {
     names += ",sense-reversal";
     if (ranks > 2 && ranks <= 64) names += ",all-to-all:flags=pull-swept";

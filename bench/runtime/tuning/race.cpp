@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "runtime/timing/late_arrival.hpp"
+#include "runtime/timing/own_pauses.hpp"
+
 namespace barrier_bench::internal {
 namespace {
 
@@ -25,9 +28,12 @@ struct Runner {
   const AlgorithmSpec* spec;
   Record loop;
   Record late{};
+  std::vector<LoopTime> loop_times{};
+  /// Its own rare pauses, as a share of its time.
+  double pauses = 0;
 
   /// A long gap between polls can win the empty loop, and then oversleep the last rank's arrival.
-  [[nodiscard]] double score() const { return loop.score() * late.score(); }
+  [[nodiscard]] double score() const { return loop.score() * late.score() * (1 + pauses); }
 };
 
 class Race {
@@ -84,12 +90,12 @@ class Race {
  private:
   void time(Runner& runner, Trial::Kind kind) {
     const bool late = kind == Trial::Kind::late;
-    // A late rank takes microseconds to come.
-    const double fitting = rules_.trial_ns() / (late ? 2000 : runner.loop.latest_ns);
-    const auto barriers =
-        static_cast<int>(std::clamp(fitting, late ? 8.0 : 4.0, late ? 64 : 65536.0));
-    const Timed timed = run_trial_(*runner.spec, {kind, barriers, round_ % addresses});
+    Trial trial{kind, 0, round_ % addresses, runner.loop.latest_ns};
+    const double fitting = rules_.trial_ns() / (trial.expected_ns + (late ? trial.delay_ns() : 0));
+    trial.barriers = static_cast<int>(std::clamp(fitting, late ? 8.0 : 4.0, late ? 64 : 65536.0));
+    const Timed timed = run_trial_(*runner.spec, trial);
     (late ? runner.late : runner.loop).latest_ns = std::max(timed.barrier_ns, 0.1);
+    if (!late) runner.loop_times.push_back({timed.barrier_ns * trial.barriers, timed.held_up_ns});
     spent_ns_ = timed.since_start_ns;
   }
 
@@ -103,6 +109,11 @@ class Race {
   }
 
   void sort_rivals() {
+    // What holds up the barrier in use is taken for the node's noise.
+    for (Runner& runner : runners_) {
+      const auto own = find_own_pauses(runner.loop_times, runners_.front().loop_times);
+      runner.pauses = own ? own->share : 0;
+    }
     std::ranges::stable_sort(runners_.begin() + 1, runners_.end(), {}, &Runner::score);
   }
 
@@ -117,6 +128,9 @@ class Race {
 };
 
 }  // namespace
+
+/// The least delay lets a waiter get past its first quick polls.
+double Trial::delay_ns() const { return std::max(1600.0, delay_for(expected_ns)); }
 
 /// So that a race of any length has room for a few hundred.
 double Rules::trial_ns() const { return std::clamp(budget_ns / 800, 6e3, 500e3); }

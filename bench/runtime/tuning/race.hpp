@@ -5,6 +5,7 @@
 #include <span>
 
 #include "runtime/catalogue/catalogue.hpp"
+#include "runtime/timing/stretches.hpp"
 
 namespace barrier_bench::internal {
 
@@ -18,12 +19,20 @@ struct Trial {
   Kind kind;
   int barriers;
   int address;
+  /// About what one takes, which sets the length of a stretch or the delay of a late rank.
+  double expected_ns;
+
+  /// Long enough for the others to be waiting.
+  [[nodiscard]] double delay_ns() const;
 };
 
-/// Both are the slowest rank's.
+/// All are the slowest rank's.
 struct Timed {
+  /// While nothing held it up.
   double barrier_ns;
   double since_start_ns;
+  /// Of all barriers of a loop together.
+  double held_up_ns = 0;
 };
 
 using RunTrial = std::function<Timed(const AlgorithmSpec&, Trial)>;

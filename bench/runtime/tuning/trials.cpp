@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "runtime/machine/clock.hpp"
 #include "runtime/machine/mpi.hpp"
@@ -37,30 +36,31 @@ std::string without_poll(AlgorithmSpec spec) {
 }
 
 template <class Body>
-double time_loop(int count, Body body) {
-  for (int left = count / 4 + 1; left > 0; --left) body();
-  const std::int64_t start = now_ns();
-  for (int left = count; left > 0; --left) body();
-  return ns_since(start) / count;
+LoopTime time_loop(const Trial& trial, Body body) {
+  for (int left = trial.barriers / 4 + 1; left > 0; --left) body();
+  Stretches stretches;
+  stretches.time(now_ns, trial.barriers, iterations_per_stretch(trial.expected_ns), body);
+  return stretches.total();
 }
 
 /// Split-phase, the time includes a microsecond or two of work.
-double time_loop(Barrier& barrier, Form form, int count) {
-  if (form == Form::whole) return time_loop(count, [&] { barrier.wait(); });
-  return time_loop(count, [&phases = *barrier.split_form()] {
+LoopTime time_loop(Barrier& barrier, Form form, const Trial& trial) {
+  if (form == Form::whole) return time_loop(trial, [&] { barrier.wait(); });
+  return time_loop(trial, [&phases = *barrier.split_form()] {
     phases.arrive();
     compute(1, 1000);
     phases.complete();
   });
 }
 
-double time_after_late_arrival(Barrier& barrier, MPI_Comm ranks, const Trial& trial) {
+LoopTime time_after_late_arrival(Barrier& barrier, MPI_Comm ranks, const Trial& trial) {
   const int rank = rank_in(ranks);
   const int size = size_of(ranks);
   const int count = trial.barriers;
-  // Long enough for the others to be waiting, and uneven so as not to fall in step with their
-  // polls.
-  const auto delay_ns = [&](int episode) { return 1500 + 50 * size + 37 * episode; };
+  // The delays are uneven, so as not to fall in step with the others' polls.
+  const auto delay_ns = [&](int episode) {
+    return std::llround(trial.delay_ns()) + 37LL * episode;
+  };
   std::vector<double> entries_then_exits(2 * static_cast<std::size_t>(count));
   barrier.wait();
   for (int episode = 0; episode < count; ++episode) {
@@ -77,10 +77,12 @@ double time_after_late_arrival(Barrier& barrier, MPI_Comm ranks, const Trial& tr
   std::vector<double> times_ns(count);
   for (int episode = 0; episode < count; ++episode)
     times_ns[episode] = entries_then_exits[count + episode] - entries_then_exits[episode];
-  // Without the slowest, which an interrupt may have met.
+  // The slowest eighth may have met a timer tick, which is too short to count as a hold-up.
   std::ranges::sort(times_ns);
   times_ns.resize(count - count / 8);
-  return std::reduce(times_ns.begin(), times_ns.end()) / static_cast<double>(times_ns.size());
+  Stretches each_alone;
+  for (const double ns : times_ns) each_alone.add(ns);
+  return {each_alone.total().quiet_ns * count / static_cast<double>(times_ns.size())};
 }
 
 }  // namespace
@@ -134,20 +136,21 @@ std::unique_ptr<Barrier> Trials::build_as_in_use(const AlgorithmSpec& spec,
 RunTrial Trials::runner(const BuildContext& context) {
   return [this, &context, start = now_ns()](const AlgorithmSpec& spec, Trial trial) {
     const std::unique_ptr<Barrier> barrier = build_as_in_use(spec, context, trial.address);
-    std::array figures{trial.kind == Trial::Kind::late
-                           ? time_after_late_arrival(*barrier, context.communicator, trial)
-                           : time_loop(*barrier, context.form, trial.barriers),
-                       ns_since(start)};
+    const LoopTime time = trial.kind == Trial::Kind::late
+                              ? time_after_late_arrival(*barrier, context.communicator, trial)
+                              : time_loop(*barrier, context.form, trial);
+    std::array figures{time.quiet_ns / trial.barriers, ns_since(start), time.held_up_ns};
     combine(context.communicator, figures);
-    return Timed{figures[0], figures[1]};
+    return Timed{figures[0], figures[1], figures[2]};
   };
 }
 
-int Trials::best_address(const AlgorithmSpec& spec, const BuildContext& context, int barriers) {
+int Trials::best_address(const AlgorithmSpec& spec, const BuildContext& context,
+                         const Trial& trial) {
   std::array<double, addresses> times_ns{};
   for (int address = 0; address < addresses; ++address)
     times_ns.at(address) =
-        time_loop(*build_as_in_use(spec, context, address), Form::whole, barriers);
+        time_loop(*build_as_in_use(spec, context, address), Form::whole, trial).quiet_ns;
   combine(context.communicator, times_ns);
   return static_cast<int>(std::ranges::min_element(times_ns) - times_ns.begin());
 }

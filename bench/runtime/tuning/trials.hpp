@@ -20,8 +20,8 @@ class Trials {
                                                 const BuildContext& context);
   /// Its clock starts now. `context` must outlive it.
   RunTrial runner(const BuildContext& context);
-  /// From so many barriers at each.
-  int best_address(const AlgorithmSpec& spec, const BuildContext& context, int barriers);
+  /// Runs the loop `trial` at each address, and returns the fastest address.
+  int best_address(const AlgorithmSpec& spec, const BuildContext& context, const Trial& trial);
   std::unique_ptr<Barrier> build(const AlgorithmSpec& spec, BuildContext context, int address);
 
  private:

@@ -18,11 +18,10 @@ constexpr std::uint64_t barriers_before_placing = 512;
 class Tuned final : public PreparedBarrier {
  public:
   explicit Tuned(const Participant& self)
-      : size_(self.size), locality_(self.locality), trials_(self.rank, self.locality) {
-    for (const Effort& each : {quick_effort, full_effort, thorough_effort}) {
-      if (self.text("effort") == each.name) effort_ = each;
-    }
-  }
+      : size_(self.size),
+        locality_(self.locality),
+        effort_(effort_named(self.text("effort"))),
+        trials_(self.rank, self.locality) {}
 
   [[nodiscard]] std::size_t bytes() const override { return trials_.bytes(); }
 
@@ -98,7 +97,9 @@ class Tuned final : public PreparedBarrier {
   void time_pace() {
     const RunTrial run = trials_.runner(context_);
     const auto pace_ns = [&](const AlgorithmSpec& spec, int barriers) {
-      const Trial trial{Trial::Kind::loop, is_tight() ? barriers : 4, address_};
+      // Stretches of eight escape noise on a big node, and are few enough for a small one's clock.
+      const Trial trial{Trial::Kind::loop, is_tight() ? barriers : 4, address_,
+                        least_hold_up_ns / 8.0};
       return std::max(std::min(run(spec, trial).barrier_ns, run(spec, trial).barrier_ns), 0.1);
     };
     own_ns_ = pace_ns(winners_.front(), 32);
@@ -134,7 +135,6 @@ class Tuned final : public PreparedBarrier {
 
   /// Earlier finalists and the library, and then the candidates from where the last race stopped.
   std::unique_ptr<Barrier> race_for(double budget_ns) {
-    const RunTrial run = trials_.runner(context_);
     list_candidates(budget_ns);
     if (!context_.tuning.races_after) time_pace();
     const std::vector<AlgorithmSpec> earlier = winners_;
@@ -158,7 +158,8 @@ class Tuned final : public PreparedBarrier {
 
     // The rest of the budget is for the winner's address.
     const Rules rules{is_tight() ? 0.8 * budget_ns : budget_ns, is_tight(), effort_.least_lead};
-    const Outcome outcome = race(field, rules, run);
+    // The race's clock starts only here, since on a big node the search can outlast the budget.
+    const Outcome outcome = race(field, rules, trials_.runner(context_));
     for (std::size_t place = seeded; place < outcome.entered; ++place) {
       tried_.insert(field[place].spec);
       next_ = field[place].spec - candidates_.data() + 1;
@@ -174,7 +175,8 @@ class Tuned final : public PreparedBarrier {
     if (is_tight() && !is_librarys(winners_.front())) {
       if (own_ns_ == 0) time_pace();
       const double barriers = std::clamp(budget_ns / 8 / addresses / own_ns_, 16.0, 1024.0);
-      address_ = trials_.best_address(winners_.front(), context_, static_cast<int>(barriers));
+      address_ = trials_.best_address(winners_.front(), context_,
+                                      {Trial::Kind::loop, static_cast<int>(barriers), 0, own_ns_});
     }
     is_placed_ = true;
     return trials_.build(winners_.front(), context_, address_);
@@ -182,7 +184,7 @@ class Tuned final : public PreparedBarrier {
 
   int size_;
   const Locality& locality_;
-  Effort effort_ = full_effort;
+  Effort effort_;
   Trials trials_;
   /// Of the latest build.
   BuildContext context_;

@@ -116,7 +116,10 @@ void TuningFile::require_for(const NodeKind& node) const {
   for (const auto& [part, what] : {std::pair{&NodeKind::cpu, "processor"},
                                    {&NodeKind::topology, "topology"},
                                    {&NodeKind::library, "MPI library"}}) {
-    if (kind.*part == node.*part) continue;
+    // Files of version 0.2 have no name for any Arm processor.
+    const bool is_unnamed_arm =
+        kind.*part == "unknown processor" && node.cpu.starts_with(arm_prefix);
+    if (kind.*part == node.*part || is_unnamed_arm) continue;
     throw Error(
         fmt::format("it is for another {}: '{:.100}', and not '{}'", what, kind.*part, node.*part));
   }

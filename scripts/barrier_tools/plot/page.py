@@ -27,7 +27,7 @@ SECTIONS = {
     "Ranking": "At the most ranks that had a CPU each. barrier-plot --ranks chooses another count.",
     "The whole catalogue": "",
     "Arrival patterns": "Ranks seldom arrive together, and that can change the ranking.",
-    "Tails": "Each call includes a read of the clock.",
+    "Tails": "Single calls, with whatever noise struck them.",
     "Parameters": "",
     "Waits": "A wait that leaves the CPU to others pays for it in time.",
     "Launch by launch": "",

@@ -55,7 +55,7 @@ class Report:
             from barrier_tools.study_text import study_table
 
             study = Study(self.program_sides)
-            self.program_answer = gain_answer(study)
+            self.program_answer = gain_answer(study) + study.first.left_out()
             self.program_tables = [table for table in [study_table(study)] if table.rows]
 
     def _draws(self, prediction: Prediction) -> bool:

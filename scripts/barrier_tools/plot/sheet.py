@@ -110,6 +110,11 @@ class Sheet:
         return [_Text(" ".join(self._notes), SMALL, {"color": style.GREY})] if self._notes else []
 
     def caution(self, shown: Iterable[Summary]) -> None:
+        shown = list(shown)
+        if any(summary.has_noise_in_it for summary in shown):
+            self.note("The slowest times may have the node's noise in them.")
+        if any(summary.case.scene.times_single_calls for summary in shown):
+            self.explain("A single call's time includes one read of the clock.")
         if troubles := sorted({code for summary in shown for code in summary.troubles}):
             words = f"Caution: some of these times are from runs that were {listed(troubles)}."
             self._head.append(_Text(words, SMALL, {"color": style.RED, "weight": "bold"}))

@@ -19,9 +19,8 @@ _PREDICTED = "predicted, not measured"
 
 def _troubles(summary: Summary) -> list[str]:
     status = (summary.fault or summary.case).status
-    return [status] * (
-        status != "ok" and (bool(summary.fault) or not summary.timed)
-    ) + summary.troubles
+    troubles = [status] if status != "ok" and (summary.fault or not summary.timed) else []
+    return troubles + summary.troubles + (["includes noise"] if summary.has_noise_in_it else [])
 
 
 def _remark(summary: Summary, baseline: Summary | None) -> str:

@@ -59,13 +59,21 @@ class FakeDirector final : public Director {
     orders.push_back(order);
     const double elapsed_ns = episode_ns(order) * static_cast<double>(order.count);
     fake_now_ns += static_cast<std::int64_t>(elapsed_ns);
-    if (order.kind == Order::Kind::find_stalls)
-      return {{.times = {2e6}}, {.times = {.elapsed_ns = 2e6, .stalled_ns = stalled_ns(order)}}};
+    if (order.kind == Order::Kind::probe_noise) {
+      std::vector<Reply> replies(order.team_set_in(plan).size(),
+                                 {.times = {.readings = {0, 2'000'000}}});
+      std::ranges::copy(gaps(order), std::back_inserter(replies.back().times.readings));
+      return replies;
+    }
     const bool stamps =
         order.kind == Order::Kind::time && plan.cases[order.subject].pattern.kind->stamps_calls;
-    const std::vector<std::int64_t> readings(stamps ? 2 * order.count : 0);
-    return {{.times = {elapsed_ns / 2, readings}},
-            {.times = {elapsed_ns, readings}, .fault = fault(order)}};
+    std::vector<std::int64_t> readings;
+    for (std::int64_t episode = 0; stamps && episode < order.count; ++episode)
+      readings.insert(readings.end(), {0, std::llround(episode_ns(order))});
+    return {{.times = {{elapsed_ns / 2}, readings}},
+            {.times = {{elapsed_ns, held_up_ns(order)}, readings},
+             .fault = fault(order),
+             .obstacle = obstacle(order)}};
   }
   bool should_stop() override { return orders.size() >= stop_after; }
 
@@ -81,7 +89,10 @@ class FakeDirector final : public Director {
   Plan plan;
   SampleLog log{plan};
   std::function<double(const Order&)> episode_ns = [](const Order&) { return 100; };
-  std::function<double(const Order&)> stalled_ns = [](const Order&) { return 0; };
+  std::function<double(const Order&)> held_up_ns = [](const Order&) { return 0; };
+  /// In a probe of 2 ms, the start and the end of each gap of the last rank.
+  std::function<Counts(const Order&)> gaps = [](const Order&) { return Counts{}; };
+  std::function<std::string(const Order&)> obstacle = [](const Order&) { return ""; };
   std::function<std::string(const Order&)> fault = [](const Order&) { return ""; };
   std::size_t stop_after = SIZE_MAX;
   std::vector<Order> orders;

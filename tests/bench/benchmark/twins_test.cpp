@@ -18,6 +18,11 @@ TEST(Twins, WriteNumbersAlike) {
     EXPECT_EQ(format_number(row[0]), row[1].get<std::string>());
 }
 
+TEST(Twins, WriteRoughTimesAlike) {
+  for (const auto& row : twins("rough_times"))
+    EXPECT_EQ(rough_time(row[0]), row[1].get<std::string>());
+}
+
 TEST(Twins, TakeTheIntervalOfAMedianFromTheBinomialTable) {
   for (const auto& row : twins("ranks_of_a_medians_lower_bound")) {
     const int count = row[0];
@@ -42,7 +47,7 @@ TEST(Twins, GiveTheSameAnswer) {
           std::to_string(plan.team_set_of(planned).team_size()) + " " + planned.pattern.name;
       for (const double ns : row["rounds"][scene][planned.spec.name()]) {
         std::vector<Sample>& samples = log.cases[index].samples;
-        samples.push_back({static_cast<int>(samples.size()), 0, 1, ns, false});
+        samples.push_back({static_cast<int>(samples.size()), 0, 1, ns});
         log.team_sets[planned.team_set].core_to_core_ns.push_back(twins("core_to_core_ns"));
       }
       log.cases[index].tallies.resize(1);

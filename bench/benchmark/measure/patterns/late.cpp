@@ -5,10 +5,9 @@ namespace barrier_bench::internal {
 namespace {
 
 RankTimes run_late(Barrier& barrier, const Batch& batch) {
-  const std::int64_t delay_ns = batch.values.at("delay_ns");
   return time_each_call(barrier, batch, [&](std::int64_t episode) {
-    return (batch.round * batch.episodes + episode) % batch.team.size() == batch.member ? delay_ns
-                                                                                        : 0;
+    const auto late = (batch.round * batch.episodes + episode) % batch.team.size();
+    return late == batch.member ? batch.delay_ns : 0;
   });
 }
 

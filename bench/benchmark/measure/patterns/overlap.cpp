@@ -22,15 +22,19 @@ RankTimes run_overlap(Barrier& whole, const Batch& batch) {
     }
     state = compute(state, steps);
   };
+  std::array<Stretches, loops> stretches;
   const auto time = [&](int loop, std::int64_t count) {
-    if (loop == alone) return time_batch(batch.clock, count, [&] { work([] {}); });
+    const auto add = [&](auto body) {
+      time_into(stretches.at(loop), batch.clock, count, batch.per_stretch, body);
+    };
+    if (loop == alone) return add([&] { work([] {}); });
     if (loop == blocking) {
-      return time_batch(batch.clock, count, [&] {
+      return add([&] {
         work([] {});
         barrier.wait();
       });
     }
-    return time_batch(batch.clock, count, [&] {
+    add([&] {
       bool passed = false;
       barrier.arrive();
       work([&] { passed = passed || barrier.test(); });
@@ -41,15 +45,17 @@ RankTimes run_overlap(Barrier& whole, const Batch& batch) {
   // The differences are smaller than a CPU's speed drifts in a millisecond, so the loops take
   // turns.
   const std::int64_t parts = std::clamp<std::int64_t>(batch.episodes / 32, 1, 32);
-  std::array<double, loops> total_ns{};
   for (std::int64_t part = 0; part < parts; ++part) {
     for (int place = 0; place < loops; ++place) {
       const auto loop = static_cast<int>((batch.round + part + place) % loops);
       barrier.wait();
-      total_ns[loop] += time(loop, (batch.episodes + part) / parts);
+      time(loop, (batch.episodes + part) / parts);
     }
   }
-  return {total_ns[overlapped], {std::llround(total_ns[alone]), std::llround(total_ns[blocking])}};
+  const auto quiet_ns = [&](Loop loop) {
+    return std::llround(stretches.at(loop).total().quiet_ns);
+  };
+  return {stretches[overlapped].total(), {quiet_ns(alone), quiet_ns(blocking)}};
 }
 
 Reduced reduce_overlap(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
@@ -58,21 +64,23 @@ Reduced reduce_overlap(const std::vector<RankTimes>& ranks, std::int64_t episode
     for (const RankTimes& rank : ranks) ns = std::max(ns, rank.readings[loop]);
     return static_cast<double>(ns) / static_cast<double>(episodes);
   };
-  const double iteration_ns = slowest(ranks) / static_cast<double>(episodes);
+  const double iteration_ns = slowest_loop(ranks).quiet_ns / static_cast<double>(episodes);
   const double exposed_ns = tally.by_sample.emplace_back(iteration_ns - per_iteration_ns(alone));
   if (const double cost_ns = per_iteration_ns(blocking) - per_iteration_ns(alone); cost_ns > 0)
     tally.percent_by_sample.push_back(std::clamp(100 * (1 - exposed_ns / cost_ns), 0.0, 100.0));
-  return {iteration_ns};
+  return {slowest_loop(ranks)};
 }
 
 const Register<PatternKind> overlap_pattern({
     .name = "overlap",
     .parameters = {{"time", 2000}, {"tests", 0, {Scale::Of::count, 0, 10'000}}},
     .form = Form::split,
+    .loops = loops,
     .run = run_overlap,
     .reduce = reduce_overlap,
     .figures = {{.key = "overhead_ns",
                  .heading = "over the work alone, ns",
+                 .style = Figure::Style::time_per_call,
                  .interval_key = "overhead_ci_ns"},
                 {"overlap_percent", "hidden, %",
                  [](const Tally& tally) { return tally.percent_by_sample; }}},

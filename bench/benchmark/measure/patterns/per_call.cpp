@@ -20,27 +20,32 @@ void tally_lateness(const std::vector<RankTimes>& ranks, std::int64_t episodes, 
   const auto middle = passages.begin() + (episodes - 1) / 2;
   std::ranges::nth_element(passages, middle, {}, own_ns);
 
+  const double sample_ns = slowest_loop(ranks).whole_ns();
   tally.lateness.resize(ranks.size());
   for (std::vector<double>& shares : tally.lateness) shares.push_back(0);
   for (const Passage& passage : passages) {
     const std::int64_t late_ns = passage.last_entry - passage.entry_before_last;
     if (late_ns <= well_above * own_ns(*middle)) continue;
-    tally.lateness[passage.last_member].back() += static_cast<double>(late_ns) / slowest(ranks);
+    tally.lateness[passage.last_member].back() += static_cast<double>(late_ns) / sample_ns;
   }
 }
 
 Reduced reduce_per_call(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
-  Reduced reduced{0};
+  Reduced reduced{};
   tally.by_member.resize(ranks.size());
   tally.episodes += episodes;
   for (std::size_t member = 0; member < ranks.size(); ++member) {
     const std::vector<std::int64_t>& readings = ranks[member].readings;
-    std::int64_t total = 0;
+    Stretches calls;
     for (std::size_t entry = 0; entry < readings.size(); entry += 2) {
-      total += reduced.durations_ns.emplace_back(readings[entry + 1] - readings[entry]);
+      reduced.durations_ns.push_back(readings[entry + 1] - readings[entry]);
+      calls.add(static_cast<double>(reduced.durations_ns.back()));
     }
-    tally.by_member[member] += static_cast<double>(total);
-    reduced.ns = std::max(reduced.ns, static_cast<double>(total) / static_cast<double>(episodes));
+    const LoopTime time = calls.total();
+    tally.by_member[member] += time.quiet_ns;
+    // A rank does not see the hold-ups between its calls, but the others do, who wait for it.
+    reduced.time = {std::max(reduced.time.quiet_ns, time.quiet_ns),
+                    std::max(reduced.time.held_up_ns, time.held_up_ns)};
   }
   if (tally.shares_a_clock && ranks.size() > 1) tally_lateness(ranks, episodes, tally);
   return reduced;
@@ -95,10 +100,12 @@ const Register<PatternKind> per_call_pattern({
     .run = run_per_call,
     .reduce = reduce_per_call,
     .figures = {{"rank_min_ns", "rank means: min ns",
-                 [](const Tally& it) { return per_call(it, std::ranges::min(it.by_member)); }},
-                {"rank_mean_ns", "mean", mean},
+                 [](const Tally& it) { return per_call(it, std::ranges::min(it.by_member)); },
+                 Figure::Style::time_per_call},
+                {"rank_mean_ns", "mean", mean, Figure::Style::time_per_call},
                 {"rank_max_ns", "max",
-                 [](const Tally& it) { return per_call(it, std::ranges::max(it.by_member)); }},
+                 [](const Tally& it) { return per_call(it, std::ranges::max(it.by_member)); },
+                 Figure::Style::time_per_call},
                 {"slowest_rank", "", slowest_member, Figure::Style::member},
                 {"straggler", "straggler", straggler, Figure::Style::member}},
 });

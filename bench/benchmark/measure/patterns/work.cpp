@@ -24,12 +24,12 @@ RankTimes run_work(Barrier& barrier, const Batch& batch) {
   for (const bool with_barrier : {batch.round % 2 == 0, batch.round % 2 != 0}) {
     barrier.wait();
     if (with_barrier) {
-      times.elapsed_ns = time_batch(batch.clock, batch.episodes, [&] {
+      times.loop = time_batch(batch, [&] {
         work();
         barrier.wait();
       });
     } else {
-      times.readings = {std::llround(time_batch(batch.clock, batch.episodes, work))};
+      times.readings = {std::llround(time_batch(batch, work).quiet_ns)};
     }
   }
   return times;
@@ -38,18 +38,21 @@ RankTimes run_work(Barrier& barrier, const Batch& batch) {
 Reduced reduce_work(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
   std::int64_t alone_ns = 0;
   for (const RankTimes& rank : ranks) alone_ns = std::max(alone_ns, rank.readings.front());
-  const auto count = static_cast<double>(episodes);
-  tally.by_sample.push_back((slowest(ranks) - static_cast<double>(alone_ns)) / count);
-  return {slowest(ranks) / count};
+  const LoopTime& loop = slowest_loop(ranks);
+  tally.by_sample.push_back((loop.quiet_ns - static_cast<double>(alone_ns)) /
+                            static_cast<double>(episodes));
+  return {loop};
 }
 
 const Register<PatternKind> work_pattern({
     .name = "work",
     .parameters = {{"time", 1000}, {"bytes", 0, {Scale::Of::bytes, 0, 1 << 30}}},
+    .loops = 2,
     .run = run_work,
     .reduce = reduce_work,
     .figures = {{.key = "overhead_ns",
                  .heading = "over the work alone, ns",
+                 .style = Figure::Style::time_per_call,
                  .interval_key = "overhead_ci_ns"}},
 });
 

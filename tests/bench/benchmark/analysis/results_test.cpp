@@ -15,9 +15,9 @@ TEST(Results, PairSamplesByRoundAndShowBothSpeedsOfTheMachine) {
   SampleLog log{plan};
   for (int round = 0; round < 11; ++round) {
     const double drift = round < 7 ? 1 : 4;
-    log.add_sample(0, 10, {{1}, {500 * drift}});
-    log.add_sample(1, 10, {{6000 * drift}, {1}});
-    log.add_core_to_core(0, 1, {{60 * drift}});
+    log.add_sample(0, 10, {{{1}}, {{500 * drift}}});
+    log.add_sample(1, 10, {{{6000 * drift}}, {{1}}});
+    log.add_core_to_core(0, 1, {{{60 * drift}}});
   }
   const Results results = results_of(log);
   const CaseResult& counter = results.cases[0];
@@ -44,36 +44,38 @@ std::string codes_of(SampleLog& log) {
 
 TEST(Warnings, DoNotTakeLoadForAChangeOfSpeed) {
   const Plan plan = plan_for("-a counter");
-  const auto slow_from_round_7 = [&](double preempted_ns, double stalled_ns) {
+  const auto codes_from_round_7 = [&](LoopTime round_trip) {
     SampleLog log{plan};
     for (int round = 0; round < 11; ++round) {
-      log.add_sample(0, 10, {{500}});
-      log.add_core_to_core(0, 1, {round < 7 ? RankTimes{60} : RankTimes{240, {}, preempted_ns}});
-      log.add_probe(0, {{.elapsed_ns = 1000, .stalled_ns = stalled_ns}});
+      log.add_sample(0, 10, {{{500}}});
+      log.add_core_to_core(0, 1, {{round < 7 ? LoopTime{60} : round_trip}});
     }
-    return log;
+    return codes_of(log);
   };
-  SampleLog changed = slow_from_round_7(0, 0);
-  SampleLog preempted = slow_from_round_7(100, 0);
-  SampleLog stalled = slow_from_round_7(0, 500);
-  EXPECT_EQ(codes_of(changed), "speed-changed");
-  EXPECT_EQ(codes_of(preempted), "");
-  EXPECT_EQ(codes_of(stalled), "stalled");
-  EXPECT_TRUE(mentions(answer(results_of(stalled)), "No winner: stalled"));
+  EXPECT_EQ(codes_from_round_7({240}), "speed-changed");
+  EXPECT_EQ(codes_from_round_7({60, 180}), "");
 }
 
 std::string codes_after(const std::string& pattern, const std::vector<RankTimes>& samples,
                         const std::vector<int>& cpus = {0, 1}) {
   const Plan plan = plan_for("-a counter --pattern " + pattern, cpus);
   SampleLog log{plan};
+  if (const Pattern& used = plan.cases[0].pattern; !used.kind->delay_key.empty())
+    log.cases[0].delay_ns = used.values.at(used.kind->delay_key);
   for (const RankTimes& times : samples) log.add_sample(0, 1, {times});
   return codes_of(log);
 }
 
-TEST(Warnings, OfTheClockNeedItToBeATenthOfAFigureThatContainsIt) {
-  EXPECT_EQ(codes_after("late", {{.readings = {0, 299}}}), "clock-cost");
-  EXPECT_EQ(codes_after("late", {{.readings = {0, 300}}}), "");
-  EXPECT_EQ(codes_after("back-to-back", {{50}}), "");
+TEST(Warnings, OfTheClockAreForSamplesOfAFewReadsAndSingleCallsGetACaption) {
+  EXPECT_EQ(codes_after("back-to-back --min-time 299ns", {{{50}}}), "clock-cost");
+  EXPECT_EQ(codes_after("back-to-back --min-time 300ns", {{{50}}}), "");
+  EXPECT_EQ(codes_after("late", {{.readings = {0, 100}}}), "");
+  const Plan plan = plan_for("-a counter --pattern late");
+  SampleLog log{plan};
+  log.cases[0].delay_ns = 300'000;
+  log.cases[1].delay_ns = 80'000;
+  EXPECT_TRUE(mentions(ranking(results_of(log)),
+                       "one read of the clock, 30 ns. The delay was 80us, and up to 300us"));
 }
 
 TEST(Warnings, OfAShortDelayNeedItToBeUnderThreeBarriers) {
@@ -82,14 +84,25 @@ TEST(Warnings, OfAShortDelayNeedItToBeUnderThreeBarriers) {
   EXPECT_EQ(codes_after("late:delay=3us", {{.readings = {0, 1000}}}), "");
 }
 
-TEST(Warnings, OfPreemptionNeedThreeSamplesAndATenthOfAllToLoseATenth) {
+TEST(Warnings, OfPreemptionNeedOneRankToLoseATenthOfItsTimeInThreeSamples) {
   const auto codes = [](int preempted, int all, const std::vector<int>& cpus = {0, 1}) {
-    std::vector<RankTimes> samples(all, {1000, {}, 100});
-    std::fill_n(samples.begin(), preempted, RankTimes{1000, {}, 101});
+    std::vector<RankTimes> samples(all, {.loop = {1000}, .wall_ns = 1000});
+    for (int sample = 0; sample < preempted; ++sample) samples[sample].preempted_ns = 500;
     return codes_after("back-to-back", samples, cpus);
   };
-  EXPECT_EQ(codes(3, 30), "preempted");
-  EXPECT_EQ(codes(3, 31) + codes(2, 2) + codes(3, 3, {0, 0}), "");
+  EXPECT_EQ(codes(3, 14), "preempted");
+  EXPECT_EQ(codes(3, 15) + codes(2, 2) + codes(3, 3, {0, 0}), "");
+}
+
+TEST(Warnings, OfPreemptionAreNotForManyRanksThatEachLoseALittle) {
+  const Plan plan = plan_for(alone, first_ranks(64));
+  SampleLog log{plan};
+  for (int sample = 0; sample < 256; ++sample) {
+    std::vector<RankTimes> ranks(64, {.loop = {1000}, .wall_ns = 1000});
+    ranks[sample % 64].preempted_ns = 500;
+    log.add_sample(0, 1, ranks);
+  }
+  EXPECT_EQ(codes_of(log), "");
 }
 
 TEST(Warnings, OfPreemptionBlameARanksOwnThreadOnlyIfThatRan) {
@@ -98,7 +111,7 @@ TEST(Warnings, OfPreemptionBlameARanksOwnThreadOnlyIfThatRan) {
     SampleLog log{plan};
     for (int left = 3; left > 0; --left)
       log.add_sample(
-          0, 1, {{.elapsed_ns = 1000, .preempted_ns = 500, .other_threads_ns = other_threads_ns}});
+          0, 1, {{.wall_ns = 1000, .preempted_ns = 500, .other_threads_ns = other_threads_ns}});
     return warnings_after(results_of(log)).at(0).message;
   };
   EXPECT_TRUE(mentions(message(10), "Something else is running"));
@@ -118,7 +131,7 @@ std::string answer_for(const std::string& options, const std::vector<int>& cpus)
   SampleLog log{plan};
   const std::size_t cases = plan.cases.size();
   for (std::size_t sample = 0; sample < 6 * cases; ++sample)
-    log.add_sample(sample % cases, 1, {{100.0 + 10 * static_cast<double>(sample % cases)}});
+    log.add_sample(sample % cases, 1, {{{100.0 + 10 * static_cast<double>(sample % cases)}}});
   return answer(results_of(log));
 }
 

@@ -108,7 +108,7 @@ def test_the_library_obeys_the_settings_of_a_clear_win(bench, tmp_path):
     control = "coll_tuned_barrier_algorithm" if OPEN_MPI else "MPIR_CVAR_BARRIER_INTRA_ALGORITHM"
     # double_ring in Open MPI, and nb in MPICH.
     rigged = {
-        "LD_PRELOAD": f"{BUILD}/tests/no_stalls.so:{BUILD}/tests/one_fast_variant.so",
+        "LD_PRELOAD": f"{BUILD}/tests/one_fast_variant.so",
         "FAST_CONTROL": control,
         "FAST_VALUE": "2" if OPEN_MPI else "1",
     }

@@ -21,6 +21,7 @@ from conftest import (
     mpiexec,
     needs_two_cpus,
     run,
+    small_disk,
     succeeds,
 )
 
@@ -86,7 +87,8 @@ def test_the_result_file_has_format_1_and_its_figures_follow_from_its_samples(be
 
     times, theirs = ([row["real_time"] for row in result.rows(each)] for each in (tree, baseline))
     assert tree["median_ns"] == pytest.approx(statistics.median(times))
-    assert tree["ci_ns"] == pytest.approx([min(times), max(times)])
+    margin = tree["own_pauses_margin_ns"]
+    assert tree["ci_ns"] == pytest.approx([min(times) - margin, max(times) + margin])
     ratios = [their / our for their, our in zip(theirs, times)]
     assert tree["speedup"] == pytest.approx(statistics.median(ratios))
 
@@ -103,12 +105,10 @@ def test_the_result_file_has_format_1_and_its_figures_follow_from_its_samples(be
 
 
 @needs_two_cpus
-@pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
 def test_cases_with_one_wiring_keep_their_rows_and_win_or_lose_together(bench):
     names = ["dissemination", "recursive-doubling", "all-to-all"]
-    no_stalls = {"LD_PRELOAD": str(BUILD / "tests/no_stalls.so")}
     options = ["-a", ",".join(names), "-t", "shm", "--baseline", "dissemination/shm"]
-    result = bench(2, *options, *QUICK, env=no_stalls)
+    result = bench(2, *options, *QUICK)
     first = result.cases[0]["name"]
     assert [case["same_as"] for case in result.cases] == [None, first, first]
     assert [line.split()[0] for line in result.done.stdout.splitlines() if " .. " in line] == names
@@ -120,8 +120,7 @@ def test_cases_with_one_wiring_keep_their_rows_and_win_or_lose_together(bench):
 @needs_two_cpus
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
 def test_the_table_is_ranked_and_ends_with_a_command_that_works(bench):
-    no_stalls = {"LD_PRELOAD": str(BUILD / "tests/no_stalls.so")}
-    result = bench(2, "-a", "counter,tuned,dissemination,pthread", *QUICK, env=no_stalls)
+    result = bench(2, "-a", "counter,tuned,dissemination,pthread", *QUICK)
     table, _, command = result.done.stdout.partition("unmodified:\n")
     assert max(map(len, table.splitlines())) <= 100
     ranked = sorted(result.cases, key=lambda case: case["median_ns"])
@@ -134,7 +133,7 @@ def test_the_table_is_ranked_and_ends_with_a_command_that_works(bench):
 
     # Without the library among the candidates, one of ours must be the one on offer.
     options = ["--plugin", FAULTY, "-a", "faulty", "--baseline", "faulty", "--wait", "nap"]
-    offered = bench(2, *options, *QUICK, env=no_stalls).done.stdout
+    offered = bench(2, *options, *QUICK).done.stdout
     command = offered.partition("unmodified:\n")[2]
     assert "barrier-run -a faulty/shm --wait nap --plugin " in command
     assert "bind-to " in command and "It was timed with the wait" not in offered
@@ -147,7 +146,7 @@ def test_the_table_is_ranked_and_ends_with_a_command_that_works(bench):
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
 def test_the_command_binds_the_ranks_as_they_were_timed_or_says_what_differs(bench):
     options = ["-a", "counter", "--baseline", "counter", "--cpus", f"{CPUS[1]},{CPUS[0]}"]
-    result = bench(2, *options, *QUICK, env={"LD_PRELOAD": str(BUILD / "tests/no_stalls.so")})
+    result = bench(2, *options, *QUICK)
     remarks, _, command = result.done.stdout.partition("unmodified:\n")
     assert "It was timed with the wait `spin`" in remarks
     show = "sh -c 'echo ${PMI_RANK:-$PMIX_RANK} $(grep Cpus_allowed_list /proc/self/status)'"
@@ -237,7 +236,8 @@ def test_each_pattern_has_its_own_figures(bench):
     assert set(work) - common == {"overhead_ns", "overhead_ci_ns"}
     # The values are checked against a fake clock in plan/patterns_test.cpp.
     assert per_call["median_ns"] == pytest.approx(per_call["rank_max_ns"])
-    assert late["pattern_parameters"] == {"delay_ns": 5000}
+    assert late["pattern_parameters"]["delay_ns"] >= 5000
+    assert random["pattern_parameters"] == {"spread_ns": 2000}
     assert work["pattern_parameters"] == {"time_ns": 2000, "bytes": 4096}
 
 
@@ -251,7 +251,7 @@ def test_late_leaves_out_the_delay_but_not_a_slow_exit(bench):
 
 @needs_two_cpus
 @pytest.mark.parametrize("slow", [0, 1])
-def test_a_rank_that_loses_time_unseen_is_the_straggler_and_stalls_the_run(bench, slow):
+def test_a_rank_that_loses_time_unseen_is_the_straggler_and_its_noise_is_reported(bench, slow):
     name = f"faulty:amount={slow}:fault=dawdles"
     options = ["--plugin", FAULTY, "-a", name, "--baseline", name, "--pattern", "per-call"]
     result = bench(2, *options, "--min-time", "10ms", "--rounds", "30")
@@ -259,8 +259,58 @@ def test_a_rank_that_loses_time_unseen_is_the_straggler_and_stalls_the_run(bench
     straggler = result.cases[0]["straggler"]
     assert straggler == slow or (straggler is None and "preempted" in result.warnings)
     assert (f" rank {slow}\n" in result.done.stdout) == (straggler == slow)
-    assert "stalled" in result.warnings and "No winner: stalled" in result.done.stdout
+    (noise,) = result.ours["noise"]
+    assert noise["share"] == result.cases[0]["noise_share"] >= noise["noisiest_cpu_share"] > 0.3
+    assert f"most on CPU {noise['noisiest_cpu']} " in result.done.stdout
     assert "slowest" not in result.done.stdout
+
+
+@needs_two_cpus
+def test_a_barriers_rare_pause_is_in_its_time_and_it_loses(bench):
+    pauses = "faulty:amount=20000000:fault=pauses"
+    options = ["--plugin", FAULTY, "-a", pauses, "--baseline", "faulty", "--rounds", "20"]
+    result = bench(2, *options, "--min-time", "5ms")
+    pausing, plain = result.cases
+    # 20 ms in each 2,000th call are 10 us in each.
+    assert pausing["median_ns"] > pausing["own_pauses_ns"] > 5000
+    assert "are rare pauses of its own" in result.done.stdout
+    assert "Fastest at 2 ranks: faulty/shm," in result.done.stdout
+
+
+@needs_two_cpus
+def test_the_default_delay_follows_a_slow_barrier(bench):
+    slow = "faulty:amount=200000:fault=slow-exit"
+    options = ["--plugin", FAULTY, "-a", slow, "--pattern", "late,random", "--baseline", slow]
+    late, random = bench(2, *options, *QUICK).cases
+    assert late["pattern_parameters"]["delay_ns"] > 3 * 200_000
+    assert random["pattern_parameters"]["spread_ns"] > 3 * 200_000
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+@pytest.mark.parametrize("nodes", [1, pytest.param(2, marks=mpich_only)])
+def test_a_case_that_cannot_start_on_some_rank_is_skipped_with_the_cause(bench, rank, nodes):
+    names = f"faulty:amount={rank}:fault=cannot-start,counter"
+    options = ["--plugin", FAULTY, "-a", names, "--baseline", "counter", "--rounds", "2"]
+    env = {"MPIR_CVAR_NUM_CLIQUES": "2"} if nodes == 2 else {}
+    skipped, timed = bench(3, *options, "--min-time", "10us", env=env).cases
+    assert (skipped["status"], skipped["reason"]) == ("skipped", "it cannot start: no luck today")
+    assert timed["status"] == "ok" and timed["median_ns"] > 0
+
+
+@pytest.mark.skipif(not OPEN_MPI, reason="uses a setting of Open MPI's")
+def test_a_library_without_shared_windows_costs_only_the_cases_that_need_one(bench):
+    result = bench(2, *QUICK, env={"OMPI_MCA_osc": "rdma"})
+    fence = result.case("mpi-win-fence")
+    assert fence["status"] == "skipped" and "it cannot start: MPI reports" in fence["reason"]
+    assert result.case("mpi-barrier")["status"] == "ok"
+
+
+def test_a_barrier_too_large_for_dev_shm_is_skipped(bench):
+    large = "faulty:padding=4096:words=50000"
+    options = ["--plugin", FAULTY, "-a", f"{large},counter", *QUICK]
+    result = bench(2, *options, prefix=small_disk("/dev/shm", "200m"))
+    assert "more than /dev/shm has free" in result.case(large)["reason"]
+    assert result.case("counter")["status"] == "ok"
 
 
 def test_several_teams_run_each_case_at_once(bench):

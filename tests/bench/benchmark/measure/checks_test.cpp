@@ -74,6 +74,19 @@ TEST(Checks, EndACaseAtItsFirstFaultAndGoOnWithTheNext) {
   EXPECT_EQ(cases[2].status, Status::ok);
 }
 
+TEST(Checks, OfABarrierServeItUnderAllPatterns) {
+  FakeDirector director("-a counter,tree/mpi --baseline counter --pattern late,work,overlap");
+  director.fault = [](const Order& order) { return order.subject == 1 ? "too early" : ""; };
+  check_cases(director.context, before_timing);
+  std::set<std::size_t> checked;
+  for (const Order& order : director.orders) checked.insert(order.subject);
+  // Under overlap, a barrier is built for split-phase use.
+  EXPECT_EQ(checked, (std::set<std::size_t>{0, 1, 4, 5}));
+  const std::vector<CaseLog>& cases = director.log.cases;
+  EXPECT_EQ(std::tuple(cases[2].status, cases[3].status, cases[3].reason),
+            std::tuple(Status::ok, Status::wrong, "too early"));
+}
+
 TEST(Checks, ThatAreCutShortDoNotPass) {
   FakeDirector director(alone);
   director.stop_after = 3;

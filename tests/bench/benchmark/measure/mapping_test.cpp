@@ -19,12 +19,14 @@ class MadeUpNode final : public Director {
 
   std::vector<Reply> give(Order order) override {
     fake_now_ns += 2'000'000;
+    if (order.kind == Order::Kind::probe_noise)
+      return {plan_.team_sets[0].ranks.size(), {.times = {.readings = {0, 2'000'000}}}};
     const int one = plan_.team_sets[0].cpus[order.first];
     const int other = plan_.team_sets[0].cpus[order.second];
     const std::int64_t ns = one / 128 != other / 128 ? 200 : one == 1 && other == 2 ? 150 : 50;
     std::vector<std::int64_t> readings{ns - 10, 9999, ns - 10, ns + 10, ns + 10, ns + 10, 3 * ns};
     for (std::int64_t& reading : readings) reading *= 2 * order.count;
-    return {{.times = {1, readings}}};
+    return {{.times = {.readings = readings}}};
   }
   bool should_stop() override { return false; }
 

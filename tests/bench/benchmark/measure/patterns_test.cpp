@@ -50,18 +50,20 @@ struct Ran {
 Ran run(const std::string& name, std::int64_t episodes, int round = 0, int member = 0,
         std::uint32_t seed = 1) {
   const Pattern pattern = request_for("--pattern " + name).axes.patterns.front();
+  const std::string& delay_key = pattern.kind->delay_key;
+  const std::int64_t delay_ns = delay_key.empty() ? 0 : pattern.values.at(delay_key);
   FakeBarrier barrier;
   fake_now_ns = 0;
-  const RankTimes times =
-      pattern.kind->run(barrier, {pattern.values, episodes, round, pinned_to(nullptr, {0, 4, 8}),
-                                  member, seed, 1, [] { return ++fake_now_ns; }});
+  const RankTimes times = pattern.kind->run(
+      barrier, {pattern.values, episodes, round, pinned_to(nullptr, {0, 4, 8}), member, seed, 1,
+                episodes, delay_ns, [] { return ++fake_now_ns; }});
   return {times, barrier.calls, fake_now_ns - barrier.last_entry_ns - 100, barrier.phases};
 }
 
-TEST(Loops, BackToBackTimesItsEpisodesAfterAWarmUpOfAnEighth) {
+TEST(Loops, BackToBackTimesItsEpisodesAfterAWarmUpOfASixteenth) {
   const Ran ran = run("back-to-back", 80);
-  EXPECT_EQ(ran.calls, 11 + 80);
-  EXPECT_EQ(ran.times.elapsed_ns, 80 * 100 + 1);
+  EXPECT_EQ(ran.calls, 6 + 80);
+  EXPECT_EQ(ran.times.loop.quiet_ns, 80 * 100 + 1);
 }
 
 TEST(Loops, PerCallKeepsTheReadingsOfTheTimedCallsOnly) {
@@ -99,8 +101,8 @@ TEST(Loops, RandomDelaysFillTheSpreadAndDependOnSeedRoundAndMember) {
 TEST(Loops, WorkIsTimedWithAndWithoutTheBarrierAndTheyTakeTurnsToGoFirst) {
   for (const int round : {0, 1}) {
     const Ran ran = run("work:bytes=4096", 16, round);
-    EXPECT_EQ(std::tuple(ran.times.elapsed_ns, ran.times.readings, ran.calls),
-              std::tuple(16 * 100 + 1, Times{1}, 2 + 3 + 16));
+    EXPECT_EQ(std::tuple(ran.times.loop.quiet_ns, ran.times.readings, ran.calls),
+              std::tuple(16 * 100 + 1, Times{1}, 2 + 2 + 16));
     EXPECT_EQ(ran.clock_reads, round == 0 ? 2 : 1);
   }
 }
@@ -108,7 +110,7 @@ TEST(Loops, WorkIsTimedWithAndWithoutTheBarrierAndTheyTakeTurnsToGoFirst) {
 TEST(Loops, OverlapTimesTheWorkAloneWithABarrierAndInsideOne) {
   for (const int round : {0, 1, 2}) {
     const Ran ran = run("overlap", 16, round);
-    EXPECT_EQ(std::tuple(ran.times.elapsed_ns, ran.times.readings),
+    EXPECT_EQ(std::tuple(ran.times.loop.quiet_ns, ran.times.readings),
               std::tuple(16 * 20 + 1, Times{1, 16 * 100 + 1}));
   }
   EXPECT_EQ(run("overlap:tests=0", 1).phases, "acac");
@@ -133,7 +135,7 @@ void expect_fields(const nlohmann::json& found, const nlohmann::json& expected) 
 
 TEST(Figures, UnderOverlapAreWhatStaysExposedAndTheShareThatIsHidden) {
   const auto after = [](double turns_ns, std::int64_t blocking_ns) {
-    return case_after("overlap", 10, {{{turns_ns, {19'000, blocking_ns}}, {0, {20'000, 0}}}});
+    return case_after("overlap", 10, {{{{turns_ns}, {19'000, blocking_ns}}, {{}, {20'000, 0}}}});
   };
   expect_fields(after(20'500, 22'000),
                 {{"median_ns", 2050}, {"overhead_ns", 50}, {"overlap_percent", 75}});
@@ -160,7 +162,7 @@ TEST(Figures, UnderPerCallAreTheRanksMeansOverAllSamples) {
 /// 100 samples of 100 calls of 100 ns, in which rank 0 always enters last by 150 ns. In those
 /// for which `late_ns(rank, sample)` says so, a rank also enters one call that late.
 nlohmann::json straggler(const std::function<std::int64_t(int, int)>& late_ns) {
-  std::vector<std::vector<RankTimes>> samples(100, std::vector<RankTimes>(3, {100'000}));
+  std::vector<std::vector<RankTimes>> samples(100, std::vector<RankTimes>(3, {{100'000}}));
   for (int sample = 0; sample < 100; ++sample) {
     for (std::int64_t call = 0; call < 100; ++call) {
       const std::int64_t start = 1'000'000 * call;
@@ -241,10 +243,19 @@ TEST(Figures, UnderLateAndRandomRunFromTheLastArrivalToTheLastExit) {
   }
 }
 
+TEST(Figures, LeaveOutAnEpisodeThatWasHeldUpButTheirTailsDoNot) {
+  const std::vector<RankTimes> ranks{{.readings = {0, 100, 1000, 301'000, 400'000, 400'100}},
+                                     {.readings = {0, 80, 1000, 1100, 400'000, 400'080}}};
+  expect_fields(case_after("late", 3, {ranks}),
+                {{"median_ns", 100}, {"exit_spread_ns", 20}, {"max_ns", 300'000}});
+  expect_fields(case_after("per-call", 3, {ranks}),
+                {{"median_ns", 100}, {"rank_max_ns", 100}, {"max_ns", 300'000}});
+}
+
 TEST(Figures, UnderWorkSubtractTheSlowestRanksWorkAlone) {
   std::vector<std::vector<RankTimes>> samples(7);
   for (int round = 0; round < 7; ++round)
-    samples[round] = {{10'900, {10'000}}, {11'000.0 + 10 * round, {9000}}};
+    samples[round] = {{{10'900}, {10'000}}, {{11'000.0 + 10 * round}, {9000}}};
   expect_fields(case_after("work", 10, samples),
                 {{"median_ns", 1103}, {"overhead_ns", 103}, {"overhead_ci_ns", {100, 106}}});
 }

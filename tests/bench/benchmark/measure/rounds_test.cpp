@@ -3,7 +3,9 @@
 #include <span>
 
 #include "bench/benchmark/made_up.hpp"
-#include "benchmark/measure/timing.hpp"
+#include "benchmark/analysis/warnings.hpp"
+#include "benchmark/report/answer.hpp"
+#include "benchmark/report/table.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -17,7 +19,7 @@ TEST(Batches, GrowTwentyfoldAtMostUntilTheyLastTheMinTime) {
   EXPECT_EQ(director.counts(Kind::time), (Counts{2, 40, 800, 6667, 6667, 6667}));
   ASSERT_EQ(director.log.cases[0].samples.size(), 2);
   EXPECT_EQ(director.log.cases[0].samples[1].episodes, 6667);
-  EXPECT_EQ(director.log.cases[0].samples[1].ns, 300);
+  EXPECT_EQ(director.log.cases[0].samples[1].quiet_ns, 300);
   // Of the core-to-core latency, an episode is a round trip.
   EXPECT_EQ(director.log.team_sets[0].core_to_core_ns, (std::vector<double>{40, 40}));
 }
@@ -30,7 +32,7 @@ TEST(Batches, FollowASlowerMachineButNotOneSampleThatWasHeldUp) {
   check_and_time(director.context);
   Counts episodes;
   for (const Sample& sample : director.log.cases[0].samples) episodes.push_back(sample.episodes);
-  EXPECT_EQ(episodes, (Counts{1000, 1000, 1000, 1000, 1000, 250, 2000}));
+  EXPECT_EQ(episodes, (Counts{1000, 1000, 1000, 1000, 1000, 250, 500}));
 }
 
 TEST(Batches, HaveTwoBarriersAtLeastAndAMillionStampedCallsAtMost) {
@@ -80,37 +82,114 @@ TEST(Rounds, EndWithAWholeOneWhenAskedToStopAndTellTheTimeLeft) {
   for (const CaseLog& each : director.log.cases) EXPECT_EQ(each.samples.size(), 4);
 }
 
-TEST(Stalls, AreLookedForTenToAHundredTimesUnlessRanksAreOversubscribed) {
-  for (const auto& [rounds, probes] : {std::pair{1, 10}, {30, 30}, {250, 100}}) {
-    FakeDirector director(alone + " --ranks 2,3 --rounds " + std::to_string(rounds), {0, 1, 0});
+TEST(Batches, GrowForABarriersOwnPausesButOnlySoFar) {
+  for (const auto& [pause_ns, episodes] : {std::pair{300, 20'000}, {3100, 5000}}) {
+    FakeDirector director(alone + " --rounds 100");
+    director.held_up_ns = [ns = pause_ns](const Order& order) { return ns * order.count; };
     check_and_time(director.context);
-    EXPECT_EQ(director.counts(Kind::find_stalls, 0).size(), probes);
-    EXPECT_EQ(director.counts(Kind::find_stalls, 1).size(), 0);
+    EXPECT_NEAR(static_cast<double>(director.counts(Kind::time).back()), episodes, episodes / 10.0);
   }
 }
 
-TEST(Stalls, CountFromATenthOfTheTimeButTwoHiccupsDoNot) {
-  const auto stalled = [](double (*stalled_ns)(const Order&)) {
-    FakeDirector director(alone + " --rounds 100");
-    director.stalled_ns = stalled_ns;
+TEST(Batches, StartAtAnyAgeOfABarrierThatIsBuiltAnewUnlessItIsSlow) {
+  const auto ages = [](const std::string& name, double ns) {
+    FakeDirector director("-a " + name + " --baseline " + name);
+    director.episode_ns = [ns](const Order&) { return ns; };
     check_and_time(director.context);
-    return is_stalled(results_of(director.log));
+    std::set<std::int64_t> hundreds;
+    for (const Order& order : director.orders) hundreds.insert(order.start_age / 100);
+    return hundreds.size();
   };
-  EXPECT_TRUE(stalled([](const Order&) { return 0.21e6; }));
-  EXPECT_FALSE(stalled([](const Order&) { return 0.19e6; }));
-  EXPECT_FALSE(stalled([](const Order& order) { return order.round < 2 ? 1e9 : 0; }));
+  EXPECT_EQ(ages("tree/shm", 2000), 41);
+  EXPECT_EQ(ages("tree/shm", 20'000), 1);
+  EXPECT_EQ(ages("tree/mpi", 2000), 1);
 }
 
-TEST(CoreToCore, KeepsItsPaceWhenAnotherProcessTakesTheCpuOnce) {
-  int calls = 0;
-  const auto time_part = [&](std::int64_t count) {
-    return 60.0 * static_cast<double>(count) + (++calls == 2 ? 4e6 : 0);
+/// Of counter, which takes `own_ns`, and MPI_Barrier.
+Counts delays(const std::string& options, double own_ns, double baseline_ns,
+              const std::vector<int>& cpus) {
+  FakeDirector director("-a counter --rounds 1 --pattern " + options, cpus);
+  director.episode_ns = [=](const Order& order) {
+    return order.subject == 0 ? own_ns : baseline_ns;
   };
-  EXPECT_DOUBLE_EQ(undisturbed_ns(33'333, time_part), 60 * 33'333);
-  EXPECT_DOUBLE_EQ(undisturbed_ns(2, time_part), 120);
-  // Small interruptions count, as they do in the samples of barriers.
-  EXPECT_DOUBLE_EQ(undisturbed_ns(1500, [&](std::int64_t) { return ++calls % 3 == 0 ? 20 : 10; }),
-                   40);
+  check_and_time(director.context);
+  Counts given(2);
+  for (const Order& order : director.orders) {
+    if (order.kind == Kind::time) given[order.subject] = order.delay_ns;
+  }
+  EXPECT_EQ(given, (Counts{director.log.cases[0].delay_ns.value(),
+                           director.log.cases[1].delay_ns.value()}));
+  return given;
+}
+
+TEST(Delays, FollowTheBaselineAndASlowerBarrierUnlessTheyAreGiven) {
+  for (const std::string pattern : {"late", "random"}) {
+    EXPECT_EQ(delays(pattern, 100, 800, {0, 1}), (Counts{5000, 5000}));
+    EXPECT_EQ(delays(pattern, 2000, 15'000, {0, 1}), (Counts{70'000, 70'000}));
+    EXPECT_EQ(delays(pattern, 50'000, 15'000, {0, 1}), (Counts{250'000, 70'000}));
+  }
+  EXPECT_EQ(delays("late:delay=5us", 2000, 15'000, {0, 1}), (Counts{5000, 5000}));
+  EXPECT_EQ(delays("late", 4e6, 4e6, {0, 0}), (Counts{5000, 5000}));
+  EXPECT_EQ(delays("late --timeout 1s", 1e9, 100, {0, 1}), (Counts{100'000'000, 5000}));
+}
+
+TEST(Rounds, GoOnWithoutACaseThatCanNoLongerStart) {
+  FakeDirector director("-a counter --rounds 5");
+  director.obstacle = [](const Order& order) {
+    return order.subject == 0 && order.round == 2 ? "no window" : "";
+  };
+  check_and_time(director.context);
+  const Results results = summarize(director.log, {});
+  EXPECT_EQ(std::tuple(director.log.cases[0].status, director.log.cases[0].reason),
+            std::tuple(Status::skipped, "it cannot start: no window"));
+  EXPECT_FALSE(results.cases[0].time_ns);
+  EXPECT_EQ(results.cases[1].samples_ns.size(), 5);
+}
+
+TEST(Noise, IsProbedTenToAHundredTimesUnlessRanksAreOversubscribed) {
+  for (const auto& [rounds, probes] : {std::pair{1, 10}, {30, 30}, {250, 100}}) {
+    FakeDirector director(alone + " --ranks 2,3 --rounds " + std::to_string(rounds), {0, 1, 0});
+    check_and_time(director.context);
+    EXPECT_EQ(director.counts(Kind::probe_noise, 0).size(), probes);
+    EXPECT_EQ(director.counts(Kind::probe_noise, 1).size(), 0);
+  }
+}
+
+TEST(Noise, OfSeveralRanksAtOnceCountsOnce) {
+  const Plan plan = plan_for(alone, {0, 1, 2});
+  NoiseLog noise;
+  noise.add_probe(plan.team_sets[0], {{.readings = {0, 1000, 100, 300, 800, 900}},
+                                      {.readings = {0, 1000, 200, 400}},
+                                      {.readings = {0, 1000, 220, 280}}});
+  EXPECT_EQ(std::tuple(noise.share(), noise.hold_ups, noise.noisiest_member()),
+            std::tuple(0.4, 2, std::pair(0, 0.3)));
+}
+
+TEST(Noise, TakesTheWinnerOnlyFromARankCountWhoseFastestCannotEscapeIt) {
+  const auto report = [](double barrier_ns) {
+    FakeDirector director("-a counter --ranks 2,3 --rounds 6", {0, 1, 2});
+    director.episode_ns = [=](const Order& order) {
+      return barrier_ns * static_cast<double>(1 + order.subject % 2);
+    };
+    director.gaps = [](const Order& order) {
+      return order.subject == 1 ? Counts{0, 800'000, 1'000'000, 1'800'000} : Counts{};
+    };
+    check_and_time(director.context);
+    const Results results = results_of(director.log);
+    std::string text = heading(results) + ranking(results) + answer(results);
+    for (const Warning& warning : warnings_after(results))
+      text += warning.code + " from " + warning.cases.at(0);
+    return text;
+  };
+  const std::string fast = report(1000);
+  EXPECT_TRUE(mentions(fast, "took 80% of the time at 3 ranks, most on CPU 2 (80%)"));
+  EXPECT_TRUE(mentions(fast, "Fastest at 2 to 3 ranks: counter/shm"));
+  EXPECT_FALSE(mentions(fast, "stalled") || mentions(fast, "too slow"));
+  const std::string slow = report(500'000);
+  EXPECT_TRUE(mentions(slow, "Fastest at 2 ranks: counter/shm"));
+  EXPECT_TRUE(mentions(slow, "No winner at 3 ranks (back-to-back): stalled"));
+  EXPECT_TRUE(mentions(slow, "too slow to escape the noise"));
+  EXPECT_TRUE(mentions(slow, "stalled from counter/shm/ranks:3/"));
 }
 
 }  // namespace

@@ -48,9 +48,9 @@ class FakeLibrary : public testing::Test {
     const Plan plan = plan_for(options, {0, 1}, catalogue_);
     SampleLog log{plan};
     for (const double time_ns : times_ns) {
-      log.add_sample(0, 1, {{time_ns}});
+      log.add_sample(0, 1, {{{time_ns}}});
       for (std::size_t other = 1; other < plan.cases.size(); ++other)
-        log.add_sample(other, 1, {{100}});
+        log.add_sample(other, 1, {{{100}}});
     }
     return conclude(results_of(log), library_.value(), catalogue_);
   }

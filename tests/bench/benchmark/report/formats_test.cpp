@@ -12,8 +12,8 @@ TEST(Table, FitsTheTerminalWithLongNamesSlowTimesAndManyRanks) {
       "-a dissemination:flags=pull:padding=4096:poll=prefetch-64t:radix=1024", first_ranks(256));
   SampleLog log{plan};
   for (int round = 0; round < 6; ++round) {
-    log.add_sample(0, 1, {{2e3}});
-    log.add_sample(1, 1, {{2e9}});
+    log.add_sample(0, 1, {{{2e3}}});
+    log.add_sample(1, 1, {{{2e9}}});
   }
   const std::string table = ranking(results_of(log));
   EXPECT_TRUE(mentions(table, "2,000,000,000"));
@@ -25,7 +25,7 @@ TEST(Table, ShowsEachPatternsFiguresUnderTheirHeadings) {
   SampleLog log{plan};
   for (const std::size_t index : {0, 1})
     log.add_sample(index, 1, {{.readings = {0, 110}}, {.readings = {10, 240}}});
-  for (int round = 0; round < 6; ++round) log.add_sample(2, 1, {{1200.0 + (2 * round), {1000}}});
+  for (int round = 0; round < 6; ++round) log.add_sample(2, 1, {{{1200.0 + (2 * round)}, {1000}}});
   const std::string table = ranking(results_of(log));
   for (const char* const lines :
        {"rank means: min ns  mean  max  straggler\n  counter    shm   spin                 110  "
@@ -41,9 +41,9 @@ TEST(Table, ShowsEachPatternsFiguresUnderTheirHeadings) {
 TEST(Json, HasARowForEachSampleInTheOrderOfTaking) {
   const Plan plan = plan_for("-a counter --rounds 2");
   SampleLog log{plan};
-  log.add_sample(1, 4, {{1000}});
-  log.add_sample(0, 8, {{1000}});
-  log.add_sample(0, 16, {{1000}});
+  log.add_sample(1, 4, {{{1000}}});
+  log.add_sample(0, 8, {{{1000}}});
+  log.add_sample(0, 16, {{{1000}}});
   log.team_sets[0].core_to_core_ns = {31};
   const nlohmann::json rows =
       nlohmann::json::parse(written_as(".json", results_of(log)))["benchmarks"];
@@ -62,7 +62,7 @@ TEST(Json, HasARowForEachSampleInTheOrderOfTaking) {
 TEST(Csv, HasTheColumnsOfTheFirstReleaseInTheirPlaces) {
   const Plan plan = plan_for("-a counter --baseline counter --pattern work");
   SampleLog log{plan};
-  for (int round = 0; round < 6; ++round) log.add_sample(0, 1, {{1200.0 + round, {1000}}});
+  for (int round = 0; round < 6; ++round) log.add_sample(0, 1, {{{1200.0 + round}, {1000}}});
   const std::vector<std::string> lines = split(written_as(".csv", results_of(log)), '\n');
   EXPECT_TRUE(lines[0].starts_with(
       "name,algorithm,parameters,transport,ranks,placement,cpus,oversubscribed,wait,pattern,"

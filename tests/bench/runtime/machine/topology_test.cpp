@@ -28,5 +28,18 @@ TEST(Locality, NamesTheSmallestObjectThatTwoRanksShare) {
             (std::vector<std::string>{"Core", "L3", "NUMANode", "Package", "Machine", "L3"}));
 }
 
+TEST(Processors, OfArmAreNamedByTheirNumbers) {
+  const auto name = [](const char* implementer, const char* part) {
+    const Topology topology = Topology::from_synthetic("pack:1 core:2 pu:1");
+    hwloc_obj_t package = hwloc_get_obj_by_type(topology.get(), HWLOC_OBJ_PACKAGE, 0);
+    hwloc_obj_add_info(package, "CPUImplementer", implementer);
+    hwloc_obj_add_info(package, "CPUPart", part);
+    return topology.processor();
+  };
+  EXPECT_EQ(name("0x41", "0xd4f"), "aarch64 Neoverse V2");
+  EXPECT_EQ(name("0x46", "0x001"), "aarch64 A64FX");
+  EXPECT_EQ(name("0x51", "0x001"), "aarch64 0x51:0x001");
+}
+
 }  // namespace
 }  // namespace barrier_bench::internal

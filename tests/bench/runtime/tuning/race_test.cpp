@@ -23,7 +23,7 @@ class Racing : public testing::Test {
   Outcome run_race() {
     std::vector<Entrant> field;
     field.reserve(specs.size());
-    for (const AlgorithmSpec& spec : specs) field.push_back({&spec, 100});
+    for (const AlgorithmSpec& spec : specs) field.push_back({&spec, expected_ns});
     elapsed_ns = 0;
     return race(field, rules, run_trial);
   }
@@ -42,6 +42,9 @@ class Racing : public testing::Test {
   TrialTimes loop_ns;
   TrialTimes late_ns;
   std::function<double(const std::string&, Trial)> luck = [](auto&, Trial) { return 1; };
+  std::function<double(const std::string&, double)> held_up_ns = [](auto&, double) { return 0; };
+  double shortest_delay_ns = HUGE_VAL;
+  double expected_ns = 100;
   double set_up_ns = 0;
   double elapsed_ns = 0;
   std::mt19937 random{1};
@@ -52,7 +55,12 @@ class Racing : public testing::Test {
         times, [&](auto& each) { return name.find(each.first) != std::string::npos; });
     const double ns = (listed == times.end() ? 100 : listed->second) * (1 + trial.address % 3) *
                       luck(name, trial) * std::normal_distribution(1.0, 0.02)(random);
-    return Timed{ns, elapsed_ns += set_up_ns + ns * trial.barriers};
+    const double held_up =
+        trial.kind == Trial::Kind::loop ? held_up_ns(name, ns * trial.barriers) : 0;
+    const double delay_ns = trial.kind == Trial::Kind::late ? trial.delay_ns() : 0;
+    shortest_delay_ns =
+        trial.kind == Trial::Kind::late ? std::min(shortest_delay_ns, delay_ns) : shortest_delay_ns;
+    return Timed{ns, elapsed_ns += set_up_ns + (ns + delay_ns) * trial.barriers + held_up, held_up};
   };
 };
 
@@ -104,6 +112,28 @@ TEST_F(Racing, KeepsToItsBudgetOnAnyMachineAndSaysHowManyItGotTo) {
       EXPECT_TRUE(set_up_ns < 2e6 || outcome.entered < specs.size());
     }
   }
+}
+
+TEST_F(Racing, IsDecidedByNoNoiseButByABarriersOwnPauses) {
+  specs = Catalogue().parse("dissemination,counter,tree,mcs");
+  rules.budget_ns = thorough_effort.ns;
+  loop_ns = {{"counter", 60}, {"tree", 75}};
+  for (const double counters_pauses : {0, 2}) {
+    held_up_ns = [&](const std::string& name, double quiet_ns) {
+      return 300e3 * std::poisson_distribution(quiet_ns / 500e3)(random) +
+             (name == "counter" ? counters_pauses * quiet_ns : 0);
+    };
+    EXPECT_EQ(wins(counters_pauses == 0 ? "counter" : "tree"), launches);
+  }
+}
+
+TEST_F(Racing, MakesARankLateByMoreThanTheBarrierTakes) {
+  loop_ns = {{"", 15'000}};
+  expected_ns = 15'000;
+  rules.budget_ns = full_effort.for_ranks(512);
+  run_race();
+  EXPECT_GT(shortest_delay_ns, 3 * 15'000);
+  EXPECT_LT(shortest_delay_ns, 10 * 15'000);
 }
 
 TEST(Budget, GivesTheFirstRaceATenthOfWhatWasSavedAndLaterOnesUnderATwentiethOfTheTime) {

@@ -1,6 +1,7 @@
 """What `tuned` runs before anything is timed, held to the model on made-up machines."""
 
 import json
+import random
 import re
 
 import pytest
@@ -41,6 +42,17 @@ def test_it_is_within_a_quarter_of_the_best(tmp_path, machine, placement):
             ]
         unmapped = explain("-a", "tuned", "--wait", wait, *options)
         assert [each["chosen"] for each in unmapped] == [each["chosen"] for each in chosen]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_it_is_within_a_quarter_of_the_best_in_an_l3_of_uneven_latencies(tmp_path, seed):
+    any_ns = random.Random(seed).uniform
+    rows = [",".join(f"{any_ns(19, 31):.1f}" for _ in range(row)) for row in range(1, 8)]
+    (tmp_path / "map.csv").write_text("\n".join([",", *rows]) + "\n")
+    options = ["--topology", "l3:1 core:8 pu:1", "--ranks", "2..8"]
+    options += ["--latencies", tmp_path / "map.csv"]
+    for ours, best in zip(explain("-a", "tuned", *options), explain("--best", "1", *options)):
+        assert ours["predicted_ns"]["shm"] <= 1.25 * best["predicted_ns"]["shm"], ours["ranks"]
 
 
 @needs_two_cpus

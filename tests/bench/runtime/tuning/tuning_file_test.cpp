@@ -1,6 +1,7 @@
 #include "runtime/tuning/tuning_file.hpp"
 
 #include "support.hpp"
+#include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -34,6 +35,15 @@ TEST_F(Entries, AreTakenByRanksSpreadAndWait) {
 TEST_F(Entries, SayNothingOfFarMoreOrFarFewerRanks) {
   EXPECT_EQ(file.barriers_for(key(32)), Names{});
   EXPECT_EQ(file.barriers_for(key(3)), Names{"pair"});
+}
+
+TEST(TuningFiles, TellArmProcessorsApartAndStillServeOneThatHadNoName) {
+  const auto fault = [](const std::string& stored, const std::string& here) {
+    return failure_of([&] { TuningFile{"", {stored, "", ""}}.require_for({here, "", ""}); });
+  };
+  EXPECT_TRUE(mentions(fault("aarch64 Neoverse N1", "aarch64 Neoverse V2"), "another processor"));
+  EXPECT_EQ(fault("unknown processor", "aarch64 Neoverse V2"), "");
+  EXPECT_TRUE(mentions(fault("unknown processor", "AMD EPYC"), "another processor"));
 }
 
 }  // namespace

@@ -36,6 +36,7 @@ class Faulty final : public Barrier {
         rank_(team.rank),
         size_(static_cast<std::uint32_t>(team.size)) {
     if (++builds == 1 && fault_ == "dawdles" && rank_ == amount_) start_dawdling();
+    if (fault_ == "cannot-start" && rank_ == amount_) throw Error("no luck today");
     if (fault_ == "loud") std::puts("faulty was built");
   }
 
@@ -50,6 +51,7 @@ class Faulty final : public Barrier {
     waiter_.await(arrivals_, target);
 
     if (fault_ == "slow-exit") spin_for(std::chrono::nanoseconds(amount_));
+    if (fault_ == "pauses" && episode_ % 2000 == 0) spin_for(std::chrono::nanoseconds(amount_));
     const bool hangs = fault_ == "hangs" || (fault_ == "moody" && std::filesystem::exists("hang"));
     while (hangs && rank_ == 1 && builds > amount_) {
       std::this_thread::sleep_for(std::chrono::seconds(1));
@@ -74,9 +76,9 @@ BarrierAlgorithm faulty(const char* name) {
           .parameters = {{.name = "fault",
                           .default_value = "none",
                           .choices = {"none", "no-wait", "rare", "strands", "slow-exit", "hangs",
-                                      "moody", "dawdles", "loud"}},
+                                      "moody", "dawdles", "loud", "pauses", "cannot-start"}},
                          {.name = "amount", .default_value = 0, .maximum = 1'000'000'000},
-                         {.name = "words", .default_value = 1, .minimum = 1, .maximum = 1000}},
+                         {.name = "words", .default_value = 1, .minimum = 1, .maximum = 65536}},
           .words = [](const Participant& self) { return self.integer("words"); },
           .make = construct<Faulty>};
 }

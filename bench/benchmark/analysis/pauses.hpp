@@ -1,0 +1,18 @@
+// Of all that held the cases up, keeps what the node's noise does not account for.
+#pragma once
+
+#include "benchmark/measure/sample_log.hpp"
+
+namespace barrier_bench::internal {
+
+/// What a barrier's own rare pauses add to each call.
+struct Pauses {
+  double ns = 0;
+  /// Half the width of the 95% interval.
+  double margin_ns = 0;
+};
+
+/// By case.
+std::vector<Pauses> pauses_in(const SampleLog& log);
+
+}  // namespace barrier_bench::internal

@@ -1,0 +1,93 @@
+"""The measuring part of scripts/quickstart: a sweep, the library and the map, and their report."""
+
+import argparse
+import math
+import time
+from pathlib import Path
+
+from barrier_tools import plot, sweep
+from barrier_tools.budget import read_budget
+from barrier_tools.cli import UserError, note
+from barrier_tools.launcher import run_launch
+from barrier_tools.left_out import Asked
+from barrier_tools.results import read_json, reading
+from barrier_tools.sweep_sets import Common
+
+LAUNCHES = 6
+OPTIONS = ["--ranks", "pow2,all", "--pattern", "back-to-back,late", "--rounds", "20"]
+_SWEEPS_SHARE_OF_BUDGET = 0.8
+_LONGEST_EXTRA_S = 900
+
+
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    """scripts/quickstart has refused what a user may get wrong, before it built anything."""
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--ranks", type=int, required=True)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--launcher", required=True)
+    parser.add_argument("--budget", required=True)
+    return parser.parse_args(arguments)
+
+
+def _is_finished(path: Path) -> bool:
+    """Only a finished run gets that name."""
+    try:
+        with reading(path):
+            return bool(read_json(path))
+    except UserError:
+        return False
+
+
+def _options_within(command: str, seconds: float) -> list[str]:
+    """Left to themselves, `map` takes half a minute at most, and `library` far less."""
+    if seconds >= 60:
+        return []
+    return ["--budget", f"{max(seconds / 2, 0):.3f}s"] if command == "map" else ["--rounds", "20"]
+
+
+def _measure_extras(bench: Common, folder: Path, deadline: float) -> list[str]:
+    """These only add to the report, so it is still drawn if they fail. Returns those that there was
+    no time for."""
+    (launch,) = bench.sets([], [])
+    left_out = []
+    for command, share_of_rest in (("library", 0.5), ("map", 1)):
+        result = folder / f"{command}.json"
+        if _is_finished(result):
+            continue
+        timeout_s = min(_LONGEST_EXTRA_S, share_of_rest * (deadline - time.monotonic()))
+        note(f"running `barrier-bench {command}`")
+        log = result.with_suffix(".log")
+        words = launch.command([command, "--quiet", *_options_within(command, timeout_s)], result)
+        outcome = run_launch(words, launch.variables, log, timeout_s)
+        result.with_suffix(".partial.json").unlink(missing_ok=True)
+        if _is_finished(result):
+            print(f"\n{outcome.output}", end="", flush=True)
+            log.unlink()
+        elif outcome.status is None and timeout_s < _LONGEST_EXTRA_S:
+            left_out.append(f"`barrier-bench {command}`")
+            note("it is left out to meet the budget")
+        else:
+            note(f"the report lacks that part: {launch.conclude(outcome, result)}; see {log}")
+    return left_out
+
+
+def main(arguments: list[str], own_folder: Path) -> int:
+    programs = own_folder.parent
+    options = _parse(arguments)
+    folder = options.out
+    own = [f"--out={folder}", f"--launcher={options.launcher}", f"--launches={LAUNCHES}"]
+    deadline = math.inf
+    if options.budget:
+        seconds = read_budget(options.budget)
+        # A launch that has to be ended takes a moment more.
+        deadline = time.monotonic() + seconds - min(3, 0.05 * seconds)
+        own.append(f"--budget={_SWEEPS_SHARE_OF_BUDGET * seconds:.3f}s")
+    status = sweep.main(["-n", str(options.ranks), *own, "--", *OPTIONS], programs)
+    if not any(folder.glob("launch-???.json")):
+        return status
+    if options.ranks > 1:
+        bench = Common(options.ranks, options.launcher, programs / "barrier-bench", [], None)
+        left_out = _measure_extras(bench, folder, deadline)
+        if asked := Asked.of(folder):
+            asked._replace(extras=left_out).save(folder)
+    return max(status, plot.main([str(folder), f"--out={folder}"], programs))
