@@ -112,7 +112,7 @@ subdir('scripts')
 barrier_bench = executable(
   'barrier-bench', 'bench/benchmark/main.cpp',
   dependencies: bench,
-  link_depends: openmp_module,
+  link_depends: [openmp_module, checker_helpers],
   install: true,
   install_rpath: ':'.join(['$ORIGIN/..' / get_option('libdir')] + dependency_rpath),
 )
@@ -173,4 +173,4 @@ configure_file(
 subdir('tests')
 
 summary({'MPI': mpi_package, 'Launcher': launcher, 'Concurrency Kit': ck.found(), 'OpenMP': has_openmp,
-         'libdw': dw.found(), 'Man pages': help2man.found()})
+         'libdw': dw.found(), 'Relacy': has_relacy, 'Man pages': help2man.found()})

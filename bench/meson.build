@@ -33,6 +33,11 @@ if has_openmp
                                 link_args: '-fopenmp', install: true)
 endif
 
+subdir('checker')
+lib_to_prefix = '.'
+foreach folder : get_option('libdir').split('/')
+  lib_to_prefix = lib_to_prefix / '..'
+endforeach
 subdir('benchmark')
 
 drop_in_core = shared_library(
@@ -100,10 +105,6 @@ drop_in_libraries += shared_library(
   install: true,
 )
 
-lib_to_prefix = '.'
-foreach folder : get_option('libdir').split('/')
-  lib_to_prefix = lib_to_prefix / '..'
-endforeach
 foreach name : ['barrier-bench-config', 'barrier-bench-config-version']
   configure_file(
     input: 'runtime/api' / name + '.cmake.in',

@@ -30,6 +30,8 @@ os.environ.update(
     OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1",
     PRTE_MCA_rmaps_default_mapping_policy=":oversubscribe",
     PRTE_MCA_if_include="lo",
+    # Plug-ins that are built from their source stay out of the user's own cache.
+    XDG_CACHE_HOME=str(BUILD / "tests/cache"),
 )
 
 
@@ -80,6 +82,9 @@ SANITIZED = OPTIONS["b_sanitize"] not in ("none", ["none"], [])  # A list in new
 CPUS = sorted(os.sched_getaffinity(0))
 
 mpich_only = pytest.mark.skipif(OPEN_MPI, reason="uses a setting of MPICH's")
+needs_relacy = pytest.mark.skipif(
+    not (BUILD / "bench/checker/barrier-bench-ordering").exists(), reason="needs Relacy"
+)
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 
 
@@ -87,7 +92,9 @@ needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="needs two CPUs")
 def pytest_collection_modifyitems(items):
     """Most tests of bench/ keep two CPUs busy. The others compile, draw or wait."""
     # None of test_endings, which would take a neighbour's file in /dev/shm for a leak.
-    calm = re.compile("test_explain|test_first_choice|test_refusals|slow_or_absent")
+    calm = re.compile(
+        "test_explain|test_first_choice|test_refusals|test_sources.*(once|compiler)|slow_or_absent"
+    )
     for item in items:
         if item.nodeid.startswith("tests/bench/") and not calm.search(item.nodeid):
             item.add_marker("spins")

@@ -9,6 +9,8 @@ foreach name : ['faulty', 'nothing', 'spies', 'profiler', 'taken']
   launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.cpp', dependencies: runtime,
                             name_prefix: '')
 endforeach
+launched += shared_module('wrong_barriers', 'bench/checker/wrong_barriers.cpp', dependencies: runtime,
+                          name_prefix: '')
 launched += shared_module('wake_counter', 'bench/benchmark/launch/plugins/wake_counter.c',
                           dependencies: dl, name_prefix: '')
 foreach name : ['no_fence', 'one_fast_variant']
@@ -80,35 +82,20 @@ unit_tests = executable(
 )
 test('unit', unit_tests, protocol: 'gtest', timeout: 600)
 
-# These two compile the barriers again, and cannot be combined with another sanitizer.
-if get_option('b_sanitize') == 'none'
-  mpi_header = mpi.partial_dependency(compile_args: true, includes: true)
-  # Not has_header(), whose answer Meson keeps even when the package has arrived since.
-  find_relacy = cpp.cmd_array() + get_option('cpp_args') + ['-M', '-include', 'relacy/relacy.hpp']
-  if run_command(find_relacy, '-x', 'c++', '/dev/null', check: false).returncode() == 0
-    on_the_model = {
-      'include_directories': [include_directories('algorithms/ordering/model'), runtime_headers],
-      'dependencies': [mpi_header, fmt, gtest],
-      'override_options': ['optimization=1'],
-    }
-    model_tests = executable(
-      'model_tests',
-      'algorithms/ordering/model_test.cpp',
-      'algorithms/ordering/no_mpi.cpp', barrier_sources, portable_sources,
-      # Apart, so that a unity build keeps Relacy's macros from the other files.
-      link_whole: static_library('relacy', 'algorithms/ordering/relacy.cpp', kwargs: on_the_model),
-      cpp_pch: precompiled,
-      kwargs: on_the_model,
-    )
-  else
-    model_tests = executable('model_tests', 'algorithms/ordering/no_relacy.cpp', dependencies: gtest)
-  endif
-  test('model', model_tests, protocol: 'gtest', timeout: 600)
+if has_relacy
+  model_tests = executable('model_tests', 'algorithms/ordering/model_test.cpp',
+                           dependencies: [modelled, gtest], kwargs: on_the_model)
+else
+  model_tests = executable('model_tests', 'algorithms/ordering/no_relacy.cpp', dependencies: gtest)
+endif
+test('model', model_tests, protocol: 'gtest', timeout: 600)
 
+# This compiles the barriers again, and cannot be combined with another sanitizer.
+if get_option('b_sanitize') == 'none'
   thread_tests = executable(
     'thread_tests',
     'algorithms/ordering/threads_test.cpp',
-    'algorithms/ordering/no_mpi.cpp', barrier_sources, portable_sources, word_source,
+    team_source, no_mpi_source, barrier_sources, portable_sources, word_source,
     include_directories: runtime_headers,
     dependencies: [mpi_header, fmt, gtest, threads],
     cpp_args: '-fsanitize=thread',

@@ -13,7 +13,8 @@ USES = {
     "bench/support": [],
     "bench/runtime": ["bench/support"],
     "bench/drop_in": ["bench/support", "bench/runtime"],
-    "bench/benchmark": ["bench/support", "bench/runtime"],
+    "bench/checker": ["bench/support", "bench/runtime"],
+    "bench/benchmark": ["bench/support", "bench/runtime", "bench/checker"],
 }
 
 

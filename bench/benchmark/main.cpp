@@ -1,12 +1,11 @@
 #include <fmt/format.h>
 
-#include <fstream>
-#include <sstream>
-
 #include "benchmark/commands/command.hpp"
 #include "benchmark/launch/mpi_session.hpp"
 #include "benchmark/launch/terminal.hpp"
+#include "benchmark/plugins/source.hpp"
 #include "runtime/catalogue/plugin_file.hpp"
+#include "support/files.hpp"
 
 using namespace barrier_bench;
 using namespace barrier_bench::internal;
@@ -54,12 +53,26 @@ std::vector<std::string> declarations() {
 
 std::vector<std::string> fingerprints(const std::vector<std::string>& files) {
   std::vector<std::string> lines;
-  for (const std::string& file : files) {
-    std::ostringstream content;
-    content << std::ifstream(file, std::ios::binary).rdbuf();
-    lines.push_back(fmt::format("{} (hash {:x})", file, std::hash<std::string>()(content.str())));
-  }
+  lines.reserve(files.size());
+  for (const std::string& file : files)
+    lines.push_back(fmt::format("{} (hash {:x})", file, std::hash<std::string>()(bytes_of(file))));
   return lines;
+}
+
+void build_and_load(const std::vector<std::string>& plugins, const MpiSession& session) {
+  const auto load = [&] {
+    for (const std::string& file : plugins) {
+      is_source(file) ? load_plugin(build_source(file, Purpose::running).library, file)
+                      : load_plugin(file);
+    }
+  };
+  // One rank goes first, so that a compiler runs once even where files cannot be locked.
+  if (std::ranges::any_of(plugins, is_source)) {
+    session.together([&] {
+      if (session.speaks()) load();
+    });
+  }
+  session.together(load);
 }
 
 int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
@@ -73,8 +86,8 @@ int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
   session.require_same("options", {arguments.begin() + 1, arguments.end()});
   session.together([&] {
     if (!failure.empty()) throw Error(failure);
-    for (const std::string& file : line.plugins) load_plugin(file);
   });
+  build_and_load(line.plugins, session);
   if (intent.command == nullptr) {
     if (session.speaks()) print_result(line.answer);
     return 0;

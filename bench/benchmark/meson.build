@@ -1,6 +1,31 @@
 sanitizers = get_option('b_sanitize')
 compiler_flags = ['-std=' + get_option('cpp_std'), '-O' + get_option('optimization')]
 compiler_flags += get_option('cpp_args') + (sanitizers == 'none' ? [] : ['-fsanitize=' + sanitizers])
+
+# What it takes to build a plug-in from its source, as pkg-config would tell a user.
+plugin_compiler = []
+foreach word : cpp.cmd_array()
+  if plugin_compiler.length() > 0
+    plugin_compiler += word
+  elif not word.endswith('ccache')
+    plugin_compiler += find_program(word).full_path()
+  endif
+endforeach
+plugin_flags = {
+  '--cflags': ['-std=c++20', '-DMPICH_SKIP_MPICXX', '-DOMPI_SKIP_MPICXX'] + get_option('cpp_args'),
+  '--libs': get_option('cpp_link_args'),
+}
+foreach kind, flags : mpi_package == 'compiler' ? {} : plugin_flags
+  plugin_flags += {kind: flags + run_command(
+    find_program('pkg-config', 'pkgconf'), kind, mpi_package, check: true,
+    env: {'PKG_CONFIG_PATH': ':'.join(get_option('pkg_config_path'))}).stdout().split()}
+endforeach
+wrapper_variables = []
+foreach name : ['MPICH_CXX', 'OMPI_CXX', 'I_MPI_CXX']
+  chosen = run_command('sh', '-c', 'command -v "$' + name + '"', check: false).stdout().strip()
+  wrapper_variables += chosen == '' ? [] : [name + '=' + chosen]
+endforeach
+
 build_info = configure_file(
   input: 'launch/build_info.hpp.in',
   output: 'build_info.hpp',
@@ -10,6 +35,13 @@ build_info = configure_file(
     'FLAGS': ' '.join(compiler_flags),
     'SANITIZERS': sanitizers == 'none' ? '' : sanitizers,
     'LAUNCHER': launcher,
+    'COMPILER_COMMAND': '\n'.join(plugin_compiler),
+    'PLUGIN_COMPILE_FLAGS': '\n'.join(plugin_flags['--cflags']),
+    'PLUGIN_LINK_FLAGS': '\n'.join(plugin_flags['--libs']),
+    'WRAPPER_VARIABLES': '\n'.join(wrapper_variables),
+    'BUILT_LIBRARY_FOLDER': meson.project_build_root() / 'bench',
+    'SOURCE_HEADERS_FOLDER': meson.project_source_root() / 'include',
+    'LIBRARY_TO_HEADERS': lib_to_prefix / get_option('includedir'),
     'MPI_VARIABLE_PREFIXES':
       ' '.join(fs.read('../../scripts/barrier_tools/mpi_variable_prefixes.txt').split()),
   },
@@ -22,6 +54,7 @@ bench_dependencies = [
   cli11,
   json,
   dl,
+  rt,
 ]
 
 # A library, so that the tests can link all but main.
@@ -75,6 +108,8 @@ bench_library = static_library(
   'launch/terminal.cpp',
   'launch/watchdog.cpp',
   'measure/checks.cpp',
+  'measure/crash_guard.cpp',
+  'measure/deadlock_watch.cpp',
   'measure/director.cpp',
   'measure/duration.cpp',
   'measure/loops.cpp',
@@ -86,8 +121,10 @@ bench_library = static_library(
   'measure/same_barriers.cpp',
   'measure/sample_log.cpp',
   'measure/sampler.cpp',
+  'measure/signal_storm.cpp',
   'measure/stand_ins.cpp',
   'measure/timing.cpp',
+  'measure/word_checks.cpp',
   'measure/worker.cpp',
   'mpi_library/dialect.cpp',
   'mpi_library/identity.cpp',
@@ -100,6 +137,8 @@ bench_library = static_library(
   'plan/pacing.cpp',
   'plan/placement.cpp',
   'plan/plan.cpp',
+  'plugins/source.cpp',
+  'plugins/toolchain.cpp',
   'report/answer.cpp',
   'report/diagrams.cpp',
   'report/explanation_json.cpp',
@@ -111,6 +150,7 @@ bench_library = static_library(
   'report/settings_files.cpp',
   'report/table.cpp',
   'report/text.cpp',
+  subprocess_source,
   dependencies: bench_dependencies,
   cpp_pch: precompiled,
 )

@@ -33,11 +33,11 @@ bool is_plain_memory(const AlgorithmSpec& spec, const TuningFile* file) {
         return same_name(split(entry.barrier, ':').front(), algorithm->name);
       };
       return std::ranges::any_of(file->entries, names_it) && !algorithm->schedule &&
-             !algorithm->foreign_file().empty();
+             algorithm->is_plugin();
     });
   }
   return spec.transport() == Transport::shm &&
-         (spec.algorithm->schedule || spec.algorithm->foreign_file().empty());
+         (spec.algorithm->schedule || !spec.algorithm->is_plugin());
 }
 
 /// The ranks of `communicator` on this node. A job that is not connected lies on one.

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <fstream>
+#include <sstream>
 
 #include "barrier_bench/error.hpp"
 #include "support/text.hpp"
@@ -86,6 +87,12 @@ std::string read_text_file(const fs::path& path, std::size_t most_mebibytes) {
   }
   if (trim(text).empty()) throw Error("the file is empty");
   return text;
+}
+
+std::string bytes_of(const fs::path& path) {
+  std::ostringstream content;
+  content << std::ifstream(path, std::ios::binary).rdbuf();
+  return content.str();
 }
 
 fs::path library_at(const void* address) {

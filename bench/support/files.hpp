@@ -9,6 +9,9 @@ namespace barrier_bench::internal {
 /// With `\n` at the ends of lines, and no byte-order mark. Its errors do not name the file.
 std::string read_text_file(const std::filesystem::path& path, std::size_t most_mebibytes);
 
+/// As they are, and none if it cannot be read.
+std::string bytes_of(const std::filesystem::path& path);
+
 [[noreturn]] void cannot_write(const std::filesystem::path& path, std::string_view why);
 /// Changes nothing.
 void require_writable(const std::filesystem::path& path);

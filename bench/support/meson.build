@@ -6,3 +6,5 @@ support_sources = files(
   'statistics.cpp',
   'text.cpp',
 )
+# Not in the library that programs load.
+subprocess_source = files('subprocess.cpp')

@@ -28,6 +28,9 @@ std::size_t index_of_name(std::string_view what, std::string_view name,
 /// "1 rank", "2 ranks".
 std::string counted(std::int64_t count, std::string_view noun);
 
+/// Quoted if a shell would otherwise make something of it.
+std::string shell_word(std::string_view word);
+
 /// What `step` threw, or nothing.
 std::string failure_of(const std::function<void()>& step);
 

@@ -36,19 +36,21 @@ class Waiter {
 
   /// Returns once `done(value of word)` holds, with acquire ordering. Keeps MPI progressing.
   template <class Predicate>
-  void await_until(Word& word, Predicate done) const {
+  void await_until(Word& word, Predicate done, Word::Caller caller = {}) const {
+    Word::note(caller);
     // The first look is a plain load: it is free if this rank has just written to the line.
     const std::uint32_t seen = word.load(std::memory_order_acquire);
     if (!done(seen)) poll_until(word, seen, done);
   }
 
   /// Returns once `word` has reached `target`.
-  void await(Word& word, std::uint32_t target) const {
-    await_until(word, [target](std::uint32_t value) { return reached(value, target); });
+  void await(Word& word, std::uint32_t target, Word::Caller caller = {}) const {
+    await_until(word, [target](std::uint32_t value) { return reached(value, target); }, caller);
   }
 
   /// Stores with release ordering, and wakes whoever awaits `word`.
-  void publish(Word& word, std::uint32_t value) const {
+  void publish(Word& word, std::uint32_t value, Word::Caller caller = {}) const {
+    Word::note(caller);
     word.store(value, std::memory_order_release);
     wake(word);
   }

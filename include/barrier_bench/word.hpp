@@ -1,6 +1,9 @@
-// All that shared-memory barriers ask of the processor and the kernel. The model checker's tests
-// replace this one header.
+// All that shared-memory barriers ask of the processor and the kernel.
 #pragma once
+
+#ifdef BARRIER_BENCH_MODEL_CHECKER
+#include "barrier_bench/modelled_word.hpp"
+#else
 
 #include <atomic>
 #include <cstdint>
@@ -10,6 +13,10 @@ namespace barrier_bench {
 /// 32 atomic bits in memory that processes share.
 class Word {
  public:
+  /// Only the model checker has a use for these, to name the line that called the Waiter.
+  struct Caller {};
+  static void note(Caller /*caller*/) {}
+
   explicit Word(std::uint32_t value) : value_(value) {}
 
   [[nodiscard]] std::uint32_t load(std::memory_order order) const { return value_.load(order); }
@@ -83,3 +90,5 @@ inline void pause_processor() {
 void yield_processor();
 
 }  // namespace barrier_bench
+
+#endif

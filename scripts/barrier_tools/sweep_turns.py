@@ -2,12 +2,13 @@
 the machine's drift."""
 
 import random
+import sys
 import time
 import uuid
 from collections.abc import Sequence
 
 from barrier_tools.budget import Budget
-from barrier_tools.cli import UserError, note
+from barrier_tools.cli import ERROR_PREFIX, UserError, note, printable
 from barrier_tools.launcher import run_launch
 from barrier_tools.left_out import Asked
 from barrier_tools.run_plan import RunPlan, Size
@@ -122,6 +123,10 @@ class Turns:
         if sweep_set.was_refused(outcome) and not folder.has_results():
             self._refused.add(sweep_set.name)
             if len(self._refused) == len(self._sides):
+                # A compiler's words follow on lines of their own.
+                details = outcome.output.rpartition(ERROR_PREFIX)[2].splitlines()[1:]
+                if "cannot build the plug-in" in explanation:
+                    print(*map(printable, details), sep="\n", file=sys.stderr)
                 raise UserError(f"{sweep_set.prefix}barrier-bench refuses to run: {explanation}")
         folder.note_failure(index, explanation)
         note(f"{sweep_set.prefix}launch {index} failed: {explanation}; see {log}")

@@ -78,4 +78,4 @@ def test_a_build_folder_finds_a_package_that_arrives_later(tmp_path):
         return {command["file"].rpartition("/")[2] for command in commands}
 
     assert "no_relacy.cpp" in sources_when("#include <not-installed-yet>")
-    assert "model_test.cpp" in sources_when("")
+    assert {"model_test.cpp", "ordering.cpp"} <= sources_when("")

@@ -55,9 +55,10 @@ std::string help_text(const CommandSyntax& command, const std::vector<CommandSyn
     if (!own.empty()) their_options += fmt::format("\nFurther options of {}:\n{}", other.name, own);
     examples += example_rows(other);
   }
-  options += whole ? help_row("--plugin FILE.so", "Load your own algorithms; repeatable", whole) +
-                         help_row("--version", "Also names the launcher of this build", whole)
-                   : help_row("--help-all", "All options", whole);
+  options +=
+      whole ? help_row("--plugin FILE", "Your own algorithms, as .cpp or .so; repeatable", whole) +
+                  help_row("--version", "Also names the launcher of this build", whole)
+            : help_row("--help-all", "All options", whole);
   return fmt::format("Usage: barrier-bench {} [OPTIONS]\n{}.\n\nOptions:\n{}{}{}\nExamples:\n{}{}",
                      is_main ? "[COMMAND]" : command.name, command.summary, options, others,
                      their_options, examples,

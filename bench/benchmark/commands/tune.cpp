@@ -1,5 +1,6 @@
 // tune: race once for each rank count and placement, and store the winners for programs.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
@@ -117,8 +118,21 @@ std::string winners(const TuningFile& file, std::size_t earlier, const Results& 
         "",
         fmt::format("The file had {} of these already. To measure all anew, remove it.", earlier));
   if (!results.complete) return text + "The same command goes on from here.\n";
-  return text + command_for(results.log->plan.team_sets.back(), "--tuning " + shell_word(file.path),
-                            "them", results.environment);
+  std::set<std::string> plugin_options;
+  std::set<std::string> cautions;
+  for (const TuningEntry& each : entries) {
+    // An earlier run's winner may be from a plug-in that this one lacks.
+    failure_of([&] {
+      const AlgorithmSpec winner = Catalogue().parse_one(each.barrier);
+      plugin_options.insert(plugin_option(*winner.algorithm));
+      cautions.insert(unchecked_ordering(winner, results.environment));
+    });
+  }
+  const std::string options =
+      fmt::format("--tuning {}{}", shell_word(file.path), fmt::join(plugin_options, ""));
+  return fmt::format(
+      "{}{}{}", text, fmt::join(cautions, ""),
+      command_for(results.log->plan.team_sets.back(), options, "them", results.environment));
 }
 
 void set_axes(Request& request, const Catalogue& catalogue) {

@@ -29,6 +29,9 @@ class ControlBlock {
     alignas(longest_line) Word doorbell;
     /// Which barrier of the current order the rank is in, from 1; else 0. For the watchdog.
     std::atomic<std::int64_t> inside;
+    /// For DeadlockWatch: how often it has looked in vain, and the latest check that it is through.
+    std::atomic<std::int64_t> looks;
+    std::atomic<std::uint32_t> finished_order;
     /// Held for as long as the rank lives. See DeathWatch.
     pthread_mutex_t lifeline;
     alignas(longest_line) std::array<Inbox, 2> inboxes;

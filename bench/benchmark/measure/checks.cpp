@@ -5,67 +5,209 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Gives the order again and again, in portions that grow while they are quick: a barrier may
-/// take nanoseconds or, oversubscribed, a good part of a second. Returns false if it did not pass.
-bool check_in_portions(const MeasureContext& context, Order order,
-                       const CheckBudget::Part& budget) {
-  const Plan& plan = context.log.plan;
-  const double portion_ns =
-      std::min({budget.time_ns / 4, 50e6, static_cast<double>(plan.sampling.timeout_ns) / 20});
-  CaseLog& log = context.log.cases[order.subject];
-  const std::int64_t start = context.clock();
-  order.count = 2;
-  for (std::int64_t done = 0;;) {
-    const bool in_time = ns_since(start, context.clock) < budget.time_ns;
-    const std::int64_t goal =
-        in_time ? budget.most_episodes : std::min(budget.fewest_episodes, budget.most_episodes);
-    if (done >= goal) return true;
-    if (context.director.should_stop()) return false;
-    order.count = std::min(order.count, goal - done);
-    const std::int64_t portion_start = context.clock();
-    const std::vector<Reply> replies = context.give(order);
-    if (replies.empty()) return false;
-    for (const Reply& reply : replies) {
-      if (reply.fault.empty()) continue;
-      if (plan.cases[order.subject].spec.algorithm->guaranteed) {
-        log.rule_out(Status::wrong, reply.fault);
-      } else {
-        log.rule_out(Status::skipped,
-                     "in this library it is no barrier, nor need it be: " + reply.fault);
-      }
+using enum Order::Kind;
+using Part = CheckBudget::Part;
+
+/// The check of real processes, stage by stage.
+class Processes {
+ public:
+  Processes(const MeasureContext& context, std::size_t index, const CheckBudget& budget)
+      : checker_(context, index), context_(context), budget_(budget) {}
+
+  bool pass() {
+    Part late = budget_.late;
+    late.most_episodes = late_turns(checker_.team_set);
+    if (!(run("late arrivals", {check_late}, late) &&
+          run("random delays", {check_random}, budget_.random) &&
+          run("a tight loop", {check_tight}, budget_.tight) && on_new_words() && with_signals() &&
+          with_every_wait()))
       return false;
-    }
-    done += order.count;
-    log.checked_episodes += order.count;
-    if (order.kind == Order::Kind::check_late) order.first += static_cast<int>(order.count);
-    if (ns_since(portion_start, context.clock) < portion_ns) order.count *= 2;
-    context.progress(fmt::format("checking case {} of {}, {}: {} episodes", order.subject + 1,
-                                 plan.cases.size(), plan.cases[order.subject].spec.name(),
-                                 log.checked_episodes));
+    checker_.log.checks[Check::processes] = {Finding::Result::passed, listed_stages()};
+    return true;
   }
+
+ private:
+  [[nodiscard]] const Algorithm& algorithm() const { return *checker_.planned.spec.algorithm; }
+  [[nodiscard]] bool is_over_shm() const {
+    return checker_.planned.spec.transport() == Transport::shm;
+  }
+  [[nodiscard]] Part a_few_turns() const { return {budget_.tight.time_ns, 2, 6}; }
+
+  bool run(const std::string& stage, const Order& order, const Part& budget) {
+    if (std::ranges::count(stages_, stage) == 0) stages_.push_back(stage);
+    return checker_.run(Check::processes, stage, order, budget);
+  }
+
+  [[nodiscard]] std::string listed_stages() const {
+    std::string text;
+    for (const std::string& stage : stages_) text += (text.empty() ? "" : ", ") + stage;
+    return text;
+  }
+
+  /// Whatever came before, some of these builds follow an odd count of episodes, and some an even.
+  bool on_new_words() {
+    const auto passes = [&](std::int64_t episodes) {
+      return run("new words", {check_late}, {HUGE_VAL, 0, episodes});
+    };
+    return !is_over_shm() || (passes(1) && passes(2) && passes(1));
+  }
+
+  bool with_signals() {
+    if (algorithm().baseline && !algorithm().is_plugin() && !budget_.signals_baselines) return true;
+    return run("signals", {.kind = check_late, .with_signals = true}, a_few_turns()) &&
+           run("signals", {.kind = check_tight, .with_signals = true}, budget_.tight);
+  }
+
+  bool with_every_wait() {
+    if (!is_over_shm() || algorithm().baseline) return true;
+    for (const Wait wait : {Wait::spin, Wait::yield, Wait::sleep, Wait::adaptive, Wait::nap}) {
+      const bool is_own = wait == checker_.planned.wait;
+      if (!is_own && !context_.log.plan.sampling.checks_every_wait) continue;
+      // Ranks that spin on a shared CPU would take a time slice for each step.
+      if (!is_own && wait == Wait::spin && checker_.team_set.oversubscribed) continue;
+      const std::string stage =
+          fmt::format("--wait {}", wait_names.at(static_cast<std::size_t>(wait)));
+      Part random = budget_.tight;
+      random.time_ns = std::min(random.time_ns, 20e6);
+      if (!is_own && !(run(stage, {.kind = check_late, .wait = wait}, a_few_turns()) &&
+                       run(stage, {.kind = check_random, .wait = wait}, random)))
+        return false;
+      if (wait == Wait::sleep && !wakes_its_sleepers()) return false;
+    }
+    return true;
+  }
+
+  /// A sleep's time-out hides a missing wake-up, but a long one then shows in the time.
+  bool wakes_its_sleepers() {
+    if (checker_.team_set.nodes > 1 || algorithm().prepare) return true;
+    const auto time_of = [&](const Order& order) {
+      const std::int64_t start = context_.clock();
+      const bool passed = checker_.run(Check::processes, "--wait sleep", order, {HUGE_VAL, 0, 4});
+      return passed ? ns_since(start, context_.clock) : NAN;
+    };
+    // A busy machine may hold one try up, but not each and none of those in between.
+    for (int attempt = 0; attempt < 4; ++attempt) {
+      if (!(time_of({.kind = check_late, .wait = Wait::sleep, .with_long_sleeps = true}) >=
+                long_sleep_ns &&
+            time_of({.kind = check_late, .wait = Wait::sleep}) < long_sleep_ns / 4.0))
+        return checker_.log.runnable;
+    }
+    checker_.fail(Check::processes, "--wait sleep",
+                  "a rank slept until its time ran out, so a wake-up is lost: wake() must follow "
+                  "each change that can end a wait");
+    return false;
+  }
+
+  CaseChecker checker_;
+  const MeasureContext& context_;
+  CheckBudget budget_;
+  std::vector<std::string> stages_;
+};
+
+/// A long run gets a count of fewer than 32 bits to wrap.
+bool passes_long_run(const MeasureContext& context, std::size_t index, const Part& budget) {
+  CaseChecker checker(context, index);
+  if (!is_on_words(checker.planned) || budget.most_episodes == 0) return true;
+  const std::int64_t before = checker.log.checked_episodes;
+  const bool passed = checker.run(Check::wrap_around, "a long run", {check_long}, budget);
+  checker.log.long_run_episodes = checker.log.checked_episodes - before;
+  return passed;
 }
 
 }  // namespace
 
-void check_cases(const MeasureContext& context, const CheckBudget& budget) {
+CheckBudget before_timing(const Case& planned) {
+  const bool is_plugin = planned.spec.algorithm->is_plugin() && !planned.spec.algorithm->schedule;
+  return {.late = {500e6, 16},
+          .random = {10e6, 48, 20'000},
+          .tight = {is_plugin ? 40e6 : 1e6, 2},
+          .long_run = {250e6, 0, is_plugin ? 3 << 20 : 0}};
+}
+
+CheckBudget thorough(const Case& planned, std::optional<std::int64_t> episodes) {
+  const bool is_plugin = planned.spec.algorithm->is_plugin() && !planned.spec.algorithm->schedule;
+  const std::int64_t most = episodes.value_or(INT64_MAX);
+  return {.late = {HUGE_VAL, 0},
+          .random = {500e6, episodes.value_or(48), most},
+          .tight = {is_plugin ? 1e9 : 50e6, 2, most},
+          .long_run = {is_plugin ? 8e9 : 300e6, 0, std::min<std::int64_t>(most, (1 << 25) + 8)},
+          .signals_baselines = true};
+}
+
+bool is_on_words(const Case& planned) {
+  const Algorithm& algorithm = *planned.spec.algorithm;
+  return planned.spec.transport() == Transport::shm && algorithm.make &&
+         (!algorithm.baseline || algorithm.is_plugin());
+}
+
+CaseChecker::CaseChecker(const MeasureContext& context, std::size_t index)
+    : planned(context.log.plan.cases[index]),
+      team_set(context.log.plan.team_set_of(planned)),
+      log(context.log.cases[index]),
+      context_(context),
+      index_(index) {}
+
+/// The portions grow while they are quick: a barrier may take nanoseconds or, oversubscribed, a
+/// good part of a second.
+std::optional<std::string> CaseChecker::attempt(Order order, const Part& budget) {
+  const Plan& plan = context_.log.plan;
+  const double portion_ns =
+      std::min({budget.time_ns / 4, 50e6, static_cast<double>(plan.sampling.timeout_ns) / 20});
+  const std::int64_t start = context_.clock();
+  order.subject = index_;
+  order.round = ++log.builds_for_checks;
+  order.count = 2;
+  for (std::int64_t done = 0;;) {
+    const bool in_time = ns_since(start, context_.clock) < budget.time_ns;
+    const std::int64_t goal =
+        in_time ? budget.most_episodes : std::min(budget.fewest_episodes, budget.most_episodes);
+    if (done >= goal) return "";
+    if (context_.director.should_stop()) return std::nullopt;
+    order.count = std::min(order.count, goal - done);
+    order.start_age = done;
+    const std::int64_t portion_start = context_.clock();
+    const std::vector<Reply> replies = context_.give(order);
+    if (replies.empty()) return std::nullopt;
+    for (const Reply& reply : replies) {
+      if (!reply.fault.empty()) return reply.fault;
+    }
+    done += order.count;
+    log.checked_episodes += order.count;
+    if (ns_since(portion_start, context_.clock) < portion_ns) order.count *= 2;
+    context_.progress(fmt::format("checking case {} of {}, {}: {} episodes", index_ + 1,
+                                  plan.cases.size(), planned.spec.name(), log.checked_episodes));
+  }
+}
+
+bool CaseChecker::run(Check check, std::string_view stage, Order order, const Part& budget) {
+  const std::optional<std::string> fault = attempt(order, budget);
+  if (fault && !fault->empty()) fail(check, stage, *fault);
+  return fault == "";
+}
+
+void CaseChecker::fail(Check check, std::string_view stage, const std::string& fault) {
+  const std::string detail =
+      fmt::format("at {}, with {}: {}", team_set.size_in_words(), stage, fault);
+  if (planned.spec.algorithm->guaranteed) return log.fail(check, detail);
+  log.rule_out(Status::skipped, "in this library it is no barrier, nor need it be: " + fault);
+}
+
+void check_cases(const MeasureContext& context,
+                 const std::function<CheckBudget(const Case&)>& budget_of) {
   const Plan& plan = context.log.plan;
   std::map<Case::Checked, const CaseLog*> checked;
   for (std::size_t index = 0; index < plan.cases.size() && !context.director.should_stop();
        ++index) {
-    const Case& planned = plan.cases[index];
     CaseLog& log = context.log.cases[index];
     if (!context.takes(index) || !log.runnable) continue;
-    const auto [first, is_first] = checked.try_emplace(planned.checked_as(), &log);
+    const auto [first, is_first] = checked.try_emplace(plan.cases[index].checked_as(), &log);
     if (!is_first) {
       log.take_verdict_of(*first->second);
       continue;
     }
-    CheckBudget::Part late = budget.late;
-    late.most_episodes = late_turns(plan.team_set_of(planned));
-    log.runnable =
-        check_in_portions(context, {.kind = Order::Kind::check_late, .subject = index}, late) &&
-        check_in_portions(context, {.kind = Order::Kind::check_random, .subject = index},
-                          budget.random);
+    const CheckBudget budget = budget_of(plan.cases[index]);
+    log.runnable = Processes(context, index, budget).pass() &&
+                   passes_long_run(context, index, budget.long_run);
     if (log.runnable) log.status = Status::ok;
   }
 }

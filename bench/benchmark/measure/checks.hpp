@@ -1,4 +1,4 @@
-// Rank 0's part in checking barriers.
+// Rank 0's part in checking barriers on real processes.
 #pragma once
 
 #include <cmath>
@@ -18,6 +18,12 @@ struct CheckBudget {
   /// Ranks are late in turn; it ends when each has been.
   Part late;
   Part random;
+  /// Each of the two tight loops, with signals and without.
+  Part tight;
+  /// For counts of fewer than 32 bits, in a barrier on words.
+  Part long_run;
+  /// Others' libraries get signals only in `verify`, since a crash there would cost a whole run.
+  bool signals_baselines = false;
 };
 
 /// How long a late rank listens for one that has left too early.
@@ -27,16 +33,37 @@ inline constexpr double listening_ns = 300'000;
 /// episodes.
 inline int late_turns(const TeamSet& team_set) { return std::max(team_set.team_size(), 6); }
 
-inline constexpr CheckBudget before_timing{.late = {500e6, 16}, .random = {10e6, 48, 20'000}};
+/// Both give more time to a plug-in, which no test has tried before.
+CheckBudget before_timing(const Case& planned);
+/// For `verify`. `episodes` is the length of the random part, and the most of the others.
+CheckBudget thorough(const Case& planned, std::optional<std::int64_t> episodes);
 
-/// For `verify`: every rank is late once, and `episodes` follow, or half a second's worth.
-inline CheckBudget thorough(std::optional<std::int64_t> episodes) {
-  return {.late = {HUGE_VAL, 0},
-          .random = {500e6, episodes.value_or(before_timing.random.fewest_episodes),
-                     episodes.value_or(INT64_MAX)}};
-}
+/// Whether the checks of ordering and of the wrap-around are for it.
+bool is_on_words(const Case& planned);
+
+/// Gives one case's orders for checks, and rules it out at its first fault.
+class CaseChecker {
+ public:
+  CaseChecker(const MeasureContext& context, std::size_t index);
+
+  /// Gives the order again and again, on a barrier that is built anew. `check` and `stage` are for
+  /// the verdict. Returns false if it did not pass.
+  bool run(Check check, std::string_view stage, Order order, const CheckBudget::Part& budget);
+  /// The same, but a fault is only returned, and is empty if there is none.
+  std::optional<std::string> attempt(Order order, const CheckBudget::Part& budget);
+  void fail(Check check, std::string_view stage, const std::string& fault);
+
+  const Case& planned;
+  const TeamSet& team_set;
+  CaseLog& log;
+
+ private:
+  const MeasureContext& context_;
+  std::size_t index_;
+};
 
 /// Marks the cases that fail as wrong, and those that pass as ok.
-void check_cases(const MeasureContext& context, const CheckBudget& budget);
+void check_cases(const MeasureContext& context,
+                 const std::function<CheckBudget(const Case&)>& budget_of);
 
 }  // namespace barrier_bench::internal

@@ -7,6 +7,8 @@
 
 namespace barrier_bench::internal {
 
+inline constexpr std::int64_t long_sleep_ns = 200'000'000;
+
 struct Order {
   enum class Kind : std::int32_t {
     /// Sleep until the next order.
@@ -15,6 +17,10 @@ struct Order {
     /// `count` episodes, in which members `first`, `first` + 1, ... are late in turn.
     check_late,
     check_random,
+    /// Nothing between the barriers.
+    check_tight,
+    /// The same, but with a late rank wherever a narrow count may wrap.
+    check_long,
     time,
     count_pvars,
     /// From here on, `subject` is an index into the plan's team sets.
@@ -32,11 +38,16 @@ struct Order {
   std::int64_t count = 0;
   std::int32_t first = 0;
   std::int32_t second = 0;
-  /// Of a sample: the episodes between two reads of the clock, the barriers that come before its
-  /// pattern begins, and the delay of a late rank.
-  std::int64_t per_stretch = 1;
+  /// The episodes that the barrier has had before these. A sample passes them first.
   std::int64_t start_age = 0;
+  /// Of a sample: the episodes between two reads of the clock, and the delay of a late rank.
+  std::int64_t per_stretch = 1;
   std::int64_t delay_ns = 0;
+  /// Of a check. Long sleeps time out only after `long_sleep_ns`.
+  std::optional<Wait> wait{};
+  std::uint32_t initial_value = 0;
+  bool with_signals = false;
+  bool with_long_sleeps = false;
   /// Set by the director.
   std::uint32_t serial = 0;
 

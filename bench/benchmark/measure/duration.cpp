@@ -24,16 +24,22 @@ double guess_barrier_ns(const Case& planned, const TeamSet& team_set) {
   return step_ns * std::max(1.0, std::log2(team_set.team_size()));
 }
 
-double guess_checks_ns(const TeamSet& team_set, double barrier_ns) {
-  const auto time_of = [&](const CheckBudget::Part& part, std::int64_t most, double episode_ns) {
-    const auto fewest = static_cast<double>(std::min(part.fewest_episodes, most));
-    return std::clamp(part.time_ns, fewest * episode_ns, static_cast<double>(most) * episode_ns);
+double guess_checks_ns(const Case& planned, const TeamSet& team_set, double barrier_ns) {
+  const auto time_of = [&](const CheckBudget::Part& part, double episode_ns) {
+    const auto fewest = static_cast<double>(std::min(part.fewest_episodes, part.most_episodes));
+    return std::clamp(part.time_ns, fewest * episode_ns,
+                      static_cast<double>(part.most_episodes) * episode_ns);
   };
+  // New words and signals take about ten more late arrivals, and all stages some twenty orders.
+  constexpr int further_late_turns = 10;
+  constexpr int orders = 20;
+  CheckBudget budget = before_timing(planned);
+  budget.late.most_episodes = late_turns(team_set) + further_late_turns;
   // In each episode, a rank reads what all others have written.
   const double episode_ns = barrier_ns + 200 + 50.0 * team_set.team_size();
-  return time_of(before_timing.late, late_turns(team_set), listening_ns + episode_ns) +
-         time_of(before_timing.random, before_timing.random.most_episodes, episode_ns) +
-         5 * guess_order_ns(team_set);
+  return time_of(budget.late, listening_ns + episode_ns) + time_of(budget.random, episode_ns) +
+         2 * time_of(budget.tight, barrier_ns) + time_of(budget.long_run, barrier_ns) +
+         orders * guess_order_ns(team_set);
 }
 
 double guess_sample_ns(const Plan& plan, const Case& planned, double barrier_ns) {
@@ -72,7 +78,7 @@ RunDuration estimate_duration(const Plan& plan, int launched_ranks) {
     part.round_ns += sample_ns;
     part.before_rounds_ns += 2 * sample_ns;
     if (!checked.insert(planned.checked_as()).second) continue;
-    part.before_rounds_ns += guess_checks_ns(team_set, barrier_ns);
+    part.before_rounds_ns += guess_checks_ns(planned, team_set, barrier_ns);
     if (races) {
       const Parameters parameters = planned.spec.resolved(Transport::shm);
       part.before_rounds_ns += effort_named(std::get<std::string>(parameters.at("effort")))

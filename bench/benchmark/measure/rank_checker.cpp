@@ -2,20 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <cstring>
 #include <random>
 #include <thread>
 
 #include "benchmark/measure/checks.hpp"
+#include "benchmark/measure/crash_guard.hpp"
 #include "benchmark/measure/loops.hpp"
+#include "benchmark/measure/signal_storm.hpp"
+#include "benchmark/measure/wrap_points.hpp"
 
 namespace barrier_bench::internal {
 namespace {
 
 class Abandoned : public std::exception {};
-
-bool has_failed(ControlBlock control_block, std::uint32_t serial) {
-  return control_block.failed_order().load() == serial;
-}
 
 /// Compilers use streaming stores in long loops. On x86, a plain release does not order them.
 void write(volatile std::uint64_t& place, std::uint64_t value, [[maybe_unused]] bool streaming) {
@@ -30,16 +30,35 @@ void write(volatile std::uint64_t& place, std::uint64_t value, [[maybe_unused]] 
 
 class RankChecker {
  public:
-  RankChecker(Barrier& barrier, bool streams, const Order& order, const Batch& batch, Mail& mail,
-              const Communicators& world, ControlBlock control_block)
-      : barrier_(barrier),
-        streams_(streams),
-        order_(order),
-        batch_(batch),
-        mail_(mail),
-        control_block_(control_block) {
-    std::ranges::copy_if(batch.team.ranks, std::back_inserter(neighbours_),
-                         [&](int rank) { return world.is_neighbour(rank); });
+  explicit RankChecker(const RankCheck& check)
+      : barrier_(check.barrier),
+        streams_(check.streams),
+        order_(check.order),
+        batch_(check.batch),
+        mail_(check.mail),
+        watch_(check.watch),
+        control_block_(check.control_block) {
+    std::ranges::copy_if(batch_.team.ranks, std::back_inserter(neighbours_),
+                         [&](int rank) { return check.world.is_neighbour(rank); });
+    current = this;
+    if (order_.with_long_sleeps) set_sleep_timeout(long_sleep_ns);
+  }
+  RankChecker(const RankChecker&) = delete;
+  RankChecker& operator=(const RankChecker&) = delete;
+  ~RankChecker() {
+    current = nullptr;
+    set_sleep_timeout(std::nullopt);
+  }
+
+  /// The one that this thread is running.
+  static inline thread_local RankChecker* current = nullptr;
+
+  /// For a rank that waits inside the barrier.
+  bool should_give_up() {
+    if (const std::vector<int> stuck = watch_ ? watch_->stuck_ranks() : std::vector<int>();
+        !stuck.empty())
+      report(fmt::format("a deadlock, in which {} did not come out", name_ranks(stuck)));
+    return control_block_.failed_order().load() == order_.serial;
   }
 
   [[nodiscard]] const std::string& fault() const { return fault_; }
@@ -48,9 +67,11 @@ class RankChecker {
   /// it has left. That needs no clock and no shared memory, so it works across nodes.
   void with_late_ranks() {
     for (std::int64_t episode = 0; episode < order_.count; ++episode) {
-      const auto late = static_cast<int>((order_.first + episode) % batch_.team.size());
+      const auto late =
+          static_cast<int>((order_.first + order_.start_age + episode) % batch_.team.size());
       if (batch_.member == late) {
         mail_.await_all(Mail::entering);
+        episode_ = episode;
         listen_for_early_exits();
         pass(episode);
         mail_.await_all(Mail::left);
@@ -78,7 +99,42 @@ class RankChecker {
     }
   }
 
+  /// A fast rank is back at once. Only at the `late_members`, by episode, are the data checked.
+  void in_tight_loop(const std::map<std::int64_t, int>& late_members) {
+    auto next_late = late_members.begin();
+    for (std::int64_t episode = 0; episode < order_.count; ++episode) {
+      bool passed = false;
+      if (next_late != late_members.end() && next_late->first == episode) {
+        if (next_late++->second == batch_.member)
+          delay(now_ns, batch_.team.oversubscribed ? 300'000 : 30'000, batch_.team.oversubscribed);
+        passed = pass(episode);
+      } else {
+        passed = enter(episode, [&] { barrier_.wait(); });
+      }
+      if (!passed && batch_.team.nodes == 1) return;
+    }
+  }
+
  private:
+  /// Returns false if the barrier had to be abandoned.
+  template <class Crossing>
+  bool enter(std::int64_t episode, Crossing crossing) {
+    episode_ = episode;
+    if (has_broken_down_) return false;
+    try {
+      const Inside inside(control_block_[rank_], episode);
+      const int signal = CrashGuard::run(crossing);
+      if (signal == 0) return true;
+      report(fmt::format("rank {} crashed in it ({})", rank_, strsignal(signal)));
+    } catch (const Abandoned&) {
+      return false;
+    } catch (const std::exception& error) {
+      report(fmt::format("on rank {} it threw '{}'", rank_, error.what()));
+    }
+    has_broken_down_ = true;
+    return false;
+  }
+
   void listen_for_early_exits() {
     // A count too, since under load the time could pass before the others have had a CPU.
     constexpr int fewest_looks = 3;
@@ -108,8 +164,7 @@ class RankChecker {
     before_waiting();
     // Only complete() can be abandoned. Now and then it follows a test that failed.
     const std::int64_t most_tests = way == tested ? INT64_MAX : episode / ways % 2;
-    for (std::int64_t tests = 0; tests < most_tests && !has_failed(control_block_, order_.serial);
-         ++tests) {
+    for (std::int64_t tests = 0; tests < most_tests && !should_give_up(); ++tests) {
       if (phases->test()) return;
       if (batch_.team.oversubscribed || tests > 1000) std::this_thread::yield();
     }
@@ -122,14 +177,18 @@ class RankChecker {
   bool pass(std::int64_t episode, Action before_waiting = [] {}) {
     const std::uint64_t note =
         (std::uint64_t{order_.serial} << 32U) + static_cast<std::uint64_t>(episode);
-    try {
-      const Inside inside(control_block_[rank_], episode);
+    bool has_acted = false;
+    const auto act_once = [&] {
+      if (!std::exchange(has_acted, true)) before_waiting();
+    };
+    const bool passed = enter(episode, [&] {
       // Last, so that nothing but the barrier can order it.
       write(control_block_[rank_].note(episode), note, streams_ && episode % 4 >= 2);
-      cross(episode, before_waiting);
-    } catch (const Abandoned&) {
-      return false;
-    }
+      cross(episode, act_once);
+    });
+    // A late rank awaits it, even if this one was thrown out of an arrive() that blocks.
+    act_once();
+    if (!passed) return false;
     for (const int other : neighbours_) {
       const std::uint64_t seen = control_block_[other].note(episode);
       if (seen == note) continue;
@@ -142,9 +201,9 @@ class RankChecker {
   }
 
   /// Only the first fault on a node counts; the others follow from it.
-  void report(std::string fault) {
+  void report(const std::string& fault) {
     if (control_block_.failed_order().exchange(order_.serial) != order_.serial)
-      fault_ = std::move(fault);
+      fault_ = fmt::format("{}, in episode {}", fault, order_.start_age + episode_ + 1);
   }
 
   Barrier& barrier_;
@@ -152,27 +211,38 @@ class RankChecker {
   const Order& order_;
   const Batch& batch_;
   Mail& mail_;
+  std::optional<DeadlockWatch>& watch_;
   ControlBlock control_block_;
   int rank_ = batch_.team.ranks[batch_.member];
   std::vector<int> neighbours_;
+  /// Of the order: the latest that this rank has come to.
+  std::int64_t episode_ = 0;
+  /// The barrier has crashed or thrown on this rank, and is not entered again.
+  bool has_broken_down_ = false;
   std::string fault_;
 };
 
 }  // namespace
 
-std::string check_barrier(Barrier& barrier, bool streams, const Order& order, const Batch& batch,
-                          Mail& mail, const Communicators& world, ControlBlock control_block) {
-  RankChecker checker(barrier, streams, order, batch, mail, world, control_block);
-  if (order.kind == Order::Kind::check_late) {
-    checker.with_late_ranks();
-  } else {
-    checker.with_random_delays();
-  }
+std::string check_barrier(const RankCheck& check) {
+  const Order& order = check.order;
+  const Seating& team = check.batch.team;
+  RankChecker checker(check);
+  std::optional<CrashGuard> guard;
+  if (check.may_crash) guard.emplace();
+  std::optional<SignalStorm> storm;
+  if (order.with_signals)
+    storm.emplace(team.size() / count_different(team.cpus) + (team.oversubscribed ? 1 : 0));
+  if (order.kind == Order::Kind::check_late) checker.with_late_ranks();
+  if (order.kind == Order::Kind::check_random) checker.with_random_delays();
+  if (order.kind == Order::Kind::check_tight) checker.in_tight_loop({});
+  if (order.kind == Order::Kind::check_long)
+    checker.in_tight_loop(late_members_at_wraps(order.start_age, order.count, team.size()));
   return checker.fault();
 }
 
-void leave_if_failed(ControlBlock control_block, std::uint32_t serial) {
-  if (has_failed(control_block, serial)) throw Abandoned();
+void leave_failed_check() {
+  if (RankChecker::current != nullptr && RankChecker::current->should_give_up()) throw Abandoned();
 }
 
 }  // namespace barrier_bench::internal

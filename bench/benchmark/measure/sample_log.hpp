@@ -4,6 +4,7 @@
 #include "benchmark/measure/noise_log.hpp"
 #include "benchmark/mpi_library/pvars.hpp"
 #include "benchmark/plan/plan.hpp"
+#include "checker/finding.hpp"
 #include "support/statistics.hpp"
 
 namespace barrier_bench::internal {
@@ -12,6 +13,13 @@ enum class Status { ok, skipped, wrong, hung };
 
 inline std::string_view to_string(Status status) {
   return std::array{"ok", "skipped", "wrong", "hung"}.at(static_cast<std::size_t>(status));
+}
+
+enum class Check { proof, processes, ordering, wrap_around };
+
+inline std::string_view to_string(Check check) {
+  return std::array{"proof", "processes", "ordering", "wrap-around"}.at(
+      static_cast<std::size_t>(check));
 }
 
 struct Sample {
@@ -37,7 +45,11 @@ struct CaseLog {
   std::string reason = "the run ended before it was reached";
   /// Nothing has spoken against running it.
   bool runnable = true;
+  std::map<Check, Finding> checks;
   std::int64_t checked_episodes = 0;
+  /// Of those, the ones in one long run on the same words.
+  std::int64_t long_run_episodes = 0;
+  int builds_for_checks = 0;
   Choice choice;
   /// Of one of the library's variants: what a program sets to get it.
   std::string variables;
@@ -59,8 +71,13 @@ struct CaseLog {
   Sample& add_sample(const Plan& plan, const Case& planned, std::int64_t episodes,
                      std::vector<RankTimes> ranks);
   void take_verdict_of(const CaseLog& other) {
-    std::tie(status, reason, runnable, checked_episodes) =
-        std::tie(other.status, other.reason, other.runnable, other.checked_episodes);
+    std::tie(status, reason, runnable, checks, checked_episodes, long_run_episodes) =
+        std::tie(other.status, other.reason, other.runnable, other.checks, other.checked_episodes,
+                 other.long_run_episodes);
+  }
+  void fail(Check check, const std::string& detail) {
+    checks[check] = {Finding::Result::failed, detail};
+    rule_out(Status::wrong, "the " + std::string(to_string(check)) + " check fails " + detail);
   }
   void rule_out(Status verdict, std::string why) {
     std::tie(status, reason, runnable) = std::tuple(verdict, std::move(why), false);

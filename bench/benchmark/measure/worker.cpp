@@ -22,7 +22,8 @@ std::size_t offset_for(int turn, const TeamSet& team_set) {
 }
 
 bool sleeps(const Plan& plan) {
-  return std::ranges::count(plan.cases, Wait::sleep, &Case::wait) > 0;
+  return plan.sampling.checks_every_wait ||
+         std::ranges::count(plan.cases, Wait::sleep, &Case::wait) > 0;
 }
 
 }  // namespace
@@ -73,7 +74,10 @@ void Worker::prepare(std::size_t index, CaseLog& log) {
     std::shared_ptr<Assembler>& shared = assemblers_by_name_[planned.barrier_name()];
     if (!shared) shared = std::make_shared<Assembler>(planned, team, world_.rank());
     assemblers_[index] = shared;
+    if (planned.spec.algorithm->schedule)
+      log.checks[Check::proof] = {Finding::Result::passed, "for any timing of these ranks"};
   } catch (const WrongBarrier& error) {
+    log.checks[Check::proof] = {Finding::Result::failed, error.what()};
     log.rule_out(Status::wrong, fmt::format("the proof fails: {}", error.what()));
   } catch (const Error& error) {
     log.rule_out(Status::skipped, error.what());
@@ -84,8 +88,9 @@ void Worker::prepare(std::size_t index, CaseLog& log) {
 void Worker::share_obstacle(CaseLog& log) const {
   const std::string mine = log.runnable ? "" : static_cast<char>(log.status) + log.reason;
   const auto first = first_remark(world_.all(), mine);
-  if (first && log.runnable)
-    log.rule_out(static_cast<Status>(first->text.front()), first->text.substr(1));
+  if (!first || !log.runnable) return;
+  log.rule_out(static_cast<Status>(first->text.front()), first->text.substr(1));
+  if (log.status == Status::wrong) log.checks[Check::proof] = {Finding::Result::failed, log.reason};
 }
 
 /// With a `team_count` of 1, all ranks of the team set are connected.
@@ -161,11 +166,11 @@ Barrier& Worker::barrier_for(const Order& order, const Communicators& team) {
   const TeamSet& team_set = plan_.team_set_of(planned);
   const auto progress = [this] {
     engine_.advance();
-    leave_if_failed(control_block(), built_for_.serial);
+    leave_failed_check();
   };
   barrier = assemblers_.at(order.subject)
                 ->build(team, barrier_memory_.at(team_set.placement), progress,
-                        offset_for(order.round, team_set));
+                        {offset_for(order.round, team_set), order.wait, order.initial_value});
   return *barrier;
 }
 
@@ -280,13 +285,21 @@ Reply Worker::check_or_time(const Order& order, Barrier& barrier, int rank) cons
   const Algorithm& algorithm = *planned.spec.algorithm;
   const bool streams =
       algorithm.schedule || (!algorithm.baseline && algorithm.transport == Transport::shm);
+  const bool may_crash = algorithm.is_plugin() && !planned.runs_on_threads();
+  const bool in_one_memory = team.nodes == 1 && planned.spec.transport() == Transport::shm;
+  std::optional<DeadlockWatch> watch;
+  if (in_one_memory) {
+    watch.emplace(control_block(), team, rank, order.serial,
+                  barrier_memory_.at(team_set.placement).value().all_zones());
+  }
   const auto check_with = [&](Mail&& mail) {
-    return Reply{.fault =
-                     check_barrier(barrier, streams, order, batch, mail, world_, control_block())};
+    return Reply{.fault = check_barrier({barrier, streams, may_crash, order, batch, mail, watch,
+                                         world_, control_block()})};
   };
   if (team.nodes > 1)
     return check_with(MailAcrossNodes(communicators(team_set, team_set.teams.size()).all()));
   return check_with(MailInMemory(control_block(), team, batch.member, [&] {
+    if (watch) watch->note_look();
     if (!planned.runs_on_threads()) engine_.advance();
   }));
 }

@@ -51,6 +51,8 @@ struct Sampling {
   std::int64_t min_time_ns = 0;
   std::int64_t timeout_ns = 0;
   std::uint32_t seed = 0;
+  /// Besides a case's own.
+  bool checks_every_wait = false;
 };
 
 /// The launched ranks under one placement.

@@ -65,13 +65,33 @@ std::string diagram(const Scene& scene) {
   return "\n" + timeline(only.schedule, only.depth_before);
 }
 
+/// Over several rank counts or placements, where a reader would miss one failure among many tables.
+std::string count_of_proofs(const std::vector<Scene>& scenes) {
+  int proved = 0;
+  int others = 0;
+  std::vector<std::string> wrong;
+  for (const Scene& scene : scenes) {
+    for (const Explanation& each : scene.explanations) {
+      if (each.wrong)
+        wrong.push_back(fmt::format("{} at {}", each.spec.name(), scene.size_in_words()));
+      if (!each.wrong) ++(each.costs ? proved : others);
+    }
+  }
+  if (scenes.size() == 1) return {};
+  std::string text = fmt::format("{} of {} proved", proved, proved + others + std::ssize(wrong));
+  if (others > 0) text += fmt::format("; {} not checked, as no schedule or past a limit", others);
+  if (!wrong.empty()) text += fmt::format("; {} wrong: {}", wrong.size(), listed(wrong, 3));
+  return "\n" + paragraph("", text + ".");
+}
+
 }  // namespace
 
 std::string explanations_as_text(const std::vector<Scene>& scenes) {
   const Scene& first = scenes.front();
   const std::string latencies = paragraph("Latencies  ", first.latencies) + "\n";
   if (!first.latencies.empty() && scenes.size() > 1)
-    return paragraph("Machine    ", first.machine) + latencies + predictions_as_text(scenes);
+    return paragraph("Machine    ", first.machine) + latencies + predictions_as_text(scenes) +
+           count_of_proofs(scenes);
   if (!first.latencies.empty())
     return setting_in_words(first) + latencies + predictions_as_text(scenes);
 
@@ -83,7 +103,8 @@ std::string explanations_as_text(const std::vector<Scene>& scenes) {
          paragraph("",
                    "proved: signals and awaits pair up, nobody blocks, and every exit follows "
                    "every entry. depth: the longest chain of signals. writes: stores per barrier "
-                   "in shared memory. in X: signals whose two ranks share X and nothing smaller.");
+                   "in shared memory. in X: signals whose two ranks share X and nothing smaller.") +
+         count_of_proofs(scenes);
 }
 
 }  // namespace barrier_bench::internal

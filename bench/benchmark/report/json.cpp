@@ -63,6 +63,10 @@ Json case_as_json(const CaseResult& result, const Plan& plan) {
   }
   if (!log.runtime.empty()) json["runtime"] = log.runtime;
   json["same_as"] = result.same_as != nullptr ? Json(result.same_as->name) : Json();
+  json["checks"] = Json::object();
+  for (const auto& [check, finding] : log.checks)
+    json["checks"][to_string(check)] = {{"result", finding.result_name()},
+                                        {"detail", finding.detail}};
   json["checked_episodes"] = log.checked_episodes;
   json["samples"] = log.samples.size();
   json["preempted_samples"] = std::ranges::count_if(log.samples, &Sample::preempted);

@@ -7,6 +7,7 @@
 
 #include "benchmark/analysis/winners.hpp"
 #include "benchmark/report/text.hpp"
+#include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -45,6 +46,25 @@ Binding binding_of(const TeamSet& team_set, const Environment& environment) {
 
 }  // namespace
 
+std::string plugin_option(const Algorithm& algorithm) {
+  return algorithm.plugin.file.empty() ? "" : " --plugin " + shell_word(algorithm.plugin.file);
+}
+
+std::string unchecked_ordering(const AlgorithmSpec& spec, const Environment& environment) {
+  const Algorithm& algorithm = *spec.algorithm;
+  if (!algorithm.is_plugin() || algorithm.schedule || spec.transport() != Transport::shm) return {};
+  const std::string& source = algorithm.plugin.source;
+  return paragraph(
+             "",
+             fmt::format(
+                 "The memory ordering of {} is not checked by this run, and a processor may hide a "
+                 "fault in it. Before a program relies on it, run{}:",
+                 spec.name(), source.empty() ? " this with its source" : "")) +
+         fmt::format("  {} -n 2 {} verify --plugin {} -a {}\n", shell_word(environment.launcher),
+                     our_program("barrier-bench"), source.empty() ? "FILE.cpp" : shell_word(source),
+                     shell_word(spec.name()));
+}
+
 std::string command_for(const TeamSet& team_set, const std::string& options, std::string_view what,
                         const Environment& environment) {
   const auto [binding, difference] = binding_of(team_set, environment);
@@ -72,6 +92,7 @@ std::string how_to_get(const Group& group, const Environment& environment) {
                                   "progressing, which takes a few ns: --wait adaptive times that.",
                                   planned.wait_name()));
   }
+  text += unchecked_ordering(spec, environment);
   if (planned.pattern.kind->form == Form::split) {
     return fmt::format(
         "{}In your own program:\n  barrier_bench::make_split_barrier(communicator, \"{}\")\n", text,
@@ -86,8 +107,7 @@ std::string how_to_get(const Group& group, const Environment& environment) {
 
   std::string options = "-a " + shell_word(spec.full_name());
   if (planned.wait == Wait::nap) options += " --wait nap";
-  if (const std::string file = spec.algorithm->foreign_file(); !file.empty())
-    options += " --plugin " + shell_word(file);
+  options += plugin_option(*spec.algorithm);
   const bool wins = usable - candidates.begin() < winners;
   return text + command_for(*(*usable)->team_set, options,
                             wins ? "it" : "the fastest that is fit for it", environment);

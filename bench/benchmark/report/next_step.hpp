@@ -5,6 +5,12 @@
 
 namespace barrier_bench::internal {
 
+/// For barrier-run, with a space before it. Empty unless a plug-in brought the algorithm.
+std::string plugin_option(const Algorithm& algorithm);
+
+/// What a reader must know before they take a plug-in's barrier on words, and the command for it.
+std::string unchecked_ordering(const AlgorithmSpec& spec, const Environment& environment);
+
 /// For the winner of `group`, or the fastest that a program can use.
 std::string how_to_get(const Group& group, const Environment& environment);
 

@@ -48,17 +48,6 @@ std::string listed(std::vector<std::string> names, std::size_t most) {
   return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
 }
 
-std::string shell_word(std::string_view word) {
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("_-+=:,./@%").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return quoted + "'";
-}
-
 std::string our_program(std::string_view name) {
   return shell_word(
       std::filesystem::read_symlink("/proc/self/exe").replace_filename(name).string());

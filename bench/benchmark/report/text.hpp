@@ -24,9 +24,6 @@ std::string rough_time(double seconds);
 /// "a, b and c", or "a, b and 7 more".
 std::string listed(std::vector<std::string> names, std::size_t most = 6);
 
-/// Quoted if a shell would otherwise make something of it.
-std::string shell_word(std::string_view word);
-
 /// The one of that name beside this program, as a shell word.
 std::string our_program(std::string_view name);
 

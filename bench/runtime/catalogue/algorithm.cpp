@@ -30,9 +30,9 @@ Transport parse_transport(std::string_view name) {
       index_of_name("transport", name, {transport_names.begin(), transport_names.end()}));
 }
 
-std::string Algorithm::foreign_file() const {
+bool Algorithm::is_plugin() const {
   static const char here = 0;
-  return library_at(origin) == library_at(&here) ? "" : library_at(origin).string();
+  return !plugin.file.empty() || library_at(registration) != library_at(&here);
 }
 
 std::vector<Transport> Algorithm::transports() const {

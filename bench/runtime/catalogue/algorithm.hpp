@@ -10,6 +10,12 @@
 
 namespace barrier_bench::internal {
 
+struct PluginFiles {
+  /// The shared library, and its source if that is what the user gave.
+  std::string file;
+  std::string source{};
+};
+
 /// Any kind of declaration, as the catalogue keeps it. A barrier is made from one of `schedule`,
 /// `prepare`, `threads` and `make`.
 struct Algorithm : BarrierAlgorithm {
@@ -21,11 +27,13 @@ struct Algorithm : BarrierAlgorithm {
   Form form = Form::whole;
   /// What it was compiled against. If that is not ours, all else is left empty.
   PluginInterface built_for{};
-  /// An address inside the shared library that registered it.
-  const void* origin = nullptr;
+  /// Empty unless load_plugin() brought it.
+  PluginFiles plugin{};
+  /// The object that registered it. Ours all lie in our library.
+  const void* registration = nullptr;
 
-  /// The plug-in or program that brought it. Empty for ours.
-  [[nodiscard]] std::string foreign_file() const;
+  /// True too for one that a program has linked in.
+  [[nodiscard]] bool is_plugin() const;
   [[nodiscard]] std::vector<Transport> transports() const;
   /// Those that it takes over `shm` besides its own.
   [[nodiscard]] std::vector<Parameter> shm_parameters() const;

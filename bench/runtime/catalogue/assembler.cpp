@@ -34,9 +34,11 @@ Assembler::Assembler(const BarrierRequest& request, const Seating& team, int ran
 std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
                                           const std::optional<Segment>& memory,
                                           const std::function<void()>& progress,
-                                          std::size_t offset) {
+                                          const Variation& variation) {
+  const Wait wait = variation.wait.value_or(request_.wait);
   BuildContext context{
-      .waiting = {.wait = request_.wait, .crowded = team_.oversubscribed, .progress = progress},
+      .waiting = {.wait = wait, .crowded = team_.oversubscribed, .progress = progress},
+      .initial_value = variation.initial_value,
       .form = request_.form,
       .tuning = request_.tuning};
   if (request_.spec.transport() != Transport::shm) {
@@ -47,16 +49,15 @@ std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
   }
   context.communicator = ranks.node();
   context.synchronize = [node = ranks.node()] { synchronize(node); };
-  if (request_.wait == Wait::sleep)
-    context.waiting.sleepers_offset = memory.value().mirror_offset();
+  if (wait == Wait::sleep) context.waiting.sleepers_offset = memory.value().mirror_offset();
   for (const Seat& seat : members().seats)
-    context.zones.push_back(memory.value().zone(seat.place_in_node) + offset);
+    context.zones.push_back(memory.value().zone(seat.place_in_node) + variation.offset);
   auto& words = *reinterpret_cast<WrapperWords*>(context.zones.front());
   for (std::byte*& zone : context.zones) zone += default_padding(team_.locality);
-  if (request_.wait == Wait::nap) context.waiting.bell = &words.bell;
+  if (wait == Wait::nap) context.waiting.bell = &words.bell;
 
   std::unique_ptr<ProgramBarrier> barrier;
-  if (is_for_applications(request_.wait)) {
+  if (is_for_applications(wait)) {
     const ProgressPace pace(progress, words.alarm, team_.oversubscribed);
     barrier = std::make_unique<ProgramBarrier>(pace);
     context.waiting.progress = barrier->progress();

@@ -17,6 +17,15 @@ struct BarrierRequest {
   Tuning tuning{};
 };
 
+/// What the benchmark varies from one build of a barrier over `shm` to the next.
+struct Variation {
+  /// How far into the members' zones it lies.
+  std::size_t offset = 0;
+  /// In place of the request's.
+  std::optional<Wait> wait{};
+  std::uint32_t initial_value = 0;
+};
+
 /// Over `shm` on several nodes, the algorithm runs inside each node, and the library joins those.
 class Assembler {
  public:
@@ -36,11 +45,12 @@ class Assembler {
   [[nodiscard]] int reviews() const { return reviews_; }
   [[nodiscard]] double review_ns() const { return review_ns_; }
 
-  /// Collective. Over `shm` the barrier lies `offset` bytes into the members' zones of `memory`. It
+  /// Collective. Over `shm` the barrier lies in the members' zones of `memory`. It
   /// calls `progress` to keep MPI working, and may not outlive this. Over MPI, destroying it may be
   /// collective too.
   std::unique_ptr<Barrier> build(const Communicators& ranks, const std::optional<Segment>& memory,
-                                 const std::function<void()>& progress, std::size_t offset = 0);
+                                 const std::function<void()>& progress,
+                                 const Variation& variation = {});
 
  private:
   /// Those that the algorithm itself joins.

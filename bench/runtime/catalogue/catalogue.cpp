@@ -66,16 +66,22 @@ bool fits_this_library(PluginInterface built_for) {
 
 /// This runs before main, or inside dlopen, where nothing may throw: the Catalogue checks it later.
 /// The declaration of another interface may have another layout, so it is not even read.
-void register_if_it_fits(const void* origin, PluginInterface built_for,
+void register_if_it_fits(const void* registration, PluginInterface built_for,
                          const std::function<void(Algorithm&)>& read_declaration) {
   auto algorithm = std::make_shared<Algorithm>();
   if (fits_this_library(built_for)) read_declaration(*algorithm);
   algorithm->built_for = built_for;
-  algorithm->origin = origin;
+  algorithm->registration = registration;
+  algorithm->plugin = plugin_being_loaded();
   registered<Registered>().push_back(std::move(algorithm));
 }
 
 }  // namespace
+
+PluginFiles& plugin_being_loaded() {
+  static PluginFiles& files = never_destroyed(PluginFiles{});
+  return files;
+}
 
 const std::vector<Registered>& registered_algorithms() { return registered<Registered>(); }
 

@@ -31,6 +31,9 @@ class Catalogue {
 /// In the order of registration, unchecked.
 const std::vector<std::shared_ptr<const Algorithm>>& registered_algorithms();
 
+/// What is registered now comes from these files.
+PluginFiles& plugin_being_loaded();
+
 struct RegisterAlgorithm {
   explicit RegisterAlgorithm(Algorithm algorithm);
 };

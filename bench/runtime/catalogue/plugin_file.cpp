@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <algorithm>
+#include <array>
 #include <filesystem>
 #include <fstream>
 
@@ -35,14 +37,21 @@ void require_our_soname(const std::filesystem::path& path) {
   }
 }
 
-void open_library(const std::string& file) {
+void open_library(const std::string& file, const std::string& source) {
+  if (is_source(file)) {
+    throw Error(
+        "a program takes only a built plug-in. A run of barrier-bench with this source "
+        "builds it, and ends with the command that names the built file");
+  }
   // Absolute, or dlopen would search the library path for a bare name.
   const std::filesystem::path path = std::filesystem::absolute(file);
   require_whole_library(path);
   if (dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) return;
   require_our_soname(path);
   const std::size_t before = registered_algorithms().size();
+  plugin_being_loaded() = {path.lexically_normal(), source};
   void* const plugin = dlopen(path.c_str(), RTLD_NOW);
+  plugin_being_loaded() = {};
   if (plugin == nullptr) {
     throw Error(
         fmt::format("{}. If it was built for another barrier-bench, rebuild it", dlerror()));
@@ -58,12 +67,18 @@ void open_library(const std::string& file) {
 
 }  // namespace
 
-void load_plugin(const std::string& file) {
+bool is_source(const std::filesystem::path& file) {
+  constexpr std::array extensions{".cpp", ".cc", ".cxx", ".c++", ".C"};
+  return std::ranges::count(extensions, file.extension()) > 0;
+}
+
+void load_plugin(const std::string& file, const std::string& source) {
   try {
-    open_library(file);
+    open_library(file, source);
     std::ignore = Catalogue();  // Checks what it declared.
   } catch (const std::exception& error) {
-    throw Error(fmt::format("cannot load the plug-in '{}': {}", file, error.what()));
+    throw Error(fmt::format("cannot load the plug-in '{}': {}", source.empty() ? file : source,
+                            error.what()));
   }
 }
 

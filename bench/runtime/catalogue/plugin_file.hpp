@@ -1,10 +1,15 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace barrier_bench::internal {
 
-/// Registers the algorithms in it. Throws an Error that names the file.
-void load_plugin(const std::string& file);
+/// By its extension.
+bool is_source(const std::filesystem::path& file);
+
+/// Registers the algorithms in the shared library `file`, which may have been built from `source`.
+/// Throws an Error that names what the user gave.
+void load_plugin(const std::string& file, const std::string& source = {});
 
 }  // namespace barrier_bench::internal

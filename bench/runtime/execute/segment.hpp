@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "runtime/machine/mpi.hpp"
 
@@ -16,6 +17,10 @@ class Segment {
   Segment(MPI_Comm node, std::size_t bytes, bool mirrored = false);
 
   [[nodiscard]] std::byte* zone(int rank) const { return base_.get() + offsets_[rank]; }
+  /// Without their mirrors.
+  [[nodiscard]] std::span<const std::byte> all_zones() const {
+    return {zone(0), base_.get() + offsets_.back()};
+  }
   [[nodiscard]] std::ptrdiff_t mirror_offset() const { return mirror_offset_; }
 
  private:

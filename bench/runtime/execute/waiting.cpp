@@ -21,6 +21,7 @@ constexpr std::uint32_t rests_between_naps = 8;
 // A few pauses' worth. An answer that takes longer comes from so far that a pause is fine enough.
 constexpr std::uint32_t quick_ticks = 256;
 constexpr std::int64_t longest_sleep_ns = 1'000'000;
+thread_local std::int64_t sleep_timeout_ns = longest_sleep_ns;
 
 /// A neighbour that never gives way in turn keeps the CPU for a whole time slice, which the
 /// library's barrier would not have lost. So a rank that a yield kept away that long spins for
@@ -70,6 +71,10 @@ Word& sleepers_of(Word& word, std::ptrdiff_t offset) {
 }
 
 }  // namespace
+
+void internal::set_sleep_timeout(std::optional<std::int64_t> ns) {
+  sleep_timeout_ns = ns.value_or(longest_sleep_ns);
+}
 
 void internal::give_way(Wait wait, bool crowded, Waited& waited, Word* bell) {
   if (++waited.rests < rests_between_yields && !crowded) return;
@@ -150,7 +155,7 @@ std::uint32_t Waiter::rest(Word& word, std::uint32_t seen, Waited& waited) const
 bool Waiter::sleep(Word& word, std::uint32_t seen) const {
   Word& sleepers = sleepers_of(word, sleepers_offset_);
   sleepers.fetch_add(1, std::memory_order_acquire);
-  const bool woken = word.sleep_while(seen, longest_sleep_ns);
+  const bool woken = word.sleep_while(seen, sleep_timeout_ns);
   sleepers.fetch_add(UINT32_MAX, std::memory_order_relaxed);
   return woken;
 }

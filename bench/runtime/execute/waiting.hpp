@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,9 @@ inline constexpr std::uint32_t rests_between_yields = 512;
 
 /// What `adaptive` and `nap` do between two calls of MPI's progress.
 void give_way(Wait wait, bool crowded, Waited& waited, Word* bell = nullptr);
+
+/// For a check: under `sleep`, this thread wakes by itself only after so long, or again as usual.
+void set_sleep_timeout(std::optional<std::int64_t> ns);
 
 /// A way of polling. No one way wins on both cores that share a cache and those that do not.
 struct Poll {

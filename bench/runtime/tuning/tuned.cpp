@@ -123,7 +123,7 @@ class Tuned final : public PreparedBarrier {
     if (effort_.ns == thorough_effort.ns) {
       const Catalogue catalogue;
       std::ranges::copy_if(catalogue.all(), std::back_inserter(list), [](const auto& spec) {
-        return !spec.algorithm->foreign_file().empty() && !spec.algorithm->baseline &&
+        return spec.algorithm->is_plugin() && !spec.algorithm->baseline &&
                spec.runs_on(Transport::shm);
       });
     }

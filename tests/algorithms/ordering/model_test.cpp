@@ -4,8 +4,8 @@
 #include <span>
 
 #include "bits.hpp"
-#include "relacy.hpp"
-#include "thread_team.hpp"
+#include "checker/interleavings.hpp"
+#include "shipped.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -16,7 +16,7 @@ class Modelled final : public model::Subject {
  public:
   Modelled(const AlgorithmSpec& spec, int threads, Wait wait, std::uint32_t initial_value,
            Form form)
-      : team_(spec, threads, wait, initial_value), form_(form) {}
+      : team_(std::vector(threads, spec), {wait, initial_value}), form_(form) {}
   void set_up() override { team_.build(); }
   void wait(int thread) override { team_.pass(thread, form_); }
   void tear_down() override { team_.destroy(); }
@@ -26,11 +26,13 @@ class Modelled final : public model::Subject {
   Form form_;
 };
 
-model::Outcome check(const AlgorithmSpec& spec, int threads, Wait wait,
-                     const model::Sabotage& sabotage = {},
+model::Outcome check(const AlgorithmSpec& spec, int threads, Wait wait, model::Search search = {},
                      std::uint32_t initial_value = just_below_wrap, Form form = Form::whole) {
   Modelled subject(spec, threads, wait, initial_value, form);
-  return model::check(subject, threads, sabotage);
+  search.ranks = threads;
+  // Our barriers must be right without it, since it is only there for streaming stores.
+  search.ignores_fence_processor = true;
+  return model::explore(subject, search);
 }
 
 AlgorithmSpec named(const std::string& name) { return Catalogue().parse(name).front(); }
@@ -62,20 +64,20 @@ TEST_P(EveryBarrier, NeedsEachOfItsAcquiresAndReleases) {
   for (const char* const poll : {":poll=load", ":poll=rmw"}) {
     const AlgorithmSpec spec = named(GetParam() + poll);
     const model::Outcome intact = check(spec, 3, Wait::spin);
-    ASSERT_GE(intact.ordering_count, 3);
-    for (std::size_t index = 0; index < intact.ordering_count; ++index) {
-      const model::Ordering& ordering = intact.orderings[index];
-      EXPECT_EQ(check(spec, 3, Wait::spin, {.weaken = &ordering}).verdict, Verdict::raced)
-          << (ordering.is_acquire ? "acquire at " : "release at ") << ordering.file << ":"
-          << ordering.line;
+    ASSERT_GE(intact.present.count, 3);
+    for (std::size_t index = 0; index < intact.present.count; ++index) {
+      const model::Ordering& ordering = intact.present.items.at(index);
+      EXPECT_EQ(check(spec, 3, Wait::spin, {.weakened = {&ordering, 1}}).verdict, Verdict::raced)
+          << (ordering.is_acquire ? "acquire at " : "release at ") << ordering.line.file << ":"
+          << ordering.line.number;
     }
   }
 }
 
 TEST_P(EveryBarrier, HangsIfAWakeUpIsLost) {
   const AlgorithmSpec spec = named(GetParam());
-  EXPECT_EQ(check(spec, 2, Wait::sleep, {.drop_wake_ups = true}).verdict, Verdict::stuck);
-  EXPECT_EQ(check(spec, 2, Wait::sleep, {.sleep_without_looking = true}).verdict, Verdict::stuck);
+  EXPECT_EQ(check(spec, 2, Wait::sleep, {.drops_wake_ups = true}).verdict, Verdict::stuck);
+  EXPECT_EQ(check(spec, 2, Wait::sleep, {.sleeps_without_looking = true}).verdict, Verdict::stuck);
 }
 
 INSTANTIATE_TEST_SUITE_P(Model, EveryBarrier, testing::ValuesIn(shared_memory_barriers()));
@@ -84,9 +86,9 @@ TEST(Model, LosesAWakeUpWithoutEitherOrderingOfTheCountOfSleepers) {
   const AlgorithmSpec spec = named("dissemination");
   const model::Outcome intact = check(spec, 2, Wait::sleep);
   int weakened = 0;
-  for (const model::Ordering& ordering : std::span(intact.orderings).first(intact.ordering_count)) {
-    if (!std::string_view(ordering.file).ends_with("waiting.cpp")) continue;
-    EXPECT_EQ(check(spec, 2, Wait::sleep, {.weaken = &ordering}).verdict, Verdict::stuck);
+  for (const model::Ordering& ordering : intact.present.all()) {
+    if (!std::string_view(ordering.line.file).ends_with("waiting.cpp")) continue;
+    EXPECT_EQ(check(spec, 2, Wait::sleep, {.weakened = {&ordering, 1}}).verdict, Verdict::stuck);
     ++weakened;
   }
   EXPECT_EQ(weakened, 2);
@@ -103,10 +105,10 @@ TEST(Model, KnowsExchangeCompareExchangeAndFetchOr) {
   const AlgorithmSpec spec = on_words_of_rank_0<Bits>(2);
   const model::Outcome intact = check(spec, 3, Wait::spin, {}, 0);
   ASSERT_EQ(intact.verdict, Verdict::correct);
-  ASSERT_EQ(intact.ordering_count, 5);
-  for (const model::Ordering& ordering : std::span(intact.orderings).first(intact.ordering_count))
-    EXPECT_EQ(check(spec, 3, Wait::spin, {.weaken = &ordering}, 0).verdict, Verdict::raced)
-        << ordering.line;
+  ASSERT_EQ(intact.present.count, 5);
+  for (const model::Ordering& ordering : intact.present.all())
+    EXPECT_EQ(check(spec, 3, Wait::spin, {.weakened = {&ordering, 1}}, 0).verdict, Verdict::raced)
+        << ordering.line.number;
 }
 
 /// A counter that compares with a plain >=.

@@ -4,7 +4,7 @@
 #include <array>
 #include <thread>
 
-#include "thread_team.hpp"
+#include "shipped.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -36,8 +36,8 @@ TEST_P(EveryBarrier, HasNoRace) {
   const std::array<std::tuple<int, Wait, const char*>, 3> runs{
       {{2, Wait::adaptive, "prefetch-32t"}, {3, Wait::sleep, "load"}, {4, Wait::yield, "rmw"}}};
   for (const auto& [threads, wait, poll] : runs) {
-    ThreadTeam team(Catalogue().parse(GetParam() + ":poll=" + poll).front(), threads, wait,
-                    just_below_wrap);
+    const AlgorithmSpec spec = Catalogue().parse_one(GetParam() + ":poll=" + poll);
+    ThreadTeam team(std::vector(threads, spec), {wait, just_below_wrap});
     team.build();
     EXPECT_EQ(run_episodes(team, threads, 200), 0);
     team.destroy();
@@ -49,7 +49,7 @@ TEST_P(EveryBarrier, IsWiredRightOnUpTo64Threads) {
   for (const auto& [threads, radix] : {std::pair{10, 3}, {17, 2}, {33, 8}, {64, 4}}) {
     AlgorithmSpec spec = Catalogue().parse(GetParam()).front();
     if (spec.given.contains("radix")) spec.given["radix"] = radix;
-    ThreadTeam team(spec, threads, Wait::yield, just_below_wrap);
+    ThreadTeam team(std::vector(threads, spec), {Wait::yield, just_below_wrap});
     team.build();
     EXPECT_EQ(run_episodes(team, threads, 10), 0) << threads;
     team.destroy();

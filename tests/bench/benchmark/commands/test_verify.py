@@ -28,8 +28,9 @@ def test_our_barriers_pass_with_every_kind_of_flag_and_wait(bench):
         7, "verify", "-a", algorithms, "--wait", "yield,sleep,adaptive,nap", "--episodes", "100"
     )
     assert len(result.cases) == 40
-    assert {(case["status"], case["checked_episodes"]) for case in result.cases} == {("ok", 107)}
-    assert "40 correct, 0 wrong or hung" in result.done.stdout
+    assert all(case["status"] == "ok" and case["checked_episodes"] > 107 for case in result.cases)
+    assert {case["checks"]["processes"]["result"] for case in result.cases} == {"passed"}
+    assert " correct, 0 wrong or hung, 0 skipped" in result.done.stdout
 
 
 @pytest.mark.parametrize("ranks", [2, 3])
@@ -45,6 +46,16 @@ def test_barriers_that_release_early_get_no_time_and_the_others_still_run(bench,
         else:
             assert case["status"] == "ok" and len(result.rows(case)) == 6
     assert result.ours["complete"]
+
+
+@pytest.mark.parametrize("rank", [0, 1])
+def test_a_barrier_that_crashes_or_throws_is_wrong_and_the_others_are_still_checked(bench, rank):
+    names = f"faulty:amount={rank}:fault=crashes,throws,none"
+    result = bench(3, "verify", "--plugin", FAULTY, "-a", names, "--episodes", "9", status=1)
+    crashes, throws, right = result.cases
+    assert f"rank {rank} crashed in it (Segmentation fault)" in crashes["reason"]
+    assert f"on rank {rank} it threw 'no luck today'" in throws["reason"]
+    assert right["status"] == "ok"
 
 
 def test_a_fault_in_one_episode_of_fifty_is_found(bench):

@@ -42,6 +42,8 @@ class Faulty final : public Barrier {
 
   void wait() override {
     if (fault_ == "no-wait") return;
+    if (fault_ == "crashes" && rank_ == amount_) std::raise(SIGSEGV);
+    if (fault_ == "throws" && rank_ == amount_) throw Error("no luck today");
     ++episode_;
     const std::uint32_t ticket = arrivals_.fetch_add(1, std::memory_order_acq_rel);
     std::uint32_t target = episode_ * size_;
@@ -76,7 +78,8 @@ BarrierAlgorithm faulty(const char* name) {
           .parameters = {{.name = "fault",
                           .default_value = "none",
                           .choices = {"none", "no-wait", "rare", "strands", "slow-exit", "hangs",
-                                      "moody", "dawdles", "loud", "pauses", "cannot-start"}},
+                                      "moody", "dawdles", "loud", "pauses", "cannot-start",
+                                      "crashes", "throws"}},
                          {.name = "amount", .default_value = 0, .maximum = 1'000'000'000},
                          {.name = "words", .default_value = 1, .minimum = 1, .maximum = 65536}},
           .words = [](const Participant& self) { return self.integer("words"); },

@@ -1,4 +1,5 @@
-// These tests link no MPI library: UCX hooks madvise, which crashes ThreadSanitizer.
+// For the model checker and for the tests on threads, which link no MPI library. UCX hooks madvise,
+// which crashes ThreadSanitizer.
 #include "runtime/execute/executors.hpp"
 
 namespace barrier_bench::internal {

@@ -1,0 +1,14 @@
+// The checks that `verify` has for barriers on words alone. Both need a helper program.
+#pragma once
+
+#include "benchmark/measure/director.hpp"
+
+namespace barrier_bench::internal {
+
+/// In the model checker, which needs none of the job's ranks.
+void check_ordering(const MeasureContext& context);
+
+/// On words that start just below 2^31 and 2^32, for the cases that have passed so far.
+void check_wrap_around(const MeasureContext& context);
+
+}  // namespace barrier_bench::internal

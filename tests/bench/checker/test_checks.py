@@ -1,0 +1,128 @@
+"""verify, on barriers with the faults that real ones have had, and on odd ones that are right."""
+
+import platform
+import re
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, QUICK, needs_relacy, needs_two_cpus
+
+WRONG = Path(__file__).with_name("wrong_barriers.cpp")
+ODD = WRONG.with_name("odd_barriers.cpp")
+BUILT = BUILD / "tests/wrong_barriers.so"
+
+
+def line_of(text):
+    (number,) = [n for n, line in enumerate(WRONG.read_text().splitlines(), 1) if text in line]
+    return f"wrong_barriers.cpp:{number}"
+
+
+def results_of(case):
+    return {name: check["result"] for name, check in case["checks"].items()}
+
+
+@needs_relacy
+def test_the_model_checker_says_what_to_mend_whatever_the_rank_count(bench):
+    said = {
+        "relaxed": f"gone with a release at {line_of('count.fetch_add(1, relaxed)')} and an "
+        f"acquire at {line_of('count.load(relaxed)')}",
+        "reset-late": "at 2 ranks, a deadlock: rank 0 waits at wrong_barriers.cpp:",
+        "stale-sense": "static variable",
+        "wrap32": "reached()",
+        "no-wake": "a wake-up is lost",
+        "dividing": "at 3 ranks, on words that start at",
+    }
+    result = bench(1, "verify", "--plugin", WRONG, "-a", ",".join(said), status=1)
+    for case, words in zip(result.cases, said.values(), strict=True):
+        assert results_of(case)["ordering"] == "failed" and words in case["reason"], case["reason"]
+
+
+@needs_two_cpus
+@pytest.mark.parametrize(
+    "name, said",
+    [
+        ("reset-late", "deadlock"),
+        ("stale-sense", "left before"),
+        ("wrap16", r"episode (6553\d|13107\d|19660\d|26214\d)"),
+        ("wrap20", r"episode (104857\d|209715\d|314572\d|419430\d)"),
+        ("wrap32", r"wrap-around check fails at 2 ranks, with words that start just below 2\^32"),
+        ("spurious", "with signals"),
+        ("no-wake", "a wake-up is lost"),
+    ],
+)
+def test_real_processes_find_a_fault_without_the_source_and_go_on(bench, name, said):
+    # The narrow counts alone need the long run.
+    brief = [] if name in ("wrap16", "wrap20", "reset-late") else ["--episodes", "5000"]
+    result = bench(2, "verify", "--plugin", BUILT, "-a", f"{name},tree/shm", *brief, status=1)
+    wrong, right = result.cases
+    assert (wrong["status"], right["status"]) == ("wrong", "ok") and re.search(
+        said, wrong["reason"]
+    )
+    assert results_of(wrong)["ordering"] == "not checked"
+
+
+@needs_two_cpus
+def test_the_short_check_before_a_timed_run_finds_the_cheap_ones(bench):
+    result = bench(2, "--plugin", BUILT, "-a", "stale-sense,spurious,good", *QUICK, status=1)
+    assert [case["status"] for case in result.cases] == ["wrong", "wrong", "ok", "ok"]
+
+
+@needs_relacy
+@needs_two_cpus
+def test_an_odd_barrier_that_is_right_is_never_called_wrong(bench):
+    # Whether its ordering and its wrap-around can be checked.
+    can_check = {
+        "fences": (True, True),
+        "processor-fences": (True, True),
+        "statics": (True, True),
+        "own-futex": (False, True),
+        "own-atomic": (False, True),
+        "backs-off": (True, True),
+        "calls-mpi": (False, False),
+        "for-two": (True, True),
+        "sets-up": (True, False),
+        "indexing": (True, False),
+        "slow-once": (True, True),
+        "own-structure": (False, False),
+    }
+    result = bench(2, "verify", "--plugin", ODD, "-a", ",".join(can_check), "--episodes", "300")
+    for case, checked in zip(result.cases, can_check.values(), strict=True):
+        ordering, wrap = ("passed" if each else "not checked" for each in checked)
+        expected = {"processes": "passed", "ordering": ordering, "wrap-around": wrap}
+        assert results_of(case) == expected, case
+    assert "at 2 ranks; a search" in result.case("for-two")["checks"]["ordering"]["detail"]
+    assert "6 correct, 0 wrong or hung, 0 skipped, 6 without a fault but" in result.done.stdout
+
+
+@needs_relacy
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="its assembly is x86's")
+def test_a_fence_in_assembly_is_not_taken_for_a_missing_one(bench, tmp_path):
+    fenced = "pause_processor();\n" + 'asm volatile("mfence" ::: "memory");\n  }'
+    (tmp_path / "mine.cpp").write_text(WRONG.read_text().replace("pause_processor();\n  }", fenced))
+    options = ["--plugin", tmp_path / "mine.cpp", "-a", "relaxed", "--episodes", "10"]
+    assert "assembly" in bench(1, "verify", *options).cases[0]["checks"]["ordering"]["detail"]
+
+
+def test_the_verdict_names_each_check_that_passed_or_did_not_run(bench):
+    result = bench(2, "verify", "--plugin", BUILT, "-a", "good,tree/mpi", "--episodes", "100")
+    good, tree = result.cases
+    assert results_of(tree) == {"proof": "passed", "processes": "passed"}
+    assert results_of(good) == {
+        "processes": "passed",
+        "ordering": "not checked",
+        "wrap-around": "not checked",
+    }
+    text = " ".join(result.done.stdout.split())
+    assert re.search(r"ordering not checked: (that takes its source|.*Install relacy-dev)", text)
+    assert "wrap-around not checked: it takes its words to start at zero" in text
+    assert "new words, signals, --wait" in text and "--wait nap" in text
+    assert text.endswith(
+        "1 correct, 0 wrong or hung, 0 skipped, 1 without a fault but not fully checked."
+    )
+
+
+@needs_relacy
+def test_our_own_barriers_on_words_pass_every_check(bench):
+    names = "counter,sense-reversal,combining-tree,grouped-counter"
+    result = bench(3, "verify", "-a", names, "--episodes", "100")
+    assert "4 correct" in result.done.stdout and "random interleavings" in result.done.stdout
