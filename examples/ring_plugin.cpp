@@ -1,9 +1,7 @@
 // A plug-in: a token goes round a ring of ranks to gather them, and round again to release them.
 //
-//   c++ -std=c++20 -O2 -shared -fPIC ring_plugin.cpp $(pkg-config --cflags --libs barrier-bench)
-//       -o ring.so
-//   barrier-bench explain --plugin ring.so -a ring --ranks 4
-//   mpiexec -n 2 barrier-bench --plugin ring.so -a ring,dissemination
+//   barrier-bench explain --plugin ring_plugin.cpp -a ring --ranks 4
+//   mpiexec -n 2 barrier-bench --plugin ring_plugin.cpp -a ring,dissemination
 #include <barrier_bench/schedule.hpp>
 
 namespace {

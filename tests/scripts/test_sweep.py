@@ -158,7 +158,7 @@ def test_sets_take_turns_in_shuffled_order(tmp_path):
 
 
 def test_sets_that_are_refused_or_hang_lose_nothing_of_the_others(tmp_path):
-    hanging = f"hangs=--plugin {FAULTY} -a faulty:fault=hangs:amount=3 --timeout 1s"
+    hanging = f"hangs=--plugin {FAULTY} -a faulty:fault=hangs:amount=10 --timeout 1s"
     sets = ["--set", "good=", "--set", "bad=-a nope", "--set", hanging, "--launches", "1"]
     done = run(*command(tmp_path, *sets))
     assert done.returncode == 1 and "unknown algorithm" in done.stderr and "1 hung" in done.stdout

@@ -21,7 +21,10 @@ class NoisyNode final : public Director {
   static constexpr double core_to_core_ns = 120;
 
   NoisyNode(const std::string& words, int cores, std::uint32_t seed = 1)
-      : machine(machine_of(cores)), plan(plan_on(machine, words, seed)), random_(seed) {}
+      : machine(machine_of(cores)), plan(plan_on(machine, words, seed)), random_(seed) {
+    // Other tests may have run the clock so far that a double could not hold its nanoseconds.
+    fake_now_ns = 0;
+  }
 
   /// A rough cost by the family of the barrier, in which the winner changes with the rank count.
   [[nodiscard]] double true_ns(std::size_t index) const {

@@ -115,7 +115,7 @@ def test_a_barrier_that_hangs_in_the_check_names_the_rank_that_did_not_come_out(
 
 def test_the_abort_waits_until_the_last_words_have_been_read(output):
     os.mkfifo(pipe := output.with_name("pipe"))
-    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs:amount=8", "--timeout", "3s"]
+    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs:amount=15", "--timeout", "3s"]
     slow_reader = ["sh", "-c", 'exec "$@" 2>"$0"', pipe]
     with open(os.open(pipe, os.O_RDWR)) as errors:
         process = start(LAUNCHER, "-n", "2", *slow_reader, BENCH, *options, *ENDLESS, "-o", output)
@@ -127,7 +127,7 @@ def test_the_abort_waits_until_the_last_words_have_been_read(output):
 
 
 def test_a_barrier_that_hangs_later_keeps_every_finished_sample(output):
-    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs:amount=20", "--timeout", "3s"]
+    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs:amount=27", "--timeout", "3s"]
     done = mpiexec(2, BENCH, *options, *ENDLESS, "-o", output)
     assert done.returncode == 1
     result = Result(partial(output))
@@ -138,7 +138,7 @@ def test_a_barrier_that_hangs_later_keeps_every_finished_sample(output):
 
 
 def test_a_signal_ends_a_run_that_is_stuck(output):
-    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs:amount=8", "--timeout", "1000s"]
+    options = ["--plugin", FAULTY, "-a", "faulty:fault=hangs:amount=15", "--timeout", "1000s"]
     process = start(LAUNCHER, "-n", "2", BENCH, *options, *ENDLESS, "-o", output)
     wait_until(partial(output).exists)
     time.sleep(0.5)

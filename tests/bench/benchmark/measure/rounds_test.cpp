@@ -97,7 +97,9 @@ TEST(Batches, StartAtAnyAgeOfABarrierThatIsBuiltAnewUnlessItIsSlow) {
     director.episode_ns = [ns](const Order&) { return ns; };
     check_and_time(director.context);
     std::set<std::int64_t> hundreds;
-    for (const Order& order : director.orders) hundreds.insert(order.start_age / 100);
+    for (const Order& order : director.orders) {
+      if (order.kind == Kind::time) hundreds.insert(order.start_age / 100);
+    }
     return hundreds.size();
   };
   EXPECT_EQ(ages("tree/shm", 2000), 41);

@@ -50,6 +50,7 @@ class Faulty final : public Barrier {
     if (fault_ == "rare" && episode_ % 50 == 0) return;
     // Lets ranks out in groups that are one short, and so strands the last.
     if (fault_ == "strands") target = (ticket / (size_ - 1) + 1) * (size_ - 1);
+    waiter_.wake(arrivals_);
     waiter_.await(arrivals_, target);
 
     if (fault_ == "slow-exit") spin_for(std::chrono::nanoseconds(amount_));
@@ -61,7 +62,7 @@ class Faulty final : public Barrier {
   }
 
  private:
-  /// The harness builds a barrier for each sample.
+  /// The harness builds a barrier about nine times in its checks, and then for each sample.
   static inline int builds = 0;
 
   Word& arrivals_;
@@ -118,6 +119,7 @@ class Phases final : public SplittableBarrier {
   void count_in() {
     target_ += size_;
     arrivals_.fetch_add(1, std::memory_order_release);
+    waiter_.wake(arrivals_);
   }
 
   Word& arrivals_;
@@ -146,6 +148,7 @@ class Unfenced final : public Barrier {
   void wait() override {
     // Unoptimised, std::atomic makes every store a fence.
     __atomic_store_n(reinterpret_cast<std::uint32_t*>(&mine_), ++episode_, __ATOMIC_RELEASE);
+    waiter_.wake(mine_);
     waiter_.await(theirs_, episode_);
   }
 
