@@ -117,7 +117,7 @@ barrier_bench = executable(
   install_rpath: ':'.join(['$ORIGIN/..' / get_option('libdir')] + dependency_rpath),
 )
 barrier_run = executable(
-  'barrier-run', 'bench/drop_in/barrier_run.c',
+  'barrier-run', 'bench/drop_in/barrier_run.c', 'bench/drop_in/witness.c',
   c_args: [
     '-DBIN_TO_LIB="@0@"'.format('..' / get_option('libdir')),
     '-DVERSION="@0@"'.format(meson.project_version()),

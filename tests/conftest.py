@@ -35,12 +35,12 @@ os.environ.update(
 )
 
 
-def start(*command, env=None, cwd=None):
+def start(*command, env=None, cwd=None, stdin=subprocess.DEVNULL):
     return subprocess.Popen(
         [str(word) for word in command],
         env=os.environ | (env or {}),
         cwd=cwd,
-        stdin=subprocess.DEVNULL,
+        stdin=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,
@@ -61,8 +61,8 @@ def finish(process):
     return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
 
-def run(*command, env=None, cwd=None):
-    return finish(start(*command, env=env, cwd=cwd))
+def run(*command, **how):
+    return finish(start(*command, **how))
 
 
 def succeeds(done):
@@ -160,6 +160,11 @@ def build_fortran(source, folder, *flags):
         pytest.skip("needs a Fortran compiler")
     succeeds(run(wrapper, source, *flags, "-o", source.stem, env=path, cwd=folder))
     return folder / source.stem
+
+
+def said(done):
+    """All that it printed, as one line."""
+    return " ".join((done.stdout + done.stderr).split())
 
 
 def refusal(done):

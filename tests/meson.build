@@ -36,6 +36,11 @@ launched += shared_module('loaded_late', '../examples/barrier_loop.cpp', depende
                           name_prefix: '')
 launched += executable('other_mpi_user', 'bench/drop_in/other_mpi_user.c',
                        link_with: shared_library('other_mpi', 'bench/drop_in/other_mpi.c'))
+foreach name, define : {'good': 'GOOD', 'slow': 'SLOW', 'crash': 'CRASH'}
+  launched += shared_module(name, 'scripts/changing.cpp', cpp_args: '-D' + define,
+                            dependencies: runtime, name_prefix: '')
+endforeach
+launched += executable('steps', 'scripts/steps.c', dependencies: mpi, link_language: 'cpp')
 alias_target('programs', launched)
 
 unit_tests = executable(

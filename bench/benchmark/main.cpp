@@ -32,7 +32,7 @@ Intent prepare(const std::vector<std::string>& arguments, const MpiSession& sess
   const bool on_all_ranks = command->on_all_ranks != nullptr;
   if (on_all_ranks || session.speaks()) request = read_request(line);
   const bool imagines_ranks =
-      request.dry_run && (request.topology || !session.launcher().may_have_company());
+      request.dry_run && (request.topology || !session.launcher().is_launched);
   if (on_all_ranks && !imagines_ranks) {
     home = move_home(request.cpu_filter, request.axes.placements.front(),
                      session.launcher().rank_on_host);
@@ -55,24 +55,30 @@ std::vector<std::string> fingerprints(const std::vector<std::string>& files) {
   std::vector<std::string> lines;
   lines.reserve(files.size());
   for (const std::string& file : files)
-    lines.push_back(fmt::format("{} (hash {:x})", file, std::hash<std::string>()(bytes_of(file))));
+    lines.push_back(fmt::format("{} (hash {})", file, digest_of(bytes_of(file))));
   return lines;
 }
 
-void build_and_load(const std::vector<std::string>& plugins, const MpiSession& session) {
+std::vector<Plugin> build_and_load(const std::vector<std::string>& files,
+                                   const MpiSession& session) {
+  std::vector<Plugin> plugins;
   const auto load = [&] {
-    for (const std::string& file : plugins) {
-      is_source(file) ? load_plugin(build_source(file, Purpose::running).library, file)
-                      : load_plugin(file);
+    plugins.clear();
+    for (const std::string& file : files) {
+      const BuiltSource built =
+          is_source(file) ? build_source(file, Purpose::running) : BuiltSource{file, {}};
+      load_plugin(built.library, is_source(file) ? file : "");
+      plugins.push_back({file, built});
     }
   };
   // One rank goes first, so that a compiler runs once even where files cannot be locked.
-  if (std::ranges::any_of(plugins, is_source)) {
+  if (std::ranges::any_of(files, is_source)) {
     session.together([&] {
       if (session.speaks()) load();
     });
   }
   session.together(load);
+  return plugins;
 }
 
 int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
@@ -87,12 +93,15 @@ int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
   session.together([&] {
     if (!failure.empty()) throw Error(failure);
   });
-  build_and_load(line.plugins, session);
+  const std::vector<Plugin> plugins = build_and_load(line.plugins, session);
   if (intent.command == nullptr) {
     if (session.speaks()) print_result(line.answer);
     return 0;
   }
 
+  // Before any case can make MPI load more, so that the list does not depend on the cases.
+  if (session.speaks() && (request.dry_run || !request.outputs.empty()))
+    request.loaded_files = loaded_files(plugins);
   Catalogue catalogue;
   session.require_same("algorithms from their plug-ins", declarations());
   session.require_same("builds of their plug-ins", fingerprints(line.plugins));

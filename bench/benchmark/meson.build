@@ -26,6 +26,12 @@ foreach name : ['MPICH_CXX', 'OMPI_CXX', 'I_MPI_CXX']
   wrapper_variables += chosen == '' ? [] : [name + '=' + chosen]
 endforeach
 
+variable_rules = {}
+foreach line : fs.read('../../scripts/barrier_tools/variables.txt').split('\n')
+  rule = line.split(' ')[0]
+  variable_rules += {rule: variable_rules.get(rule, []) + [line.replace(rule + ' ', '')]}
+endforeach
+
 build_info = configure_file(
   input: 'launch/build_info.hpp.in',
   output: 'build_info.hpp',
@@ -42,8 +48,9 @@ build_info = configure_file(
     'BUILT_LIBRARY_FOLDER': meson.project_build_root() / 'bench',
     'SOURCE_HEADERS_FOLDER': meson.project_source_root() / 'include',
     'LIBRARY_TO_HEADERS': lib_to_prefix / get_option('includedir'),
-    'MPI_VARIABLE_PREFIXES':
-      ' '.join(fs.read('../../scripts/barrier_tools/mpi_variable_prefixes.txt').split()),
+    'VARIABLES_AFFECTING_TIMING': '|'.join(variable_rules['affects_timing']),
+    'VARIABLES_OF_THE_JOB': '|'.join(variable_rules['of_the_job']),
+    'SECRET_VARIABLES': '|'.join(variable_rules['secret']),
   },
 )
 
@@ -87,6 +94,7 @@ bench_library = static_library(
   'analysis/findings.cpp',
   'analysis/kernel_settings.cpp',
   'analysis/late_warnings.cpp',
+  'analysis/launch_identity.cpp',
   'analysis/node_map.cpp',
   'analysis/pauses.cpp',
   'analysis/results.cpp',
@@ -100,6 +108,7 @@ bench_library = static_library(
   'cli/values.cpp',
   'commands/dry_run.cpp',
   'commands/experiment.cpp',
+  'commands/identify.cpp',
   'commands/scenes.cpp',
   'launch/death_watch.cpp',
   'launch/home.cpp',
@@ -137,6 +146,7 @@ bench_library = static_library(
   'plan/pacing.cpp',
   'plan/placement.cpp',
   'plan/plan.cpp',
+  'plugins/loaded_files.cpp',
   'plugins/source.cpp',
   'plugins/toolchain.cpp',
   'report/answer.cpp',

@@ -33,7 +33,10 @@ std::span<std::byte> map_shared_memory(std::size_t bytes) {
 
 ThreadTeam::ThreadTeam(const std::vector<AlgorithmSpec>& by_rank, const Options& options)
     : locality_(made_up_machine(static_cast<int>(by_rank.size()), options.per_cache)),
-      context_{.waiting = {.wait = options.wait}, .initial_value = options.initial_value},
+      // Open MPI's MPI_COMM_NULL is a symbol of its library, which the checker does not link.
+      context_{.communicator = {},
+               .waiting = {.wait = options.wait},
+               .initial_value = options.initial_value},
       barriers_(by_rank.size()) {
   auto zone_bytes = static_cast<std::size_t>(default_padding(locality_));
   for (const AlgorithmSpec& spec : by_rank) {

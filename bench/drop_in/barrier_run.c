@@ -10,6 +10,8 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "witness.h"
+
 #define SHIM "libbarrier_bench_preload.so"
 
 static const char usage[] =
@@ -121,6 +123,7 @@ static void apply(int option, const char* word) {
 }
 
 int main(int argc, char** argv) {
+  if (argc > 3 && strcmp(argv[1], "--witness") == 0) run_as_witness(argv[2], argv + 3);
   const struct option options[] = {
       {"algorithm", required_argument, NULL, 'a'}, {"wait", required_argument, NULL, 'w'},
       {"profile", required_argument, NULL, 'P'},   {"plugin", required_argument, NULL, 'p'},

@@ -95,6 +95,10 @@ std::string bytes_of(const fs::path& path) {
   return content.str();
 }
 
+std::string digest_of(std::string_view content) {
+  return fmt::format("{:016x}", std::hash<std::string_view>()(content));
+}
+
 fs::path library_at(const void* address) {
   Dl_info info{};
   if (dladdr(address, &info) == 0) return {};

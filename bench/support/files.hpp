@@ -12,6 +12,9 @@ std::string read_text_file(const std::filesystem::path& path, std::size_t most_m
 /// As they are, and none if it cannot be read.
 std::string bytes_of(const std::filesystem::path& path);
 
+/// Tells contents apart, though not against somebody who sets out to make them collide.
+std::string digest_of(std::string_view content);
+
 [[noreturn]] void cannot_write(const std::filesystem::path& path, std::string_view why);
 /// Changes nothing.
 void require_writable(const std::filesystem::path& path);

@@ -6,11 +6,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from barrier_tools import export, site_changes
-from barrier_tools.cli import Parser, UserError, listed, print_wrapped
+from barrier_tools.cli import Parser, UserError, listed, note, print_wrapped
+from barrier_tools.gate import Verdict, judge
 from barrier_tools.inputs import Inputs, read_inputs
-from barrier_tools.study import Judgement, Study, side_of
+from barrier_tools.study import Study, side_of
 from barrier_tools.study_text import print_ending, print_study, study_table
-from barrier_tools.sweep_folder import set_folders
+from barrier_tools.summary import ResultSet
+from barrier_tools.sweep_files import crashes_in, set_folders
+
+_MOST_LINES = 40
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
@@ -28,10 +32,10 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
         "--fail-above",
         type=float,
         metavar="PERCENT",
-        help="Exit with 1 if a case is shown to be slower by more than this, or has "
-        "become wrong, hung or skipped; and with 2 if no case could be judged",
+        help="Exit with 1 if a case is shown to be slower by more than this, or anything has "
+        "newly failed; and with 2 if a set, launch or case is missing or cannot be judged",
     )
-    add("--strict", action="store_true", help="Also exit with 1 if a case could not be judged")
+    add("--strict", action="store_true", help="Exit with 1 unless each case is shown to be within")
     export.add_option(parser)
     options = parser.read(arguments)
     if options.fail_above is not None and not 0 <= options.fail_above < math.inf:
@@ -39,28 +43,42 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
     return options
 
 
-def _passes(study: Study, percent: float | None, strict: bool) -> bool:
-    def name(each: Judgement) -> str:
-        return each.case.name + f" of {each.side.label}" * (len(study.later) > 1)
-
-    failures = [
-        f"{name(each)} has {'become ' * (fault.status != 'failed')}{fault.status}"
-        + f" ({fault.reason})" * bool(fault.reason)
-        for each in study.judgements
-        if (fault := each.new_fault)
-    ]
-    if percent is not None:
-        slower = study.slower_than(percent)
-        failures += [
-            f"{name(each)} is shown to be more than {percent:g}% slower" for each in slower
-        ]
-        if not slower and not study.unjudged_sides():
+def _print_verdict(verdict: Verdict, percent: float | None, strict: bool) -> None:
+    for word, lines in (
+        ("FAILED", verdict.failures),
+        ("FAILED" if strict else "OPEN", verdict.gaps),
+    ):
+        for line in lines[:_MOST_LINES]:
+            print_wrapped(f"{word}: {line}.")
+        if lines[_MOST_LINES:]:
+            print(f"{word}: {len(lines) - _MOST_LINES} more of these.")
+    if percent is not None and not verdict.failures and not verdict.gaps:
+        if strict:
+            print(f"Each case is shown to be at most {percent:g}% slower.")
+        else:
             print(f"No case is shown to be more than {percent:g}% slower.")
-    if strict and study.obstacles():
-        failures.append("--strict asks that every case be judged")
-    for failure in failures:
-        print_wrapped(f"FAILED: {failure}.")
-    return not failures
+
+
+def _sides(paths: list[Path], inputs: list[Inputs], sets: list[Path]) -> list[ResultSet]:
+    sides = [
+        side_of(path, each.launches, path.name if path in sets else "")
+        for path, each in zip(paths, inputs)
+    ]
+    labels = [side.label for side in sides]
+    for side, path in zip(sides, paths):
+        if labels.count(side.label) > 1 and side.label != str(path):
+            side.label += f" ({path})"
+    return sides
+
+
+def _require_something_in_common(study: Study, paths: list[Path]) -> None:
+    for side, path in zip(study.later, paths[1:]):
+        has_failed = side.failed_tries or study.first.failed_tries
+        if not has_failed and not any(at.new_fault or (at.old and at.new) for at in study.of(side)):
+            raise UserError(
+                f"'{paths[0]}' and '{path}' have no timed case in common; a case is its "
+                "algorithm, transport, ranks, teams, placement, wait and pattern"
+            )
 
 
 def _compare_profiles(
@@ -78,34 +96,35 @@ def _compare_profiles(
 
 def main(arguments: list[str], _programs: Path) -> int:
     options = _parse(arguments)
+    sets = [folder for path in options.sides for folder in set_folders(path)]
     paths = [folder for path in options.sides for folder in set_folders(path) or [path]]
-    if len(paths) < 2:
-        raise UserError("name two sides or more, or the folder of a sweep with several sets")
+    empty = [at for at in sets if not any(at.glob("launch-*.json")) and not crashes_in(at, [])]
+    lacks = [f"the set {each.name} has no launch" for each in empty]
+    if paths[0] in empty or len(paths) - len(empty) < 2:
+        cure = "name two sides or more, or the folder of a sweep with several sets"
+        raise UserError(f"{listed(lacks)}; run the sweep again" if lacks else cure)
+    paths = [path for path in paths if path not in empty]
     inputs = [read_inputs([path]) for path in paths]
     files = [file for each in inputs for file in each.files]
     gated = options.fail_above is not None or options.strict
     if any(each.profiles and not each.launches for each in inputs):
         return _compare_profiles(options, inputs, files, gated)
-    sides = [side_of(path, each.launches) for path, each in zip(paths, inputs)]
-    labels = [side.label for side in sides]
-    for side, path in zip(sides, paths):
-        if labels.count(side.label) > 1 and side.label != str(path):
-            side.label += f" ({path})"
-    study = Study(sides)
-    for side, path in zip(study.later, paths[1:]):
-        if not any(each.new_fault or (each.old and each.new) for each in study.of(side)):
-            raise UserError(
-                f"'{paths[0]}' and '{path}' have no timed case in common; a case is its "
-                "algorithm, transport, ranks, teams, placement, wait and pattern"
-            )
+    study = Study(_sides(paths, inputs, sets))
+    _require_something_in_common(study, paths)
     export.write(options.export, [study_table(study)], files)
 
     print_study(study)
-    passed = not gated or _passes(study, options.fail_above, options.strict)
+    verdict = Verdict()
+    if gated:
+        is_one_sweep = len(options.sides) == 1
+        verdict = judge(study, paths, options.fail_above, options.strict, is_one_sweep)
+        verdict.gaps[:0] = lacks
+        _print_verdict(verdict, options.fail_above, options.strict)
+    elif lacks:
+        note(f"warning: {listed(lacks)}")
     print_ending(study)
-    if gated and passed and (unjudged := study.unjudged_sides()):
-        raise UserError(
-            f"the gate could judge no case of {listed([side.label for side in unjudged])}, so it "
-            "neither passes nor fails. Let the sides take turns in one barrier-sweep --set"
-        )
-    return 0 if passed else 1
+    if verdict.failures or (verdict.gaps and options.strict):
+        return 1
+    if verdict.gaps:
+        raise UserError(f"the gate neither passes nor fails, since {verdict.gaps[0]}")
+    return 0

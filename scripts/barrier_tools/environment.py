@@ -6,7 +6,8 @@ import shlex
 from collections.abc import Sequence
 from typing import Any
 
-from barrier_tools.results import Launch, field, reading
+from barrier_tools.records import field, reading
+from barrier_tools.results import Launch
 
 # These differ between any two launches.
 _INCIDENTAL = {"seed", "timer_cost_ns", "throttled_periods", "mpi_version_text", "command"}
@@ -45,6 +46,16 @@ def platform(launch: Launch) -> str:
 def library(launch: Launch) -> str:
     fields = launch.environment
     return " ".join(_text(fields.get(key, "")) for key in ("mpi_library", "mpi_version")).strip()
+
+
+def origin(launches: Sequence[Launch]) -> list[str]:
+    """The date of the first, and the hosts and the MPI library."""
+    hosts = " ".join(sorted({launch.host for launch in launches if launch.host}))
+    first = launches[0]
+    # A user's program does not say which MPI it is, but its library's file does.
+    files = first.identity.files if first.identity else ()
+    mpi = next((file.path for file in files if re.match(r"libmpi(ch|_abi)?\.so", file.name)), "")
+    return [min((at.date for at in launches if at.date), default=""), hosts, library(first) or mpi]
 
 
 def boundaries(launch: Launch, placement: str) -> dict[str, int]:

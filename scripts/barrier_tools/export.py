@@ -61,6 +61,10 @@ CASE_COLUMNS = [
 ]
 
 
+# For a data frame. People read these in the caption or on the page.
+ORIGIN_COLUMNS = [Column(key, "") for key in ("date", "host", "mpi_library")]
+
+
 def case_cells(name: str, series: Series, scene: Scene) -> list[Cell]:
     return [
         name,

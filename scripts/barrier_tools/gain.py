@@ -6,7 +6,7 @@ from barrier_tools.cli import counted, number
 from barrier_tools.comparison import SAME_WITHIN, Change
 from barrier_tools.study import Judgement, Study
 from barrier_tools.summary import ResultSet, Summary
-from barrier_tools.sweep_folder import MOST_LAUNCHES
+from barrier_tools.sweep_files import MOST_LAUNCHES
 
 
 def case_of(side: ResultSet) -> Summary:

@@ -10,8 +10,9 @@ from barrier_tools.maps import NodeMap, map_in_csv, map_in_json
 from barrier_tools.predictions import PredictionFile, prediction_file
 from barrier_tools.profiles import Profile, profile_from
 from barrier_tools.programs import program_launch_from
-from barrier_tools.results import Launch, launch_from, read_json, reading
-from barrier_tools.sweep_folder import read_turns, set_folders
+from barrier_tools.records import reading
+from barrier_tools.results import Launch, launch_from, read_document
+from barrier_tools.sweep_files import SETTINGS_FILE, crashes_in, read_turns, set_folders
 
 
 @dataclass
@@ -28,7 +29,7 @@ class Inputs:
         if path.suffix.lower() == ".csv":
             self.maps.append(map_in_csv(path))
             return
-        match document := read_json(path):
+        match document := read_document(path):
             case {"barrier_map": record}:
                 self.maps.append(map_in_json(path, record))
             case {"barrier_profile": record}:
@@ -56,11 +57,15 @@ def _files_in(folder: Path) -> list[Path]:
     return found
 
 
+def _folders_of(path: Path) -> list[Path]:
+    return [folder for folder in [path, *set_folders(path)] if folder.is_dir()]
+
+
 def _files_of(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    files = [file for folder in [path, *set_folders(path)] for file in _files_in(folder)]
-    if not files:
+    files = [file for folder in _folders_of(path) for file in _files_in(folder)]
+    if not files and not any(crashes_in(folder, []) for folder in _folders_of(path)):
         raise UserError(f"cannot read '{path}': the folder holds no .json file")
     return files
 
@@ -75,7 +80,9 @@ def _sort_out(inputs: Inputs, launches: list[Launch], named: set[Path]) -> None:
     finished = {each.path for each in launches if not each.path.name.endswith(".partial.json")}
     turns = read_turns(launches[0].path.parent)
     for launch in launches:
-        if finished and launch.path not in finished and launch.path not in named:
+        # A sweep tries an unfinished launch again, so its times never count.
+        gives_way = finished or (launch.path.parent / SETTINGS_FILE).is_file()
+        if gives_way and launch.path not in finished and launch.path not in named:
             launch = launch.faults_alone()
             if not launch.cases:
                 continue
@@ -93,10 +100,13 @@ def read_inputs(paths: Sequence[Path]) -> Inputs:
     for file in files:
         with reading(file):
             inputs.add(file, file.stem if stems[file.stem] == 1 else str(file))
-    by_folder = defaultdict(list)
+    folders = list({at.resolve(): at for path in paths for at in _folders_of(path)}.values())
+    by_folder: dict[Path, list[Launch]] = defaultdict(list)
     for launch in inputs.launches:
         by_folder[launch.path.parent].append(launch)
     inputs.launches = []
     for launches in by_folder.values():
         _sort_out(inputs, launches, set(paths))
+    for folder in folders:
+        inputs.launches += crashes_in(folder, by_folder[folder])
     return inputs

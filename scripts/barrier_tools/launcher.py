@@ -1,15 +1,27 @@
-"""Runs one launch, and sees to it that it ends."""
+"""Runs one launch, sees to it that it ends, and tells whether anything else has disturbed it."""
 
+import os
+import re
 import signal
 import subprocess
 import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from barrier_tools.cli import UserError
 
+CUT_SHORT = "it was cut short by a signal"
+SUSPENDED = "it was suspended"
+
 _SECONDS_TO_END = 10
+_LONGEST_TICK_S = 0.25
+# A frozen control group gets no signal. It shows only in a tick that comes this late.
+_FROZEN_AFTER_S = 1.5
+# Hydra's words and Slurm's for a job that somebody else has ended.
+_ENDED_FROM_OUTSIDE = re.compile(r"\] Sending Ctrl-C to processes|\*\*\* .* CANCELLED AT .* DUE TO")
 
 
 @dataclass(frozen=True)
@@ -18,6 +30,10 @@ class Outcome:
     status: int | None
     seconds: float
     output: str
+    # What came between from outside, so that neither the time nor a failure is the program's own.
+    disturbance: str = ""
+    # What a user's program ran. The benchmark records its own.
+    identity: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def failure(self) -> str:
@@ -38,22 +54,64 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
         process.wait()
 
 
+class _Watch(threading.Thread):
+    """Apart from the wait for the launcher, since a wait with a time-out polls, and would round the
+    launch's time up by as much as 50 ms."""
+
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", timeout_s: float, tick: Callable[[], str]
+    ) -> None:
+        super().__init__(daemon=True)
+        self._process, self._timeout_s, self._tick = process, timeout_s, tick
+        self.is_over = threading.Event()
+        self.disturbance = ""
+
+    def run(self) -> None:
+        deadline, pause_s = time.monotonic() + self._timeout_s, 0.01
+        while True:
+            before = time.clock_gettime(time.CLOCK_BOOTTIME)
+            is_over = self.is_over.wait(max(min(pause_s, deadline - time.monotonic()), 0))
+            if time.clock_gettime(time.CLOCK_BOOTTIME) - before > _FROZEN_AFTER_S:
+                self.disturbance = SUSPENDED
+            if is_over:
+                return
+            if (cause := self._tick()) or time.monotonic() >= deadline:
+                self.disturbance = cause or self.disturbance
+                return _end(self._process)
+            pause_s = min(1.5 * pause_s, _LONGEST_TICK_S)
+
+
+def _wait(process: "subprocess.Popen[bytes]", watch: _Watch) -> int:
+    try:
+        event = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
+        if event and event.si_code == os.CLD_STOPPED:
+            watch.disturbance = SUSPENDED
+    except ChildProcessError:
+        pass  # The watch has ended it.
+    return process.wait()
+
+
 def run_launch(
     command: list[str],
     variables: dict[str, str],
     log: Path,
     timeout_s: float,
     lock: int | None = None,
+    standard_input: int | None = None,
+    tick: Callable[[], str] = lambda: "",
 ) -> Outcome:
-    """The launcher inherits `lock`, so that it keeps the folder even if the sweep is killed."""
+    """The launcher inherits `lock`, so that it keeps the folder even if the sweep is killed. `tick`
+    is called a few times a second, and may return a cause to end the launch."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    continued: list[int] = []
+    signal.signal(signal.SIGCONT, lambda number, _frame: continued.append(number))
     with log.open("wb") as output:
         start = time.monotonic()
         try:
             process = subprocess.Popen(
                 command,
                 env=variables,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.DEVNULL if standard_input is None else standard_input,
                 stdout=output,
                 stderr=output,
                 pass_fds=[] if lock is None else [lock],
@@ -63,14 +121,34 @@ def run_launch(
             raise UserError(
                 f"cannot start the launcher '{command[0]}': {error.strerror}"
             ) from error
-    # A wait with a time-out polls, and would round the launch's time up by as much as 50 ms.
-    timer = threading.Timer(timeout_s, _end, [process])
-    timer.start()
+    watch = _Watch(process, timeout_s, tick)
     try:
-        status = process.wait()
+        watch.start()
+        status = _wait(process, watch)
         seconds = time.monotonic() - start
     finally:
-        timer.cancel()
+        watch.is_over.set()
         _end(process)
+    watch.join()
     text = log.read_text(errors="replace")
-    return Outcome(status, seconds, text) if seconds < timeout_s else Outcome(None, timeout_s, text)
+    disturbance = watch.disturbance or (SUSPENDED if continued else "")
+    if seconds >= timeout_s:
+        return Outcome(None, timeout_s, text, disturbance)
+    if -status in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) or _ENDED_FROM_OUTSIDE.search(
+        text
+    ):
+        disturbance = disturbance or CUT_SHORT
+    return Outcome(status, seconds, text, disturbance)
+
+
+def ask(words: list[str], variables: Mapping[str, str]) -> "subprocess.CompletedProcess[str]":
+    """Runs a program that starts no ranks, for what it prints."""
+    return subprocess.run(
+        words,
+        env=variables,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+        check=False,
+    )

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from barrier_tools.cli import ERROR_PREFIX, UserError
 from barrier_tools.predictions import Level
-from barrier_tools.results import field, require_format
+from barrier_tools.records import field
+from barrier_tools.results import require_format
 
 
 # By what was measured. Each is a full matrix by CPU, with NaN where there is no time.

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from barrier_tools.results import Parameters, Scene, Series, field, figure_in, parameters_in
+from barrier_tools.records import field
+from barrier_tools.results import Parameters, Scene, Series, figure_in, parameters_in
 
 
 class Level(NamedTuple):

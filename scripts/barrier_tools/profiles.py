@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from barrier_tools.cli import counted, number
-from barrier_tools.results import field, figure_in, require_format
+from barrier_tools.records import field
+from barrier_tools.results import figure_in, require_format
 
 MOST_RANKS = 1 << 20
 PARTS = {

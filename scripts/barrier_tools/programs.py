@@ -1,15 +1,18 @@
 """One launch of a user's program, as a sweep stores it. It is read as a launch with one case."""
 
 import json
-import math
 import re
 import socket
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from barrier_tools.cli import UserError
+from barrier_tools.figure import figure_in_output
+from barrier_tools.identity import Identity
 from barrier_tools.launcher import Outcome
+from barrier_tools.records import field
 from barrier_tools.results import (
     FORMAT,
     Case,
@@ -18,10 +21,10 @@ from barrier_tools.results import (
     Measure,
     Scene,
     Series,
-    field,
     figure_in,
     require_format,
 )
+from barrier_tools.variables import withhold_from_words
 
 WALL_TIME = Measure("wall_s", "s")
 _DROP_INS_WARNING = "barrier-bench preload: warning: "
@@ -41,38 +44,31 @@ class Program:
         except re.error as error:
             raise UserError(f"--figure is no regular expression: {error}") from error
 
-    def _figure_in(self, output: str) -> float:
-        matches = list(re.finditer(self.figure, output, re.MULTILINE))
-        if not matches:
-            raise ValueError("it printed nothing that --figure matches")
-        text = next((group for group in matches[-1].groups() if group), matches[-1][0])
-        # Fortran writes 1.5D+03.
-        number = re.sub(r"(?<=[\d.])[dD](?=[-+]?\d)", "e", text)
-        try:
-            if 0 < float(number) < math.inf:
-                return float(number)
-        except ValueError:
-            pass
-        raise ValueError(f"--figure matches '{text:.60}', which is no positive number")
-
     def store(self, outcome: Outcome, environment: dict[str, Any], path: Path) -> str:
         """Returns why the launch failed, if it did. Its record is then a partial one."""
         reason, figure = outcome.failure, None
         try:
-            figure = self._figure_in(outcome.output) if self.figure and not reason else None
+            figure = (
+                figure_in_output(self.figure, outcome.output)
+                if self.figure and not reason
+                else None
+            )
         except ValueError as error:
             reason = str(error)
         record = {
             "format": FORMAT,
-            "program": self.words,
+            "program": withhold_from_words(self.words),
             "ranks": self.ranks,
             "host": socket.gethostname(),
+            "date": datetime.now().astimezone().isoformat(timespec="seconds"),
             "environment": environment,
+            "identity": outcome.identity,
             "warnings": list(dict.fromkeys(outcome.lines_after(_DROP_INS_WARNING)))[:5],
             "status": "hung" if outcome.status is None else "failed" if reason else "ok",
             "reason": reason,
             "wall_s": outcome.seconds,
-            "figure": figure,
+            "figure": figure and figure.value,
+            "figure_line": figure and figure.line,
             "figure_regex": self.figure,
             "higher_is_better": self.higher_is_better,
         }
@@ -94,16 +90,19 @@ def program_launch_from(path: Path, record: Any) -> Launch:
     figures = {measure.key: figure_in(record[measure.key], measure.key)} if status == "ok" else {}
     name = f"{series.name} at {scene}"
     warnings = " ".join(f"{each}." for each in field(record, "warnings", list, []))
+    date, identity = field(record, "date", str, ""), Identity.read(record.get("identity"))
     return Launch(
         path=path,
         complete=status == "ok",
-        label="",
+        date=date,
+        identity=identity,
+        fingerprint=f"{date} {record.get('wall_s')}" if identity else "",
+        figure_line=field(record, "figure_line", str, ""),
         host=field(record, "host", str, ""),
         environment=field(record, "environment", dict, {}) | {"arguments": arguments},
         warnings={"drop-in": LaunchWarning(warnings, frozenset())} if warnings else {},
         cases=[
             Case(name, series, scene, status, field(record, "reason", str, ""), figures, measure)
         ],
-        findings=None,
         of_program=True,
     )

@@ -3,15 +3,16 @@
 import argparse
 import math
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from barrier_tools import plot, sweep
 from barrier_tools.budget import read_budget
 from barrier_tools.cli import UserError, note
-from barrier_tools.launcher import run_launch
-from barrier_tools.left_out import Asked
-from barrier_tools.results import read_json, reading
-from barrier_tools.sweep_sets import Common
+from barrier_tools.asked import Asked
+from barrier_tools.records import read_json, reading
+from barrier_tools.recipes import Recipe, words_of
+from barrier_tools.sweep_sets import SweepSet
 
 LAUNCHES = 6
 OPTIONS = ["--ranks", "pow2,all", "--pattern", "back-to-back,late", "--rounds", "20"]
@@ -45,10 +46,9 @@ def _options_within(command: str, seconds: float) -> list[str]:
     return ["--budget", f"{max(seconds / 2, 0):.3f}s"] if command == "map" else ["--rounds", "20"]
 
 
-def _measure_extras(bench: Common, folder: Path, deadline: float) -> list[str]:
+def _measure_extras(launch: SweepSet, folder: Path, deadline: float) -> list[str]:
     """These only add to the report, so it is still drawn if they fail. Returns those that there was
     no time for."""
-    (launch,) = bench.sets([], [])
     left_out = []
     for command, share_of_rest in (("library", 0.5), ("map", 1)):
         result = folder / f"{command}.json"
@@ -57,8 +57,8 @@ def _measure_extras(bench: Common, folder: Path, deadline: float) -> list[str]:
         timeout_s = min(_LONGEST_EXTRA_S, share_of_rest * (deadline - time.monotonic()))
         note(f"running `barrier-bench {command}`")
         log = result.with_suffix(".log")
-        words = launch.command([command, "--quiet", *_options_within(command, timeout_s)], result)
-        outcome = run_launch(words, launch.variables, log, timeout_s)
+        options = [command, "--quiet", *_options_within(command, timeout_s)]
+        outcome = launch.run(options, result, timeout_s, None)
         result.with_suffix(".partial.json").unlink(missing_ok=True)
         if _is_finished(result):
             print(f"\n{outcome.output}", end="", flush=True)
@@ -86,8 +86,8 @@ def main(arguments: list[str], own_folder: Path) -> int:
     if not any(folder.glob("launch-???.json")):
         return status
     if options.ranks > 1:
-        bench = Common(options.ranks, options.launcher, programs / "barrier-bench", [], None)
-        left_out = _measure_extras(bench, folder, deadline)
+        recipe = Recipe(options.ranks, launcher=words_of(options.launcher, "--launcher"))
+        left_out = _measure_extras(SweepSet(recipe, programs), folder, deadline)
         if asked := Asked.of(folder):
-            asked._replace(extras=left_out).save(folder)
+            replace(asked, extras=left_out).save(folder)
     return max(status, plot.main([str(folder), f"--out={folder}"], programs))

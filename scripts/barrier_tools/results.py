@@ -1,24 +1,22 @@
 """Reads result files. docs/reference.md describes them."""
 
 import dataclasses
-import json
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-from barrier_tools.cli import UserError, counted
+from barrier_tools.cli import counted
+from barrier_tools.identity import Identity
+from barrier_tools.records import field, read_json
 
 FORMAT = 1
-MOST_BYTES = 256 << 20
 
 Interval = tuple[float, float]
-T = TypeVar("T")
 
 
 class Scene(NamedTuple):
@@ -145,17 +143,25 @@ class Findings(NamedTuple):
 class Launch:
     path: Path
     complete: bool
-    label: str
-    host: str
-    environment: dict[str, Any]
-    warnings: dict[str, LaunchWarning]
-    cases: list[Case]
-    findings: Findings | None
+    label: str = ""
+    host: str = ""
+    date: str = ""
+    environment: dict[str, Any] = dataclasses.field(default_factory=dict)
+    identity: Identity | None = None
+    # Equal only for copies of one file. Empty before 0.3.0.
+    fingerprint: str = ""
+    warnings: dict[str, LaunchWarning] = dataclasses.field(default_factory=dict)
+    cases: list[Case] = dataclasses.field(default_factory=list)
+    findings: Findings | None = None
+    # Why a sweep's launch failed, if it left nothing but its output, which is then the `path`.
+    crash: str = ""
     # Launches of one turn of an interleaved sweep share it.
     turn: str = ""
     only_faults: bool = False
     # Of a user's program, and not of the benchmark.
     of_program: bool = False
+    # The line of its output that a program's figure was read from.
+    figure_line: str = ""
 
     @property
     def set_name(self) -> str:
@@ -173,15 +179,6 @@ class Launch:
 _INTERVAL_OF = {"median_ns": "ci_ns", "speedup": "speedup_ci", "overhead_ns": "overhead_ci_ns"}
 _FIGURES = [*_INTERVAL_OF, "handover_ns", "p50_ns", "p90_ns", "p99_ns", "p999_ns", "max_ns"]
 _FIGURES += ["predicted_ns", "cpu_share", "noise_share", "own_pauses_margin_ns"]
-
-
-def field(record: Any, key: str, kind: type[T], default: T | None = None) -> T:
-    value = record.get(key) if isinstance(record, dict) else None
-    if value is None and default is not None:
-        return default
-    if not isinstance(value, kind):
-        raise ValueError(f"the field '{key}' is missing or of the wrong type")
-    return value
 
 
 def figure_in(value: Any, key: str) -> float:
@@ -262,16 +259,9 @@ def _read_case(record: Any, samples: _Samples) -> Case:
     )
 
 
-def read_json(path: Path) -> Any:
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"it is over the limit of {MOST_BYTES >> 20} MiB")
-    content = path.read_bytes()
-    if not content or content.isspace():
-        raise ValueError("the file is empty")
-    try:
-        return json.loads(content, object_hook=_Samples().take)
-    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-        raise ValueError(f"it is cut short or is not JSON in Unicode ({error})") from error
+def read_document(path: Path) -> Any:
+    """Any of our JSON files. A result file's samples are kept in little memory."""
+    return read_json(path, _Samples().take)
 
 
 def require_format(record: Any) -> None:
@@ -306,8 +296,15 @@ def launch_from(path: Path, document: Any) -> Launch:
     require_format(ours)
     rows = field(document, "benchmarks", list, [])
     samples = next((row for row in rows if isinstance(row, _Samples)), _Samples())
+    cases = [_read_case(record, samples) for record in field(ours, "cases", list)]
+    date = field(document.get("context"), "date", str, "")
+    identity = Identity.read(ours.get("identity"))
+    times = tuple(case.figures["median_ns"] for case in cases if "median_ns" in case.figures)
     return Launch(
         path=path,
+        date=date,
+        identity=identity,
+        fingerprint=f"{date} {hash(times)}" if identity and times else "",
         complete=field(ours, "complete", bool),
         label=field(ours, "label", str, ""),
         host=field(document.get("context"), "host_name", str, ""),
@@ -318,17 +315,6 @@ def launch_from(path: Path, document: Any) -> Launch:
             )
             for warning in field(ours, "warnings", list, [])
         },
-        cases=[_read_case(record, samples) for record in field(ours, "cases", list)],
+        cases=cases,
         findings=_findings(ours),
     )
-
-
-@contextmanager
-def reading(path: Path) -> Iterator[None]:
-    """Turns what goes wrong inside into one message that names the file."""
-    try:
-        yield
-    except OSError as error:
-        raise UserError(f"cannot read '{path}': {error.strerror}") from error
-    except (ValueError, OverflowError, TypeError, LookupError) as error:
-        raise UserError(f"cannot read '{path}': {error}") from error

@@ -4,6 +4,11 @@ import json
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from barrier_tools.identity import Identity
+
+
+DRY_RUN = ["--dry-run", "--json"]
+
 
 class Part(NamedTuple):
     """The cases of one rank count and placement."""
@@ -37,6 +42,7 @@ class RunPlan:
     parts: list[Part]
     # With several teams, a rank count that suits one count of teams is too large for another.
     can_drop_ranks: bool = True
+    identity: Identity | None = None
 
     @staticmethod
     def in_output(output: str) -> "RunPlan | None":
@@ -45,7 +51,9 @@ class RunPlan:
         if not key:
             return None
         plan, _ = json.JSONDecoder().raw_decode(rest)
-        return RunPlan(plan["rounds"], plan["start_s"], [Part(**each) for each in plan["parts"]])
+        parts = [Part(**each) for each in plan["parts"]]
+        identity = Identity.read(plan.get("identity"))
+        return RunPlan(plan["rounds"], plan["start_s"], parts, identity=identity)
 
     @property
     def cases(self) -> int:

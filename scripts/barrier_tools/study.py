@@ -4,23 +4,29 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from barrier_tools import environment
 from barrier_tools.cli import UserError
+from barrier_tools.identity import Difference, in_a_sentence
 from barrier_tools.matching import Match, Timing, match
+from barrier_tools.pooling import kinds_of, what_parts
 from barrier_tools.results import Case, Launch, Measure
 from barrier_tools.summary import ResultSet, Summary
 
 MISSING = "missing on one side"
 
 
-def side_of(path: Path, launches: list[Launch]) -> ResultSet:
+def side_of(path: Path, launches: list[Launch], label: str = "") -> ResultSet:
     if not launches:
         raise UserError(f"'{path}' is not a result file of a timed run, and holds none")
-    kinds = sorted({(launch.label, environment.platform(launch)) for launch in launches})
-    if len(kinds) > 1:
-        names = " and ".join(f"'{' '.join(kind).strip()}'" for kind in kinds[:2])
-        raise UserError(f"'{path}' mixes launches of {names}; give each a folder of its own")
-    return ResultSet(launches[0].set_name or launches[0].label or str(path), launches)
+    kinds = kinds_of(launches)
+    labels = sorted({launch.label for launch in launches if not launch.crash})
+    if kinds[1:] or labels[1:]:
+        found = what_parts(*kinds[:2]) if kinds[1:] else [Difference("label", labels[0], labels[1])]
+        raise UserError(
+            f"'{path}' mixes launches that did not run the same ({in_a_sentence(found)}); give "
+            "each kind a folder of its own"
+        )
+    first = kinds[0][0]
+    return ResultSet(label or first.set_name or first.label or str(path), kinds[0])
 
 
 def timings(summary: Summary | None) -> list[Timing]:
@@ -52,12 +58,14 @@ class Judgement:
 
     @property
     def new_fault(self) -> Case | None:
-        """The case as it is now, if it has become wrong or hung, or ran before and is skipped."""
+        """The case as it is now, if it is wrong, hung or failed in more of its launches than it
+        was, or ran before and is skipped."""
         if not self.new:
             return None
-        fault, before = self.new.fault, self.old.fault if self.old else None
-        if fault and not (before and before.status == fault.status):
-            return fault
+        faults = {case.status: case for case in self.new.cases if case.faulty}
+        for status in sorted(faults, key=lambda each: each != "wrong"):
+            if not self.old or self.new.share_that_was(status) > self.old.share_that_was(status):
+                return faults[status]
         return self.new.skipped if self.old and self.old.timed and not self.old.skipped else None
 
     @property
@@ -104,9 +112,6 @@ class Study:
 
     def obstacles(self) -> Counter[str]:
         return Counter(each.obstacle for each in self.judgements if each.obstacle)
-
-    def unjudged_sides(self) -> list[ResultSet]:
-        return [side for side in self.later if all(each.obstacle for each in self.of(side))]
 
     def slower_than(self, percent: float) -> list[Judgement]:
         changes = [(each, each.match.change) for each in self.judgements if each.match]

@@ -5,23 +5,40 @@ from collections import Counter, defaultdict
 from barrier_tools import environment, export
 from barrier_tools.cli import counted, note, number, percent, print_table, print_wrapped
 from barrier_tools.gain import gain_answer
+from barrier_tools.identity import Difference, in_words
+from barrier_tools.pooling import what_parts
 from barrier_tools.results import Scene
 from barrier_tools.study import Judgement, Study, timings
 from barrier_tools.summary import ResultSet, Summary
 
 
-def _print_differences(study: Study, side: ResultSet) -> None:
-    before, after = (environment.describe(each.launches) for each in (study.first, side))
+def _differences(old: ResultSet, new: ResultSet) -> list[Difference]:
+    """In what they ran, and then in what else their launches describe."""
+    first, other = old.launches[0], new.launches[0]
+    found = what_parts(old.launches, new.launches) if first.identity and other.identity else []
+    before, after = (environment.describe(each.launches) for each in (old, new))
     # An older release did not record every field.
-    one_sided = study.first.launches[0].environment.keys() ^ side.launches[0].environment.keys()
-    keys = [
-        key for key in before | after if before.get(key) != after.get(key) and key not in one_sided
+    known = first.environment.keys() ^ other.environment.keys() | {each.name for each in found}
+    return found + [
+        Difference(key, before.get(key, "unset"), after.get(key, "unset"))
+        for key in before | after
+        if before.get(key) != after.get(key) and key not in known
     ]
+
+
+def _print_differences(study: Study, side: ResultSet) -> None:
+    launches = [each.launches[0] for each in (study.first, side)]
+    if any(each.crash for each in launches):
+        return
+    found = _differences(study.first, side)
     whose = f" of {study.first.label} and {side.label}" * (len(study.later) > 1)
+    same = "do not differ"
+    if not all(each.identity for each in launches):
+        same += ", as far as known: launches before 0.3.0 do not name their libraries"
     print()
-    print_wrapped(f"The environments{whose} {'differ in:' if keys else 'do not differ.'}")
-    for key in keys:
-        print_wrapped(f"{key}: {before.get(key, 'unset')} -> {after.get(key, 'unset')}", "  ")
+    print_wrapped(f"The environments{whose} {'differ in:' if found else same + '.'}")
+    for line in in_words(found):
+        print_wrapped(line, "  ")
 
 
 def _figures(judgement: Judgement) -> list[str]:
@@ -124,7 +141,9 @@ def _method(judgements: list[Judgement]) -> str:
 def print_study(study: Study) -> None:
     for side in study.sides:
         which = "Old" if side is study.first else "New"
-        print_wrapped(f"{which}: {side.label}, {counted(len(side.launches), 'launch', 'launches')}")
+        count = counted(sum(not at.only_faults for at in side.launches), "launch", "launches")
+        failed = f", and {len(side.failed_tries)} that failed" if side.failed_tries else ""
+        print_wrapped(f"{which}: {side.label}, {count}{failed}")
         for line in side.left_out():
             print_wrapped(line, "  ")
     for side in study.later:
@@ -134,8 +153,10 @@ def print_study(study: Study) -> None:
         return
     _print_left_out(study)
     for side, which in zip(study.sides, _names(study)):
-        for warning in side.warnings() + side.findings():
+        for warning in side.warnings():
             note(f"warning: on {which} side, {warning}")
+        for finding in side.findings():
+            print_wrapped(f"FOUND: on {which} side, {finding}.")
 
     for side in study.later:
         judgements = study.of(side)
@@ -182,6 +203,7 @@ def study_table(study: Study) -> export.Table:
                 *figures,
             ]
             + [each.verdict, ", ".join(filter(None, dict.fromkeys(remarks)))]
+            + [*environment.origin(each.side.launches), *environment.origin(study.first.launches)]
         )
     columns = [
         export.Column("old", "old", is_setting=True),
@@ -192,5 +214,7 @@ def study_table(study: Study) -> export.Table:
         export.Column("ci_percent", "95% interval", "{:+.1f}%".format, is_interval=True),
         export.Column("verdict", "verdict"),
         export.Column("remark", "remark"),
+        *export.ORIGIN_COLUMNS,
+        *(each._replace(key=f"old_{each.key}") for each in export.ORIGIN_COLUMNS),
     ]
     return export.Table(columns, rows)

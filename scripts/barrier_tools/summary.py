@@ -11,9 +11,9 @@ from pathlib import Path
 from barrier_tools.cli import counted, listed
 from barrier_tools.estimates import FEWEST_FOR_INTERVAL, Estimate, estimate_median, paired_ratios
 from barrier_tools.hosts import Hosts
-from barrier_tools.left_out import Asked
+from barrier_tools.asked import Asked
 from barrier_tools.results import Case, Launch, Scene, Series
-from barrier_tools.results import field as read_field
+from barrier_tools.records import field as read_field
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,9 @@ class Summary:
         """Being wrong goes before hanging."""
         faults = [case for case in self.cases if case.faulty]
         return min(faults, key=lambda case: case.status != "wrong") if faults else None
+
+    def share_that_was(self, status: str) -> float:
+        return sum(case.status == status for case in self.cases) / len(self.cases)
 
     @property
     def skipped(self) -> Case | None:
@@ -114,6 +117,8 @@ class ResultSet:
         self.label = label
         self.launches = [launch for launch in launches if not launch.only_faults] or launches
         self.asks_for_one_rank = asks_for_one_rank
+        self.failed_tries = [launch for launch in launches if launch.only_faults]
+        self.crashes = [launch for launch in launches if launch.crash]
         self._with_faults = launches
         self._chosen = chosen
 
@@ -211,7 +216,9 @@ class ResultSet:
 
     @property
     def interval_meaning(self) -> str:
-        count = len(self.launches)
+        count = sum(not launch.only_faults for launch in self.launches)
+        if count == 0:
+            return "no launch has finished"
         if count == 1:
             return "one launch; 95% intervals speak for that launch only"
         if count < FEWEST_FOR_INTERVAL:
@@ -219,8 +226,12 @@ class ResultSet:
         return f"median of {count} launches, with 95% intervals"
 
     def findings(self) -> list[str]:
-        """Each case that was wrong or hung in any launch."""
+        """Launches that crashed, and each case that was wrong or hung in any launch."""
         lines = []
+        if self.crashes:
+            logs = listed([launch.path.name for launch in self.crashes], 3)
+            count = counted(len(self.crashes), "launch", "launches")
+            lines.append(f"{count} crashed or failed (see {logs}): {self.crashes[0].crash}")
         for summary in self.by_name.values():
             if case := summary.fault:
                 at = [at for each, at in zip(summary.cases, summary.launches) if each.faulty]
@@ -244,7 +255,7 @@ class ResultSet:
         lines += [
             f"{launch.path.name} was cut short"
             for launch in self.launches
-            if not (launch.complete or launch.of_program)
+            if not (launch.complete or launch.only_faults)
         ]
         if len(self.hosts.names) > 1:
             lines.append(

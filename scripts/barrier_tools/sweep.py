@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import sys
 from contextlib import ExitStack
 from itertools import groupby
 from pathlib import Path
@@ -19,12 +20,18 @@ from barrier_tools.cli import (
     print_wrapped,
 )
 from barrier_tools.estimates import Estimate
-from barrier_tools.programs import Program
+from barrier_tools.kept_files import keep_files
+from barrier_tools.pooling import kinds_of
+from barrier_tools.recipes import recipes_from
 from barrier_tools.summary import ResultSet, Summary
-from barrier_tools.sweep_folder import MOST_LAUNCHES, SweepFolder, note_sets, require_like_sweep
+from barrier_tools.sweep_again import Again
+from barrier_tools.sweep_files import MOST_LAUNCHES, number_of
+from barrier_tools.sweep_folder import SweepFolder, note_sets, require_like_sweep
 from barrier_tools.sweep_plan import print_dry_run
-from barrier_tools.sweep_sets import Common
+from barrier_tools.sweep_sets import SweepSet, sets_from
 from barrier_tools.sweep_turns import Turns
+
+_DEFAULT_LAUNCHES = 10
 
 
 def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
@@ -36,16 +43,18 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
         "barrier-sweep -n 8 -o node -- --ranks pow2",
         "barrier-sweep -n 8 -o study --set old= --set new=other/barrier-bench",
         "barrier-sweep -n 8 -o study --program ./app arguments",
+        "barrier-sweep --again study -o anew",
     )
     parser.allow_abbrev = False
     add, rare = parser.options.add_argument, parser.rare
-    add("-n", type=int, required=True, dest="ranks", help="Ranks to launch")
+    add("-n", type=int, dest="ranks", help="Ranks to launch")
     add(
         "-o", "--out", type=Path, required=True, metavar="DIR", help="For launch-001.json and so on"
     )
-    add("--launches", type=int, default=10, metavar="N", help="Of each set [10]")
+    add("--launches", type=int, metavar="N", help="Of each set [10]")
     add("--dry-run", action="store_true", help="Only show about how long it takes")
     add("--budget", metavar="TIME", help="End within 20min, say, by doing less")
+    add("--again", type=Path, metavar="DIR", help="Run that folder's commands and plug-ins anew")
     add(
         "--set",
         action="append",
@@ -70,7 +79,6 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
     add(
         "--launch-timeout",
         type=float,
-        default=3600,
         metavar="SECONDS",
         help=rare("A launch that takes longer is ended [3600]"),
     )
@@ -96,17 +104,17 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
 
     if options.program and not rest:
         raise UserError("--program needs your program, as in: --program ./app arguments")
-    if options.program and options.dry_run:
-        raise UserError("--dry-run cannot tell how long your program takes; --budget limits it")
-    if options.figure and not options.program:
+    if options.figure and not (options.program or options.again):
         raise UserError("--figure is for a --program, which must come last")
     if options.higher_is_better and not options.figure:
         raise UserError("--higher-is-better is for a --figure; of the wall time, less is better")
-    if options.ranks < 1:
+    if options.ranks is None and not options.again:
+        raise UserError("give the ranks to launch with -n, or an earlier sweep with --again")
+    if options.ranks is not None and options.ranks < 1:
         raise UserError("-n takes 1 rank or more")
-    if not 1 <= options.launches <= MOST_LAUNCHES:
+    if options.launches is not None and not 1 <= options.launches <= MOST_LAUNCHES:
         raise UserError(f"--launches takes 1 to {MOST_LAUNCHES}")
-    if not 0 < options.launch_timeout <= 1e6:
+    if options.launch_timeout is not None and not 0 < options.launch_timeout <= 1e6:
         raise UserError("--launch-timeout takes seconds, above 0 and up to 1000000")
     return options, rest
 
@@ -171,9 +179,9 @@ def _report(sides: list[ResultSet], launches: int, left_out: set[int]) -> int:
         if len(sides) > 1:
             print_wrapped(f"Only {present[0].label} has launches, so nothing is compared.")
         _print_summary(present[0])
-    status = int(any(summary.fault for side in sides for summary in side.by_name.values()))
+    status = int(any(side.findings() for side in sides))
     for side in sides:
-        finished = {int(launch.path.stem[-3:]) for launch in side.launches if launch.complete}
+        finished = {number_of(launch.path) for launch in side.launches if launch.complete}
         if left_out and not finished:
             status = 1
             note(f"error: no launch{f' of {side.label}' if side.label else ''} fit in the budget")
@@ -188,41 +196,62 @@ def _report(sides: list[ResultSet], launches: int, left_out: set[int]) -> int:
     return status
 
 
+def _open_folders(
+    stack: ExitStack, out: Path, sets: list[SweepSet], launches: int
+) -> list[SweepFolder]:
+    """In the sweep's first order, each with a record of what is to be done."""
+    has_sets = bool(sets[0].name)
+    require_like_sweep(out, has_sets)
+    # In one order, or two sweeps could each wait for the other's lock.
+    folders = {
+        each.name: stack.enter_context(SweepFolder(out / each.name, each))
+        for each in sorted(sets, key=lambda each: each.name)
+    }
+    names = note_sets(out, [each.name for each in sets]) if has_sets else []
+    for name, folder in folders.items():
+        kept = folder.asked.kept_files or keep_files(folder.set, folder.path)
+        launches_in_all = max(launches, folder.asked.launches)
+        folder.note_asked(launches=launches_in_all, name=name, sets=names, kept_files=kept)
+    return [folders[name] for name in names or [""] if name in folders]
+
+
+def _tidy_up(folder: SweepFolder, side: ResultSet) -> None:
+    for launch in side.launches:
+        if launch.complete and not launch.of_program:
+            launch.path.with_suffix(".log").unlink(missing_ok=True)
+    if logs := [str(log) for log in folder.earlier_failures()]:
+        note(f"warning: earlier tries failed; their output is kept in {listed(logs)}")
+
+
 def main(arguments: list[str], programs: Path) -> int:
     options, rest = _parse(arguments)
-    budget = None if options.budget is None else Budget(read_budget(options.budget))
-    program = None
-    if options.program:
-        program, rest = Program(rest, options.ranks, options.figure, options.higher_is_better), []
-    common = Common(options.ranks, options.launcher, programs / "barrier-bench", rest, program)
-    sets = common.sets(options.set, options.set_launcher)
+    budget_s = None if options.budget is None else read_budget(options.budget)
+    out, launches = options.out, options.launches or _DEFAULT_LAUNCHES
+    again = Again(options, rest) if options.again else None
+    if again:
+        out, launches, budget_s = out.absolute(), again.launches, budget_s or again.budget_s
+        again.announce_and_enter()
+    budget = Budget(budget_s) if budget_s else None
+    recipes = again.recipes if again else recipes_from(options, rest)
+    if recipes[0].program and options.dry_run:
+        raise UserError("--dry-run cannot tell how long your program takes; --budget limits it")
+    sets = sets_from(recipes, programs)
     if options.dry_run:
-        print_dry_run(sets, options.ranks, options.launches, budget)
+        print_dry_run(sets, launches, budget)
         return 0
-    has_sets = bool(sets[0].name)
-    if len(sets) > 1 or program:
+    if len(sets) > 1 or recipes[0].program:
         importlib.import_module("barrier_tools.study")  # A missing package should show at once.
-    require_like_sweep(options.out, has_sets)
 
     with ExitStack() as stack:
-        # In one order, or two sweeps could each wait for the other's lock.
-        folders = {
-            each.name: stack.enter_context(
-                SweepFolder(options.out / each.name, each.settings, each.variables)
-            )
-            for each in sorted(sets, key=lambda each: each.name)
-        }
-        if has_sets:
-            note_sets(options.out, [each.name for each in sets])
-        in_order = [(each, folders[each.name]) for each in sets]
-        turns = Turns(in_order, options.launches, options.launch_timeout, budget)
+        folders = _open_folders(stack, out, sets, launches)
+        if again:
+            for folder in folders:
+                again.print_differences(folder)
+        sys.stdout.flush()
+        turns = Turns(folders, launches, budget)
         turns.run_missing()
-        sides = [
-            ResultSet(each.name, folders[each.name].launches(options.launches)) for each in sets
-        ]
-        for launch in (launch for side in sides for launch in side.launches if launch.complete):
-            if not program:
-                launch.path.with_suffix(".log").unlink(missing_ok=True)
-        if logs := [str(log) for each in folders.values() for log in each.earlier_failures()]:
-            note(f"warning: earlier tries failed; their output is kept in {listed(logs)}")
-    return _report(sides, options.launches, turns.left_out)
+        # A folder takes in only launches of one kind.
+        sides = [ResultSet(at.set.name, sum(kinds_of(at.launches(launches)), [])) for at in folders]
+        for folder, side in zip(folders, sides):
+            _tidy_up(folder, side)
+    return _report(sides, launches, turns.left_out)

@@ -1,18 +1,15 @@
 """Asks barrier-bench what a sweep's launches would take, for --dry-run and --budget."""
 
-import subprocess
 from collections.abc import Sequence
 from dataclasses import replace
 
 from barrier_tools.budget import Budget
 from barrier_tools.cli import ERROR_PREFIX, UserError, counted, print_wrapped, rough_time
-from barrier_tools.launcher import run_launch
-from barrier_tools.left_out import Asked
-from barrier_tools.run_plan import RunPlan, without_options
+from barrier_tools.launcher import ask
+from barrier_tools.asked import Asked
+from barrier_tools.run_plan import DRY_RUN, RunPlan, without_options
 from barrier_tools.sweep_folder import SweepFolder
 from barrier_tools.sweep_sets import SweepSet
-
-_DRY_RUN = ["--dry-run", "--json"]
 
 
 def _plan_in(output: str, sweep_set: SweepSet) -> RunPlan | None:
@@ -21,38 +18,27 @@ def _plan_in(output: str, sweep_set: SweepSet) -> RunPlan | None:
     return plan and replace(plan, can_drop_ranks=not has_teams)
 
 
-def plan_on_the_node(sweep_set: SweepSet, folder: SweepFolder, timeout_s: float) -> RunPlan | None:
+def plan_on_the_node(folder: SweepFolder, timeout_s: float) -> RunPlan | None:
     """Through the launcher, which also shows how long that takes to start the ranks. Nothing if the
     set's barrier-bench gives no plan."""
-    command = [*sweep_set.words, *sweep_set.options, *_DRY_RUN]
-    log = folder.log_path(0)
-    outcome = run_launch(command, sweep_set.variables, log, timeout_s, folder.lock)
-    log.unlink()
-    plan = _plan_in(outcome.output, sweep_set)
+    outcome = folder.set.dry_run(folder.log_path(0), timeout_s, folder.lock)
+    plan = _plan_in(outcome.output, folder.set)
     return plan and replace(plan, start_s=outcome.seconds)
 
 
 def _plan_without_ranks(sweep_set: SweepSet, ranks: int) -> RunPlan:
     """This may be a cluster's login node, so each rank is taken to get a core."""
     options = without_options(sweep_set.options, "--cpus", "--core-kind")
-    asked = subprocess.run(
-        [sweep_set.words[-1], *options, *_DRY_RUN, "--topology", f"core:{ranks} pu:1"],
-        env=sweep_set.variables,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-    )
+    words = [sweep_set.bench, *options, *DRY_RUN, "--topology", f"core:{ranks} pu:1"]
+    asked = ask(words, sweep_set.variables)
     if plan := _plan_in(asked.stdout, sweep_set):
         return plan
     cause = asked.stderr.rpartition(ERROR_PREFIX)[2].strip()
     raise UserError(f"{sweep_set.prefix}barrier-bench gives no plan: {cause}")
 
 
-def print_dry_run(
-    sets: Sequence[SweepSet], ranks: int, launches: int, budget: Budget | None
-) -> None:
+def print_dry_run(sets: Sequence[SweepSet], launches: int, budget: Budget | None) -> None:
+    ranks = sets[0].recipe.ranks
     plans = [_plan_without_ranks(each, ranks) for each in sets]
     if budget:
         budget.follow(plans)
@@ -69,7 +55,12 @@ def print_dry_run(
             f"{sweep_set.prefix}{counted(len(sizes), 'launch', 'launches')} of "
             f"{counted(own_cases, 'case')}, about {rough_time(own_seconds / len(sizes))} each."
         )
-        asked = Asked(launches, plan.rounds, plan.rank_counts())
+        asked = Asked(
+            launches,
+            left_out_launches=range(len(sizes), launches),
+            rounds=plan.rounds,
+            rank_counts=plan.rank_counts(),
+        )
         if left_out := asked.left_out([min(size.rounds, plan.rounds) for size in sizes], counts):
             print_wrapped(left_out)
         cases, seconds = cases + own_cases, seconds + own_seconds

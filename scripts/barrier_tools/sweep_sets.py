@@ -1,40 +1,85 @@
-"""What a sweep launches: its one command, or one for each --set."""
+"""What a sweep launches: barrier-bench or a user's program, once or for each --set."""
 
-import hashlib
 import os
-import re
 import shlex
-import shutil
-import subprocess
-from dataclasses import dataclass
+import socket
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from barrier_tools.cli import ERROR_PREFIX, UserError
-from barrier_tools.launcher import Outcome
+from barrier_tools.digests import digest_of, option_files
+from barrier_tools.identity import Identity
+from barrier_tools.launcher import Outcome, ask, run_launch
+from barrier_tools.launcher_words import find_program, launcher_words
+from barrier_tools.program_identity import ProgramIdentity
 from barrier_tools.programs import Program
+from barrier_tools.recipes import Recipe
+from barrier_tools.run_plan import DRY_RUN, RunPlan
+from barrier_tools.standard_input import StandardInput
+from barrier_tools.variables import timing_variables, withhold_from_words
+from barrier_tools.witness import Witness
 
 
-@dataclass(frozen=True)
+def _version(words: list[str], variables: dict[str, str]) -> str:
+    asked = ask([*words, "--version"], variables)
+    if asked.returncode != 0:
+        complaint = asked.stderr.strip().replace(": error: ", ": ")
+        raise UserError(f"{shlex.join(words)} does not start: {complaint}")
+    return asked.stdout
+
+
 class SweepSet:
-    """Of barrier-bench."""
+    """Of barrier-bench. Making one refuses what it can, before anything is launched."""
 
-    # Empty for a sweep without sets.
-    name: str
-    # The launcher and the program, which `options` follow.
-    words: list[str]
-    options: list[str]
-    variables: dict[str, str]
-    # All launches of its folder must agree in these.
-    settings: dict[str, Any]
+    def __init__(self, recipe: Recipe, programs: Path) -> None:
+        self.recipe, self.name = recipe, recipe.name
+        # For messages about it.
+        self.prefix = f"{recipe.name}: " if recipe.name else ""
+        self.variables = os.environ | recipe.variables
+        self.options = recipe.options + recipe.own_options
+        self.bench = str(programs / "barrier-bench")
+        if recipe.bench:
+            self.bench = find_program(
+                recipe.bench, f"the set {self.name}'s program", self.variables
+            )
+        self._version = self._check_and_get_version()
+        self.launcher = launcher_words(recipe, self._version, self.variables)
 
-    @property
-    def prefix(self) -> str:
-        """For messages about it."""
-        return f"{self.name}: " if self.name else ""
+    def _check_and_get_version(self) -> str:
+        if any(word.startswith(("-o", "--out")) for word in self.options):
+            raise UserError("the sweep names each launch's file, so barrier-bench cannot take -o")
+        if "--dry-run" in self.options:
+            raise UserError("--dry-run is the sweep's own option here, so put it before the --")
+        version = _version([self.bench], self.variables)
+        if not (self.recipe.own_launcher or self.recipe.launcher) and "launcher: " not in version:
+            raise UserError(f"'{self.bench}' is no barrier-bench: its --version names no launcher")
+        return version
 
-    def command(self, options: list[str], result: Path) -> list[str]:
-        return [*self.words, *options, f"--out={result}"]
+    def starters(self) -> dict[str, str]:
+        """Digests of the launcher and of any wrappers, which the ranks know nothing of."""
+        paths = [find_program(self.launcher[0], "the launcher", self.variables), self.bench]
+        paths += [at for at in self.launcher[1:] if os.access(at, os.X_OK) or at.endswith(".sh")]
+        return {path: digest_of(path) for path in paths if os.path.isfile(path)}
+
+    def settings(self) -> dict[str, Any]:
+        """How it is launched. All launches of its folder agree in these."""
+        return {
+            "launcher": withhold_from_words(self.launcher),
+            "options": withhold_from_words(self.options),
+            "build": self._version,
+            "program": self.bench,
+            "the set's variables": self.recipe.record()["variables"],
+            "host": socket.gethostname(),
+            "variables": timing_variables(self.variables),
+            "plug-ins": {os.path.basename(at): digest_of(at) for at in option_files(self.options)},
+            "the launcher or a wrapper": self.starters(),
+        }
+
+    def run(self, options: list[str], result: Path, timeout_s: float, lock: int | None) -> Outcome:
+        command = [*self.launcher, self.bench, *options, f"--out={result}"]
+        return run_launch(command, self.variables, result.with_suffix(".log"), timeout_s, lock)
 
     def conclude(self, outcome: Outcome, result: Path) -> str:
         """Why there is no finished `result`, if there is none."""
@@ -45,165 +90,100 @@ class SweepSet:
         """It turned its options down, and would do so again."""
         return outcome.status == 2 and ERROR_PREFIX in outcome.output
 
+    def dry_run(self, log: Path, timeout_s: float, lock: int) -> Outcome:
+        """Through the launcher, so that the ranks load what a launch would."""
+        command = [*self.launcher, self.bench, *self.options, *DRY_RUN]
+        try:
+            return run_launch(command, self.variables, log, timeout_s, lock)
+        finally:
+            log.unlink(missing_ok=True)
 
-@dataclass(frozen=True)
+    def identity_now(self, earlier: Sequence[Identity], log: Path, lock: int) -> Identity:
+        """What a launch would run now, learnt without measuring."""
+        outcome = self.dry_run(log, self.recipe.timeout_s, lock)
+        if (plan := RunPlan.in_output(outcome.output)) and plan.identity:
+            return plan.identity
+        raise UserError(
+            f"{self.prefix}cannot tell what a launch would run now, since its --dry-run failed: "
+            + (outcome.lines_after(ERROR_PREFIX) or [outcome.failure or "it gave no plan"])[-1]
+        )
+
+
 class ProgramSet(SweepSet):
-    program: Program
+    def __init__(self, recipe: Recipe, programs: Path, standard_input: StandardInput) -> None:
+        self._barrier_run = programs / "barrier-run"
+        self._drop_in = [str(self._barrier_run), *recipe.own_options] if recipe.own_options else []
+        super().__init__(recipe, programs)
+        self._input = standard_input
+        self._path = find_program(recipe.program[0], "the program", self.variables)
+        self._program = Program(
+            recipe.program, recipe.ranks, recipe.figure, recipe.higher_is_better
+        )
+        # Files that the command line names, and that a launch has written.
+        self._outputs: list[str] = []
+        plan = RunPlan.in_output(ask([self.bench, "-a", "counter", *DRY_RUN], os.environ).stdout)
+        self._machine = plan.identity.record["machine"] if plan and plan.identity else {}
 
-    def command(self, options: list[str], result: Path) -> list[str]:
-        return self.words
+    def _check_and_get_version(self) -> str:
+        # barrier-run gets as far as --version only if all words before that are its options.
+        if self._drop_in and not (
+            self._drop_in[1].startswith("-")
+            and _version(self._drop_in, self.variables).startswith("barrier-run ")
+        ):
+            raise UserError(
+                f"the set {self.name} may hold only VAR=value and barrier-run's options"
+            )
+        return _version([self.bench], dict(os.environ))
+
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {
+            "program": withhold_from_words([self._path, *self.recipe.program[1:]]),
+            "figure": [self.recipe.figure, self.recipe.higher_is_better],
+        }
+
+    def _identity_before(self) -> ProgramIdentity:
+        self._input.take_what_has_arrived()
+        command = {"launcher": self.launcher, "program": self._path, "machine": self._machine}
+        return ProgramIdentity(
+            self.recipe, command, self.variables, self._input.digest, self._outputs
+        )
+
+    def run(self, options: list[str], result: Path, timeout_s: float, lock: int | None) -> Outcome:
+        identity, witness = self._identity_before(), Witness(self._barrier_run)
+        command = self.launcher + witness.command(
+            [*self._drop_in, self._path, *self.recipe.program[1:]]
+        )
+
+        def tick() -> str:
+            witness.look_at_a_rank()
+            return "its standard input came late" if self._input.has_arrived() else ""
+
+        log = result.with_suffix(".log")
+        with self._input.for_a_launch() as descriptor:
+            outcome = run_launch(command, self.variables, log, timeout_s, lock, descriptor, tick)
+        record = identity.record(list(witness.glimpsed))
+        self._outputs = record["outputs"]
+        return replace(witness.testify(outcome, log), identity=record)
 
     def conclude(self, outcome: Outcome, result: Path) -> str:
+        settings = self.settings()
         names = ("launcher", "options", "the set's variables")
-        return self.program.store(outcome, {name: self.settings[name] for name in names}, result)
+        return self._program.store(outcome, {name: settings[name] for name in names}, result)
 
     def was_refused(self, outcome: Outcome) -> bool:
         return False
 
-
-def _words(text: str, option: str) -> list[str]:
-    try:
-        return shlex.split(text)
-    except ValueError as error:
-        raise UserError(f"cannot read {option}: {error}") from error
-
-
-def _by_name(texts: list[str], option: str) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for text in texts:
-        name, equals, rest = text.partition("=")
-        if not equals or not name.strip():
-            raise UserError(f"{option} takes NAME=WORDS, and not '{text}'")
-        if "/" in name or name.startswith((".", "sweep.")) or not name.isprintable():
-            raise UserError(
-                f"'{name}' cannot name a set: it must be the plain name of a folder, and no path"
-            )
-        if name in found:
-            raise UserError(f"{option} names the set '{name}' twice")
-        found[name] = _words(rest, f"{option} {name}")
-    return found
+    def identity_now(self, earlier: Sequence[Identity], log: Path, lock: int) -> Identity:
+        """The program is not run, so what it loaded as it ran is looked up where it lay."""
+        self._outputs = [str(at) for each in earlier for at in each.record.get("outputs", [])]
+        glimpsed = {file.path for each in earlier for file in each.files if file.glimpsed}
+        identity = Identity.read(self._identity_before().record(list(glimpsed)))
+        assert identity
+        return identity
 
 
-def _find(program: str, what: str, variables: dict[str, str]) -> str:
-    found = shutil.which(os.path.expanduser(program), path=variables.get("PATH"))
-    if found is None:
-        raise UserError(f"cannot start {what} '{program}': there is no such program")
-    return os.path.abspath(found)
-
-
-def _version(words: list[str], variables: dict[str, str]) -> str:
-    asked = subprocess.run(
-        [*words, "--version"],
-        env=variables,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-        check=False,
-    )
-    if asked.returncode != 0:
-        complaint = asked.stderr.strip().replace(": error: ", ": ")
-        raise UserError(f"{shlex.join(words)} does not start: {complaint}")
-    return asked.stdout
-
-
-def digest_of(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
-
-
-def _past_the_launcher(words: list[str]) -> list[str]:
-    """Launchers take a colon for their own, and Open MPI's its options and quotes too. `env -S`
-    gets such words through as one, and splits that without a shell."""
-    if not any(re.search(r"^:?$|^--?\w*mca$|^--?(tune|app)$|[\"']", word) for word in words):
-        return words
-    return ["env", "-S", " ".join("'" + re.sub(r"['\\]", r"\\\g<0>", each) + "'" for each in words)]
-
-
-@dataclass(frozen=True)
-class Common:
-    """What the sets share, unless they say otherwise."""
-
-    ranks: int
-    launcher: str
-    bench: Path
-    options: list[str]
-    program: Program | None
-
-    def _launcher(self, own: list[str], version: str, variables: dict[str, str]) -> list[str]:
-        words = own or _words(self.launcher, "--launcher")
-        if not words:
-            words = [version.split("launcher: ")[-1].strip()]
-            if self.program:
-                words += ["--cpu-bind=cores"] if "srun" in words[0] else ["--bind-to", "core"]
-        if not any("{n}" in word for word in words):
-            words = [*words, "-n", "{n}"]
-        words = [word.replace("{n}", str(self.ranks)) for word in words]
-        words[0] = os.path.expanduser(words[0])
-        _find(words[0], "the launcher", variables)
-        return words
-
-    def _of_benchmark(
-        self, name: str, own: dict[str, str], words: list[str], launcher: list[str]
-    ) -> SweepSet:
-        variables = os.environ | own
-        bench = str(self.bench)
-        if words and not words[0].startswith("-"):
-            bench = _find(words.pop(0), f"the set {name}'s program", variables)
-        options = self.options + words
-        if any(word.startswith(("-o", "--out")) for word in options):
-            raise UserError("the sweep names each launch's file, so barrier-bench cannot take -o")
-        if "--dry-run" in options:
-            raise UserError("--dry-run is the sweep's own option here, so put it before the --")
-        version = _version([bench], variables)
-        if not (launcher or self.launcher) and "launcher: " not in version:
-            raise UserError(f"'{bench}' is no barrier-bench: its --version names no launcher")
-        launcher = self._launcher(launcher, version, variables)
-        settings: dict[str, Any] = {"launcher": launcher, "options": options, "build": version}
-        if name:
-            settings |= {"program": bench, "the set's variables": own}
-        return SweepSet(name, [*launcher, bench], options, variables, settings)
-
-    def _of_program(
-        self, name: str, own: dict[str, str], options: list[str], launcher: list[str]
-    ) -> SweepSet:
-        assert self.program
-        variables = os.environ | own
-        drop_in = [str(self.bench.with_name("barrier-run")), *options] if options else []
-        # It gets as far as --version only if all words before that are its options.
-        if drop_in and not (
-            options[0].startswith("-") and _version(drop_in, variables).startswith("barrier-run ")
-        ):
-            raise UserError(f"the set {name} may hold only VAR=value and barrier-run's options")
-        version = _version([str(self.bench)], dict(os.environ))
-        launcher = self._launcher(launcher, version, variables)
-        path, arguments = (
-            _find(self.program.words[0], "the program", variables),
-            self.program.words[1:],
-        )
-        settings = {
-            "launcher": launcher,
-            "options": options,
-            "build": version,
-            "program": [path, *arguments],
-            "the program's file": digest_of(Path(path)),
-            "figure": [self.program.figure, self.program.higher_is_better],
-            "the set's variables": own,
-        }
-        words = [*launcher, *_past_the_launcher([*drop_in, path, *arguments])]
-        return ProgramSet(name, words, [], variables, settings, self.program)
-
-    def sets(self, set_texts: list[str], launcher_texts: list[str]) -> list[SweepSet]:
-        """Refuses what it can, before anything is launched."""
-        sets = _by_name(set_texts, "--set")
-        sets = sets or ({"library": [], "tuned": ["-a", "tuned"]} if self.program else {"": []})
-        launchers = _by_name(launcher_texts, "--set-launcher")
-        for name in launchers.keys() - sets.keys():
-            raise UserError(f"--set-launcher names '{name}', but no --set does")
-        make = self._of_program if self.program else self._of_benchmark
-        made = []
-        for name, words in sets.items():
-            own = {}
-            while words and re.match(r"[A-Za-z_]\w*=", words[0]):
-                variable, _, own[variable] = words.pop(0).partition("=")
-            made.append(make(name, own, words, launchers.get(name, [])))
-        return made
+def sets_from(recipes: list[Recipe], programs: Path) -> list[SweepSet]:
+    if not recipes[0].program:
+        return [SweepSet(each, programs) for each in recipes]
+    standard_input = StandardInput()
+    return [ProgramSet(each, programs, standard_input) for each in recipes]

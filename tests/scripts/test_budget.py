@@ -114,7 +114,8 @@ def test_a_budget_cuts_the_rounds_and_the_summary_and_page_say_so_until_it_is_ma
     # By this plan launches are slow. Really they take no time, on any machine.
     plan = {"rounds": 9999, "start_s": 0, "parts": [Part(1, 1, 0, 5)._asdict()]}
     answer = json.dumps({"barrier_plan": plan}, separators=",:")
-    script = f"case $* in *--dry-run*) echo '{answer}'; exit; esac"
+    script = f"case $* in *--dry-run*) [ -e {tmp_path}/node/launch-001.json ] || "
+    script += f"{{ echo '{answer}'; exit; }}; esac"
     own = ["-n", "1", "-o", tmp_path / "node", "--launcher", launcher_that(tmp_path, script)]
     options = ["--", "-a", "counter", "--baseline", "counter", "--min-time", "1us", "--rounds=9999"]
     done = succeeds(run(SWEEP, *own, "--launches", "1", "--budget", "2min", *options))
@@ -155,4 +156,6 @@ case $* in *" map "*) ;; *) set -- "$@" --min-time 10us -a counter;; esac"""
     assert "Noise took" in page and "includes one read of the clock" in page
     for name in ("launch-004.json", "map.json"):
         (folder / name).unlink()
-    assert [line.rpartition("/")[2] for line in launches()] == ["launch-004.json", "map.json"]
+    check, *measuring = launches()
+    assert "--dry-run" in check
+    assert [line.rpartition("/")[2] for line in measuring] == ["launch-004.json", "map.json"]

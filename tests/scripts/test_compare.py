@@ -33,7 +33,13 @@ def test_each_verdict_and_the_gate(tmp_path):
 
     gated = run(COMPARE, old, new, "--fail-above", "5")
     assert gated.returncode == 1 and gated.stdout.count("FAILED") == 1
+    gated = run(COMPARE, old, new, "--fail-above", "25")
+    assert gated.returncode == 2 and "OPEN: tuned/shm" in gated.stdout
+    sweep(new, times | {"tuned": [9]})
     succeeds(run(COMPARE, old, new, "--fail-above", "25"))
+    gated = run(COMPARE, old, new, "--fail-above", "25", "--strict")
+    assert gated.returncode == 1 and gated.stdout.count("FAILED") == 1
+    assert "FAILED: linear/shm" in gated.stdout and "not shown to be within 25%" in gated.stdout
 
 
 def on_machine(folder, latencies, slowdown=1, turns=False):
@@ -60,7 +66,7 @@ def gate(old, new, *options):
 def test_drift_passes_the_gate_and_a_slowdown_amid_it_does_not(tmp_path, further, slowdown):
     old = on_machine(tmp_path / "before", NEAR + FAR)
     new = on_machine(tmp_path / "after", [further * each for each in FAR * 2], slowdown)
-    status, text = gate(old, new, "--strict")
+    status, text = gate(old, new)
     assert status == slowdown - 1 and f"{slowdown - 1} slower" in text
     assert "machine itself moved" in text and "5 old and 10 new" in text
 
@@ -113,14 +119,14 @@ def test_a_case_that_ran_and_is_now_skipped_fails_the_gate(tmp_path):
     assert gate(new, old)[0] == 0
 
 
-def test_strict_minds_a_missing_case_but_not_one_that_both_sides_skipped(tmp_path):
+def test_a_missing_case_is_no_pass_but_one_that_both_sides_skipped_is(tmp_path):
     old, new = (sweep(tmp_path / side, {"tree": [100]}) for side in ("old", "new"))
     for side in (old, new):
         write(side / "more.json", [case("pthread", 1, status="skipped")])
     assert gate(old, new, "--strict")[0] == 0
     write(old / "more.json", [case("pthread", 1)])
     (new / "more.json").unlink()
-    assert gate(old, new)[0] == 0
+    assert gate(old, new)[0] == 2 and gate(new, old)[0] == 0
     status, text = gate(old, new, "--strict")
     assert status == 1 and text.endswith(
         "1 of 2 cases could not be judged (missing on one side: 1)."

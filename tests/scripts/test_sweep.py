@@ -13,6 +13,7 @@ from conftest import (
     BUILD,
     FAULTY,
     LAUNCHER,
+    OPEN_MPI,
     QUICK,
     ROOT,
     Result,
@@ -23,6 +24,8 @@ from conftest import (
     succeeds,
 )
 from made_up import sets_in
+
+from barrier_tools.variables import timing_variables
 
 SWEEP = BUILD / "barrier-sweep"
 
@@ -114,13 +117,12 @@ def test_bad_options_stop_it_at_once_and_do_not_claim_the_folder(tmp_path):
 def test_a_folder_of_the_first_format_resumes_unless_another_version_began_it(tmp_path):
     shutil.copy(ROOT / "tests/scripts/formats/format-1.json", tmp_path / "launch-001.json")
     version = run(BENCH, "--version").stdout
-    prefixes = (ROOT / "scripts/barrier_tools/mpi_variable_prefixes.txt").read_text().split()
     settings = {
-        "launcher": [LAUNCHER, "-n", "2"],
+        "launcher": [LAUNCHER, *(["--bind-to", "none"] if OPEN_MPI else []), "-n", "2"],
         "options": ["-a", "counter", *QUICK],
         "build": version,
         "host": socket.gethostname(),
-        "variables": {n: v for n, v in os.environ.items() if n.startswith(tuple(prefixes))},
+        "variables": timing_variables(os.environ),
         "plug-ins": [],
     }
     earlier = {"build": re.sub(r"[\d.]+", "0.1.0", version, count=1)}

@@ -4,35 +4,14 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
-#include <algorithm>
 #include <fstream>
 
 #include "build_info.hpp"
 #include "runtime/machine/clock.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace barrier_bench::internal {
 namespace {
-
-bool starts_with_any(std::string_view name, const std::vector<std::string>& prefixes) {
-  return std::ranges::any_of(prefixes, [&](auto& prefix) { return name.starts_with(prefix); });
-}
-
-/// Result files get shared, so a launcher's keys and addresses stay out.
-std::map<std::string, std::string> mpi_variables() {
-  std::map<std::string, std::string> variables = process_variables();
-  std::erase_if(variables, [](const auto& variable) {
-    const std::string& name = variable.first;
-    const bool tunes_mpi = starts_with_any(name, split(build_info::mpi_variable_prefixes, ' '));
-    const bool internal =
-        starts_with_any(name, {"OMPI_MCA_orte_", "OMPI_MCA_ess", "OMPI_MCA_initial_wdir",
-                               "MPIR_CVAR_CH3_INTERFACE_HOSTNAME"}) ||
-        normalized(name).find("key") != std::string::npos;
-    return !tunes_mpi || internal;
-  });
-  return variables;
-}
 
 std::string find_interceptor() {
   const auto provider = library_at(dlsym(RTLD_DEFAULT, "MPI_Barrier"));
@@ -42,8 +21,9 @@ std::string find_interceptor() {
 }  // namespace
 
 Environment describe_environment(const std::vector<std::string>& arguments, const Machine& machine,
-                                 const Identity& mpi) {
+                                 const Identity& mpi, LaunchIdentity identity) {
   Environment environment;
+  environment.identity = std::move(identity);
   environment.version = build_info::version;
   environment.command = arguments;
   environment.command.front() = "barrier-bench";  // Not where it happens to be installed.
@@ -54,7 +34,7 @@ Environment describe_environment(const std::vector<std::string>& arguments, cons
   environment.launched_ranks = machine.size();
   environment.nodes = machine.nodes_by_mpi;
   environment.hosts = machine.hosts;
-  environment.variables = mpi_variables();
+  environment.variables = timing_variables();
 
   environment.compiler = build_info::compiler;
   environment.flags = build_info::flags;
@@ -65,8 +45,9 @@ Environment describe_environment(const std::vector<std::string>& arguments, cons
 
   utsname system{};
   uname(&system);
-  environment.cpu = machine.topology.processor().value_or("unknown processor");
-  environment.topology = machine.topology.summary();
+  environment.host = system.nodename;
+  environment.cpu = environment.identity.cpu;
+  environment.topology = environment.identity.topology;
   environment.cores = machine.topology.count(HWLOC_OBJ_CORE);
   environment.cache_line_bytes = cache_line_bytes(machine.placed.begin()->second.locality);
   const CpuSet all = machine.topology.cpus();

@@ -1,8 +1,11 @@
 // All that somebody needs in order to trust a result or to repeat it.
 #pragma once
 
+#include <ctime>
+
 #include "benchmark/analysis/cpu_quota.hpp"
 #include "benchmark/analysis/kernel_settings.hpp"
+#include "benchmark/analysis/launch_identity.hpp"
 #include "benchmark/mpi_library/identity.hpp"
 #include "benchmark/plan/boundaries.hpp"
 #include "benchmark/plan/plan.hpp"
@@ -12,6 +15,9 @@ namespace barrier_bench::internal {
 struct Environment {
   std::string version;
   std::vector<std::string> command;
+  LaunchIdentity identity;
+  std::time_t start = std::time(nullptr);
+  std::string host;
 
   Identity mpi;
   /// The file that provides MPI_Barrier, if that is not the MPI library.
@@ -48,6 +54,6 @@ struct Environment {
 };
 
 Environment describe_environment(const std::vector<std::string>& arguments, const Machine& machine,
-                                 const Identity& mpi);
+                                 const Identity& mpi, LaunchIdentity identity);
 
 }  // namespace barrier_bench::internal

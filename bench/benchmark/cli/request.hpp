@@ -3,12 +3,14 @@
 
 #include "benchmark/cli/latency_source.hpp"
 #include "benchmark/plan/plan.hpp"
+#include "benchmark/plugins/loaded_files.hpp"
 
 namespace barrier_bench::internal {
 
 struct Request {
-  /// For the record only.
+  /// These two are for the record only.
   std::vector<std::string> arguments;
+  std::vector<LoadedFile> loaded_files;
   Axes axes;
   Sampling sampling;
   CpuFilter cpu_filter;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "benchmark/commands/identify.hpp"
 #include "benchmark/measure/duration.hpp"
 #include "benchmark/report/grid.hpp"
 #include "benchmark/report/json.hpp"
@@ -10,7 +11,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-std::string plan_as_json(const Plan& plan, const RunDuration& duration) {
+std::string plan_as_json(const Plan& plan, const RunDuration& duration,
+                         const LaunchIdentity& identity) {
   Json parts = Json::array();
   for (std::size_t index = 0; index < plan.team_sets.size(); ++index) {
     const Duration& part = duration.by_team_set[index];
@@ -19,7 +21,10 @@ std::string plan_as_json(const Plan& plan, const RunDuration& duration) {
                      {"before_rounds_s", part.before_rounds_ns / 1e9},
                      {"round_s", part.round_ns / 1e9}});
   }
-  const Json json{{"rounds", plan.rounds}, {"start_s", duration.start_ns / 1e9}, {"parts", parts}};
+  const Json json{{"rounds", plan.rounds},
+                  {"start_s", duration.start_ns / 1e9},
+                  {"parts", parts},
+                  {"identity", identity_as_json(identity)}};
   return dump({{"barrier_plan", json}}) + "\n";
 }
 
@@ -60,7 +65,8 @@ std::string describe_run(const Request& request, const Catalogue& catalogue,
                          const Machine& machine) {
   const Plan plan = make_plan(request.axes.or_all_of(catalogue), request.sampling, machine);
   const RunDuration duration = estimate_duration(plan, machine.size());
-  return request.json ? plan_as_json(plan, duration) : plan_as_text(plan, duration, machine);
+  return request.json ? plan_as_json(plan, duration, identify_launch(request, machine))
+                      : plan_as_text(plan, duration, machine);
 }
 
 }  // namespace barrier_bench::internal

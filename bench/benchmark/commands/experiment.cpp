@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "benchmark/analysis/warnings.hpp"
+#include "benchmark/commands/identify.hpp"
 #include "benchmark/launch/mpi_session.hpp"
 #include "benchmark/launch/survey.hpp"
 #include "benchmark/launch/terminal.hpp"
@@ -21,7 +22,8 @@ class Experiment {
         hooks_(hooks),
         files_(files),
         log_(log),
-        environment_(describe_environment(request.arguments, machine, library.identity())),
+        environment_(describe_environment(request.arguments, machine, library.identity(),
+                                          identify_launch(request, machine))),
         early_warnings_(warnings_before(environment_, machine, log.plan)) {
     for (std::string& message : library.futile_settings({machine.size(), machine.nodes_by_mpi})) {
       early_warnings_.push_back({"futile-setting", std::move(message)});

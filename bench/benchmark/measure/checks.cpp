@@ -17,10 +17,10 @@ class Processes {
   bool pass() {
     Part late = budget_.late;
     late.most_episodes = late_turns(checker_.team_set);
-    if (!(run("late arrivals", {check_late}, late) &&
-          run("random delays", {check_random}, budget_.random) &&
-          run("a tight loop", {check_tight}, budget_.tight) && on_new_words() && with_signals() &&
-          with_every_wait()))
+    if (!(run("late arrivals", {Order::Kind::check_late}, late) &&
+          run("random delays", {Order::Kind::check_random}, budget_.random) &&
+          run("a tight loop", {Order::Kind::check_tight}, budget_.tight) && on_new_words() &&
+          with_signals() && with_every_wait()))
       return false;
     checker_.log.checks[Check::processes] = {Finding::Result::passed, listed_stages()};
     return true;
@@ -47,15 +47,15 @@ class Processes {
   /// Whatever came before, some of these builds follow an odd count of episodes, and some an even.
   bool on_new_words() {
     const auto passes = [&](std::int64_t episodes) {
-      return run("new words", {check_late}, {HUGE_VAL, 0, episodes});
+      return run("new words", {Order::Kind::check_late}, {HUGE_VAL, 0, episodes});
     };
     return !is_over_shm() || (passes(1) && passes(2) && passes(1));
   }
 
   bool with_signals() {
     if (algorithm().baseline && !algorithm().is_plugin() && !budget_.signals_baselines) return true;
-    return run("signals", {.kind = check_late, .with_signals = true}, a_few_turns()) &&
-           run("signals", {.kind = check_tight, .with_signals = true}, budget_.tight);
+    return run("signals", {.kind = Order::Kind::check_late, .with_signals = true}, a_few_turns()) &&
+           run("signals", {.kind = Order::Kind::check_tight, .with_signals = true}, budget_.tight);
   }
 
   bool with_every_wait() {
@@ -69,8 +69,8 @@ class Processes {
           fmt::format("--wait {}", wait_names.at(static_cast<std::size_t>(wait)));
       Part random = budget_.tight;
       random.time_ns = std::min(random.time_ns, 20e6);
-      if (!is_own && !(run(stage, {.kind = check_late, .wait = wait}, a_few_turns()) &&
-                       run(stage, {.kind = check_random, .wait = wait}, random)))
+      if (!is_own && !(run(stage, {.kind = Order::Kind::check_late, .wait = wait}, a_few_turns()) &&
+                       run(stage, {.kind = Order::Kind::check_random, .wait = wait}, random)))
         return false;
       if (wait == Wait::sleep && !wakes_its_sleepers()) return false;
     }
@@ -87,9 +87,10 @@ class Processes {
     };
     // A busy machine may hold one try up, but not each and none of those in between.
     for (int attempt = 0; attempt < 4; ++attempt) {
-      if (!(time_of({.kind = check_late, .wait = Wait::sleep, .with_long_sleeps = true}) >=
+      if (!(time_of(
+                {.kind = Order::Kind::check_late, .wait = Wait::sleep, .with_long_sleeps = true}) >=
                 long_sleep_ns &&
-            time_of({.kind = check_late, .wait = Wait::sleep}) < long_sleep_ns / 4.0))
+            time_of({.kind = Order::Kind::check_late, .wait = Wait::sleep}) < long_sleep_ns / 4.0))
         return checker_.log.runnable;
     }
     checker_.fail(Check::processes, "--wait sleep",
@@ -109,7 +110,8 @@ bool passes_long_run(const MeasureContext& context, std::size_t index, const Par
   CaseChecker checker(context, index);
   if (!is_on_words(checker.planned) || budget.most_episodes == 0) return true;
   const std::int64_t before = checker.log.checked_episodes;
-  const bool passed = checker.run(Check::wrap_around, "a long run", {check_long}, budget);
+  const bool passed =
+      checker.run(Check::wrap_around, "a long run", {Order::Kind::check_long}, budget);
   checker.log.long_run_episodes = checker.log.checked_episodes - before;
   return passed;
 }

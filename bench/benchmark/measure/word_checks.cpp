@@ -11,8 +11,6 @@
 namespace barrier_bench::internal {
 namespace {
 
-using enum Finding::Result;
-
 /// Throws Error unless the check was run.
 Finding ask_helper(const std::filesystem::path& helper, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), helper);
@@ -24,7 +22,7 @@ Finding ask_helper(const std::filesystem::path& helper, std::vector<std::string>
     throw Error(fmt::format("{} failed: {:.200}", helper.filename().string(), trim(ended.output)));
   const Finding finding{static_cast<Finding::Result>(name - Finding::result_names.begin()),
                         line.substr(colon + 1)};
-  if (finding.result == not_checked) throw Error(finding.detail);
+  if (finding.result == Finding::Result::not_checked) throw Error(finding.detail);
   return finding;
 }
 
@@ -60,7 +58,7 @@ Finding ordering_of(const AlgorithmSpec& spec) {
   if (algorithm.plugin.source.empty()) throw Error("that takes its source: --plugin FILE.cpp");
   const BuiltSource built = build_source(algorithm.plugin.source, Purpose::model_checking);
   const Finding finding = ask_helper(helper, {spec.name(), built.library});
-  if (finding.result == failed && has_fences_in_assembly(built))
+  if (finding.result == Finding::Result::failed && has_fences_in_assembly(built))
     throw Error("the model checker cannot follow its source's assembly; use fence_processor()");
   return finding;
 }
@@ -99,7 +97,8 @@ void check_ordering(const MeasureContext& context) {
     const Case& planned = context.log.plan.cases[index];
     CaseLog& log = context.log.cases[index];
     if (!is_on_words(planned) || !log.runnable || context.director.should_stop()) continue;
-    const auto [known, is_new] = by_name.try_emplace(planned.spec.name(), Finding{not_checked, {}});
+    const auto [known, is_new] =
+        by_name.try_emplace(planned.spec.name(), Finding{Finding::Result::not_checked, {}});
     Finding& finding = known->second;
     if (is_new) {
       context.progress("model-checking " + planned.spec.name());
@@ -107,7 +106,7 @@ void check_ordering(const MeasureContext& context) {
       if (!obstacle.empty()) finding.detail = obstacle;
     }
     log.checks[Check::ordering] = finding;
-    if (finding.result == failed) log.fail(Check::ordering, finding.detail);
+    if (finding.result == Finding::Result::failed) log.fail(Check::ordering, finding.detail);
   }
 }
 
@@ -123,11 +122,11 @@ void check_wrap_around(const MeasureContext& context) {
       const auto passes = [&](const WrapStart& start) { return passes_from(start, checker); };
       if (std::ranges::all_of(wrap_starts(ranks), passes))
         checker.log.checks[Check::wrap_around] = {
-            passed, "starts just below 2^31 and 2^32, and " + long_run};
+            Finding::Result::passed, "starts just below 2^31 and 2^32, and " + long_run};
     });
     if (!obstacle.empty())
       checker.log.checks[Check::wrap_around] = {
-          not_checked, fmt::format("{}; only {} passed", obstacle, long_run)};
+          Finding::Result::not_checked, fmt::format("{}; only {} passed", obstacle, long_run)};
   }
 }
 

@@ -39,10 +39,6 @@ fs::path cache_folder() {
                   folder.string()));
 }
 
-std::string digest_of(const std::string& text) {
-  return fmt::format("{:016x}", std::hash<std::string>()(text));
-}
-
 /// The files of a rule that a compiler wrote for make, which escapes spaces, # and $.
 Paths inputs_in(const std::string& rule) {
   Paths inputs;

@@ -1,4 +1,6 @@
 // The JSON's cases, one to a row. The columns are the same whatever was measured.
+#include <fmt/chrono.h>
+
 #include "benchmark/report/files.hpp"
 #include "benchmark/report/json.hpp"
 
@@ -14,7 +16,7 @@ std::vector<std::string> columns() {
       "rank_min_ns rank_mean_ns rank_max_ns slowest_rank exit_spread_ns overhead_ns "
       "overhead_ci_ns_low overhead_ci_ns_high label warnings cpu_share teams pinned straggler "
       "predicted_ns overlap_percent same_as runtime own_pauses_ns with_noise_ns noise_share "
-      "escapes_noise",
+      "escapes_noise date host mpi_library",
       ' ');
   for (const PatternKind& pattern : registered<PatternKind>()) {
     for (const Figure& figure : pattern.figures) {
@@ -50,6 +52,7 @@ std::string csv_cell(const Json& value) {
 }
 
 std::string results_as_csv(const Results& results) {
+  const Environment& environment = results.environment;
   std::string text;
   const auto add_row = [&, names = columns()](const auto& value_of) {
     for (const std::string& column : names) text += csv_cell(value_of(column)) + ",";
@@ -58,6 +61,9 @@ std::string results_as_csv(const Results& results) {
   add_row([](const std::string& column) { return Json(column); });
   for (Json& row : cases_as_json(results)) {
     row["label"] = results.label;
+    row["date"] = fmt::format("{:%FT%T}Z", fmt::gmtime(environment.start));
+    row["host"] = environment.host;
+    row["mpi_library"] = trim(environment.mpi.name + " " + environment.mpi.version);
     for (const Warning& warning : results.warnings) {
       if (warning.touches(row["name"].get<std::string>())) row["warnings"].push_back(warning.code);
     }

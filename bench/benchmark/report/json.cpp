@@ -237,11 +237,26 @@ const Register<Format> json_format({".json", results_as_json});
 
 }  // namespace
 
+Json identity_as_json(const LaunchIdentity& identity) {
+  Json files = Json::array();
+  for (const LoadedFile& file : identity.files) {
+    Json json{
+        {"role", file.role}, {"name", file.path.filename()}, {"path", file.path}, {"id", file.id}};
+    if (!file.built.empty()) json.update({{"built", file.built}, {"headers", file.headers}});
+    files.push_back(std::move(json));
+  }
+  return {{"files", files},
+          {"options", identity.options},
+          {"variables", identity.variables},
+          {"machine", {{"cpu", identity.cpu}, {"topology", identity.topology}}}};
+}
+
 Json launch_as_json(const Results& results, int format) {
   Json launch{{"format", format},
               {"complete", results.complete},
               {"label", results.label},
               {"environment", environment_as_json(results.environment, results.log->plan)},
+              {"identity", identity_as_json(results.environment.identity)},
               {"noise", noise_as_json(*results.log)},
               {"warnings", Json::array()}};
   for (const Warning& warning : results.warnings) {

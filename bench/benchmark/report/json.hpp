@@ -8,6 +8,7 @@
 
 namespace barrier_bench::internal {
 
+struct LaunchIdentity;
 struct Results;
 
 using Json = nlohmann::ordered_json;
@@ -30,6 +31,7 @@ Json or_null(const std::optional<Value>& value) {
   return value ? Json(*value) : Json();
 }
 
+Json identity_as_json(const LaunchIdentity& identity);
 /// What every file says of the launch that wrote it.
 Json launch_as_json(const Results& results, int format);
 Json cases_as_json(const Results& results);

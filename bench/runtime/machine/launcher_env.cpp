@@ -50,6 +50,7 @@ std::optional<LauncherEnv> recognize_launcher(std::span<const Names> launchers) 
     const int rank = variable(names.rank).value_or(0);
     const std::optional<int> on_host = variable(names.ranks_on_host);
     return LauncherEnv{
+        .is_launched = true,
         .ranks = variable(names.ranks).value_or(std::max(rank + 1, on_host.value_or(1))),
         .knows_ranks = variable(names.ranks).has_value(),
         .rank = rank,

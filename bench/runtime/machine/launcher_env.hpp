@@ -8,6 +8,7 @@ namespace barrier_bench::internal {
 
 /// The defaults are those of a process that no launcher started.
 struct LauncherEnv {
+  bool is_launched = false;
   /// Some launchers do not tell how many they started, and then this is the least that it can be.
   int ranks = 1;
   bool knows_ranks = true;

@@ -52,8 +52,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
     export.add_option(parser)
     add(
         "--table",
-        choices=("cases", "ranks"),
-        help=rare("Export only a row for each case, or only barriers by rank counts"),
+        choices=("cases", "ranks", "launches"),
+        help=rare("Export a row for each case, or barriers by rank counts, or each launch's cases"),
     )
     return parser.read(arguments)
 

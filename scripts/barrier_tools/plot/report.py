@@ -43,7 +43,7 @@ class Report:
         by_set: dict[Path, list[Launch]] = defaultdict(list)
         for launch in launches:
             by_set[launch.path.parent].append(launch)
-        self.program_sides = [ResultSet(at.resolve().name, each) for at, each in by_set.items()]
+        self.program_sides: list[ResultSet] = []
         self.program_answer: list[str] = []
         self.program_tables: list[Table] = []
         if len(names := {launch.cases[0].name for launch in launches}) > 1:
@@ -51,9 +51,12 @@ class Report:
         if launches:
             # Late, since other plots need no scipy.
             from barrier_tools.gain import gain_answer
-            from barrier_tools.study import Study
+            from barrier_tools.study import Study, side_of
             from barrier_tools.study_text import study_table
 
+            self.program_sides = [
+                side_of(at, each, at.resolve().name) for at, each in by_set.items()
+            ]
             study = Study(self.program_sides)
             self.program_answer = gain_answer(study) + study.first.left_out()
             self.program_tables = [table for table in [study_table(study)] if table.rows]

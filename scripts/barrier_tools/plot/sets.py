@@ -5,19 +5,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from barrier_tools import environment
-from barrier_tools.cli import UserError, printable
+from barrier_tools.cli import UserError, note, printable
 from barrier_tools.hosts import Hosts
+from barrier_tools.identity import in_a_sentence
 from barrier_tools.plot.selection import Selection
+from barrier_tools.pooling import kinds_of, what_parts
 from barrier_tools.results import Launch
 from barrier_tools.summary import ResultSet
 
 MOST_SETS = 6
 
 
-class _Key(NamedTuple):
+class _Group(NamedTuple):
     folder: Path | None
     label: str
-    platform: str
+    launches: list[Launch]
 
     @property
     def names(self) -> list[str]:
@@ -26,12 +28,15 @@ class _Key(NamedTuple):
         if self.folder:
             label = f" ({self.label})" * (self.label not in ("", self.folder.name))
             short, long = self.folder.name + label, f"{self.folder}{label}"
-        return [short, long, f"{short} ({self.platform})", f"{long} ({self.platform})"]
+        first = self.launches[0]
+        platform = environment.platform(first)
+        marks = [platform, first.path.name, str(first.path)]
+        return [short, long, *(f"{name} ({mark})" for mark in marks for name in (short, long))]
 
 
 def _by_platform(groups: list[list[Launch]]) -> dict[str, list[Launch]]:
     """Nothing unless each group is one host's, and no two are the same host's."""
-    hosts = [{launch.host for launch in group} for group in groups]
+    hosts = [{launch.host for launch in group if not launch.crash} for group in groups]
     if any(len(each) > 1 for each in hosts) or len(set().union(*hosts) - {""}) < len(groups):
         return {}
     pooled: dict[str, list[Launch]] = defaultdict(list)
@@ -40,24 +45,42 @@ def _by_platform(groups: list[list[Launch]]) -> dict[str, list[Launch]]:
     return pooled
 
 
+def _groups(folder: Path | None, label: str, launches: list[Launch]) -> list[_Group]:
+    first, *others = kinds_of(launches)
+    groups = [_Group(folder, label, first)]
+    for other in others:
+        found = what_parts(first, other)
+        note(
+            f"'{other[0].path}' is not pooled with '{first[0].path}', since it ran something "
+            f"else ({in_a_sentence(found)})"
+        )
+        groups.append(_Group(folder, label, other))
+    return groups
+
+
 def gather_sets(launches: list[Launch], selection: Selection) -> list[ResultSet]:
-    groups: dict[_Key, list[Launch]] = defaultdict(list)
+    places: dict[tuple[Path | None, str], list[Launch]] = defaultdict(list)
+    # A crashed launch has left no label, and goes with its neighbours.
+    place_in: dict[Path, tuple[Path | None, str]] = {}
     for launch in launches:
-        folder = None if launch.label and not launch.set_name else launch.path.resolve().parent
-        groups[_Key(folder, launch.label, environment.platform(launch))].append(launch)
-    if len(groups) > MOST_SETS and (pooled := _by_platform(list(groups.values()))):
-        groups = {_Key(None, "all hosts", platform): each for platform, each in pooled.items()}
+        folder = launch.path.resolve().parent
+        place = (None if launch.label and not launch.set_name else folder, launch.label)
+        place_in.setdefault(folder, place)
+        places[place_in[folder] if launch.crash else place].append(launch)
+    groups = [group for place, each in places.items() for group in _groups(*place, each)]
+    if len(groups) > MOST_SETS and (pooled := _by_platform([each.launches for each in groups])):
+        groups = [group for each in pooled.values() for group in _groups(None, "all hosts", each)]
     if len(groups) > MOST_SETS:
         raise UserError(f"that makes {len(groups)} sets, and at most {MOST_SETS} fit side by side")
 
-    def name(key: _Key) -> str:
-        others = [other.names for other in groups if other != key]
-        unique = (own for own, *rest in zip(key.names, *others) if own not in rest)
-        return printable(next(unique, key.names[-1]))
+    def name(group: _Group) -> str:
+        others = [other.names for other in groups if other is not group]
+        unique = (own for own, *rest in zip(group.names, *others) if own not in rest)
+        return printable(next(unique, group.names[-1]))
 
     return [
-        ResultSet(name(key), members, selection.takes, selection.asks_for_one_rank)
-        for key, members in groups.items()
+        ResultSet(name(each), each.launches, selection.takes, selection.asks_for_one_rank)
+        for each in groups
     ]
 
 

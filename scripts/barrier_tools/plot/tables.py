@@ -3,10 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from barrier_tools import environment
 from barrier_tools.answer import wins_in
 from barrier_tools.cli import UserError, listed, number
-from barrier_tools.export import CASE_COLUMNS, Cell, Column, Table, case_cells
+from barrier_tools.export import CASE_COLUMNS, ORIGIN_COLUMNS, Cell, Column, Table, case_cells
 from barrier_tools.plot.report import Report
+from barrier_tools.plot.selection import Selection
 from barrier_tools.predictions import Prediction
 from barrier_tools.profiles import Profile
 from barrier_tools.results import Scene, Series
@@ -54,7 +56,7 @@ def of_cases(scenes: Iterable[tuple[ResultSet, Scene]]) -> Table:
             chosen = ", ".join(dict.fromkeys(each.chosen for each in summary.cases if each.chosen))
             row += [_remark(summary, baseline), summary.median("predicted_ns")]
             row += [summary.case.same_as or None, first.case.series.name if first else ""]
-            rows.append(row + [chosen or None, case.reason])
+            rows.append(row + [chosen or None, case.reason, *environment.origin(results.launches)])
     columns = [
         Column("set", "set", is_setting=True),
         *CASE_COLUMNS,
@@ -69,8 +71,35 @@ def of_cases(scenes: Iterable[tuple[ResultSet, Scene]]) -> Table:
         Column("same_barrier", "same as"),
         Column("chosen", ""),
         Column("reason", "reason"),
+        *ORIGIN_COLUMNS,
     ]
     return Table(columns, rows)
+
+
+def of_launches(sets: list[ResultSet], selection: Selection) -> Table:
+    """A row for each launch and case, for a data frame. A launch that crashed has one row."""
+    rows: list[list[Cell]] = []
+    figures = ("median_ns", "speedup", "handover_ns", "noise_share", "wall_s", "figure")
+    for results in sets:
+        for launch in {at.path: at for at in results.launches + results.failed_tries}.values():
+            start: list[Cell] = [results.label, launch.path.name, launch.turn]
+            origin = environment.origin([launch])
+            for case in launch.cases:
+                if launch.of_program or selection.takes(case):
+                    row = start + case_cells(case.name, case.series, case.scene)
+                    rows.append(
+                        row + [*map(case.figures.get, figures), case.status, case.reason, *origin]
+                    )
+            if launch.crash:
+                blanks: list[Cell] = [None] * (len(CASE_COLUMNS) + len(figures))
+                rows.append([*start, *blanks, "failed", launch.crash, *origin])
+    columns = [
+        Column("set", "set", is_setting=True),
+        Column("launch", "launch"),
+        Column("turn", ""),
+    ]
+    columns += [*CASE_COLUMNS, *(Column(key, key) for key in (*figures, "status", "reason"))]
+    return Table(columns + ORIGIN_COLUMNS, rows)
 
 
 def _winners(report: Report) -> list[dict[str, object]]:
@@ -96,7 +125,7 @@ def _with_predictions(report: Report) -> Table:
     for name, each in _predictions(report):
         case = f"{each.series.name}/ranks:{each.scene.ranks}/{each.scene.placement}/predicted"
         row: list[Cell] = [name, *case_cells(case, each.series, each.scene), *[None] * 5]
-        table.rows.append(row + [_PREDICTED, each.ns, None, "", None, ""])
+        table.rows.append(row + [_PREDICTED, each.ns, None, "", None, "", "", "", ""])
     return table
 
 
@@ -116,6 +145,7 @@ def by_ranks(report: Report) -> Table:
         times[key][each.scene.ranks] = each.ns
         remarks[key][_PREDICTED] = []
 
+    origins = {each.label: environment.origin(each.launches) for each in report.sets}
     counts = sorted({ranks for row in times.values() for ranks in row})
     rows: list[list[Cell]] = []
     for key, row in times.items():
@@ -125,12 +155,14 @@ def by_ranks(report: Report) -> Table:
             for words, where in remarks[key].items()
         )
         setting: list[Cell] = [label, scene.teams, scene.placement, scene.pattern]
-        rows.append([*setting, series.label, *map(row.get, counts), remark])
+        origin = origins.get(label, [""] * len(ORIGIN_COLUMNS))
+        rows.append([*setting, series.label, *map(row.get, counts), remark, *origin])
     columns = [
         *(Column(key, key, is_setting=True) for key in ("set", "teams", "placement", "pattern")),
         Column("barrier", "barrier"),
         *(Column(f"ns_at_{ranks}", str(ranks)) for ranks in counts),
         Column("remark", "remark"),
+        *ORIGIN_COLUMNS,
     ]
     return Table(columns, rows, "Median ns by rank count")
 
@@ -162,6 +194,11 @@ def of_sites(profiles: list[Profile]) -> Table:
 
 def to_export(report: Report, only: str | None) -> list[Table]:
     """The one for programs is the last."""
+    if only == "launches":
+        table = of_launches(report.program_sides + report.sets, report.selection)
+        if not table.rows:
+            raise UserError("--table launches needs timed runs")
+        return [table]
     if report.program_tables and not report.sets:
         return report.program_tables
     tables = {"ranks": by_ranks(report), "cases": _with_predictions(report)}
