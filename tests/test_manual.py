@@ -45,7 +45,7 @@ def made_small(command):
 def test_the_manuals_commands_work(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "build").symlink_to(BUILD)
-    for name in ("old", "new"):
+    for name in ("old", "new", "mpich", "openmpi"):
         (tmp_path / name).symlink_to(BUILD)
     for command in commands_in(page):
         small = made_small(command).replace("examples/stencil", "examples/stencil 2000")

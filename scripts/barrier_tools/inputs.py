@@ -12,7 +12,7 @@ from barrier_tools.profiles import Profile, profile_from
 from barrier_tools.programs import program_launch_from
 from barrier_tools.records import reading
 from barrier_tools.results import Launch, launch_from, read_document
-from barrier_tools.sweep_files import SETTINGS_FILE, crashes_in, read_turns, set_folders
+from barrier_tools.sweep_files import crashes_in, read_turns, set_folders
 
 
 @dataclass
@@ -80,9 +80,7 @@ def _sort_out(inputs: Inputs, launches: list[Launch], named: set[Path]) -> None:
     finished = {each.path for each in launches if not each.path.name.endswith(".partial.json")}
     turns = read_turns(launches[0].path.parent)
     for launch in launches:
-        # A sweep tries an unfinished launch again, so its times never count.
-        gives_way = finished or (launch.path.parent / SETTINGS_FILE).is_file()
-        if gives_way and launch.path not in finished and launch.path not in named:
+        if finished and launch.path not in finished and launch.path not in named:
             launch = launch.faults_alone()
             if not launch.cases:
                 continue

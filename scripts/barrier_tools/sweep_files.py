@@ -42,7 +42,7 @@ def set_names(path: Path) -> list[str]:
     if not path.is_dir() or any(path.glob("launch-*.json")):
         return []
     records = filter(None, (Asked.of(each.parent) for each in sorted(path.glob("*/sweep.asked"))))
-    lists = [each.sets for each in records] if (path / SETS_FILE).is_file() else []
+    lists = [each.sets for each in records]
     names = list(dict.fromkeys([*max(lists, key=len, default=[]), *_lines(path / SETS_FILE)]))
     for name in names:
         require_set_name(name)

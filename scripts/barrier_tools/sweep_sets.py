@@ -16,7 +16,7 @@ from barrier_tools.launcher_words import find_program, launcher_words
 from barrier_tools.program_identity import ProgramIdentity
 from barrier_tools.programs import Program
 from barrier_tools.recipes import Recipe
-from barrier_tools.run_plan import DRY_RUN, RunPlan
+from barrier_tools.run_plan import DRY_RUN, RunPlan, without_options
 from barrier_tools.standard_input import StandardInput
 from barrier_tools.variables import timing_variables, withhold_from_words
 from barrier_tools.witness import Witness
@@ -92,7 +92,11 @@ class SweepSet:
 
     def dry_run(self, log: Path, timeout_s: float, lock: int) -> Outcome:
         """Through the launcher, so that the ranks load what a launch would."""
-        command = [*self.launcher, self.bench, *self.options, *DRY_RUN]
+        options = self.options
+        if options and not options[0].startswith("-"):
+            # A subcommand has no dry run, and loads what a run with its other options does.
+            options = without_options(options[1:], "--settings", "--episodes")
+        command = [*self.launcher, self.bench, *options, *DRY_RUN]
         try:
             return run_launch(command, self.variables, log, timeout_s, lock)
         finally:

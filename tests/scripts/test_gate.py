@@ -1,5 +1,6 @@
 """The gate on made-up studies, each with one injury or none."""
 
+import itertools
 import json
 import random
 import shutil
@@ -196,16 +197,12 @@ def test_studies_at_the_limit_fail_within_the_risk_and_equal_ones_hardly_ever(tm
 
 @pytest.mark.parametrize("slowdown, status", [(1, 0), (1.05, 1)])
 def test_strict_needs_each_case_shown_to_be_within_the_limit(tmp_path, slowdown, status):
-    study = Study(tmp_path / "study", random.Random(3), 0.8)
-    faster = [study.launch(name, at + 1) for name in study.sets[1:] for at in range(study.launches)]
-    old = [
-        json.loads(study.launch(study.sets[0], at + 1).read_text()) for at in range(study.launches)
-    ]
-    for index, path in enumerate(faster):
-        cases = old[index % study.launches]["barrier_bench"]["cases"]
-        wobble = slowdown * (1.01 + len(path.parent.name) * index / 1e5) ** (-1) ** index
-        cases = [each | {"median_ns": each["median_ns"] * wobble} for each in cases]
-        study.edit([path], lambda ours: ours.update(cases=cases))
+    study = Study(tmp_path / "study", random.Random(3), 1)
+    for name, index in itertools.product(study.sets[1:], range(1, study.launches + 1)):
+        old = json.loads(study.launch(study.sets[0], index).read_text())["barrier_bench"]
+        factor = slowdown * study.chance.uniform(1.009, 1.011) ** (-1) ** index
+        cases = [each | {"median_ns": each["median_ns"] * factor} for each in old["cases"]]
+        study.edit([study.launch(name, index)], lambda ours: ours.update(cases=cases))
     assert (study.status(), study.status("--strict")) == (0, status)
 
 

@@ -65,7 +65,8 @@ def test_a_crash_is_a_finding_in_the_summary_the_page_and_the_gate_even_after_re
         assert done.returncode == 1 and "FOUND: on the new side" in done.stdout
         assert gate(tmp_path).returncode == 1
     succeeds(run(PLOT, "study", "-a", "changing", cwd=tmp_path))
-    assert "Found in new" in (tmp_path / "plots/index.html").read_text()
+    page = (tmp_path / "plots/index.html").read_text()
+    assert "Found in new" in page and "the plug-in &#39;good.so&#39;" in page
 
 
 def test_a_third_set_that_always_crashes_fails_the_gate_until_it_is_mended(tmp_path):

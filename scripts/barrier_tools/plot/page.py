@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import NamedTuple
 from xml.etree import ElementTree
@@ -14,6 +14,7 @@ from barrier_tools import environment
 from barrier_tools.answer import answer
 from barrier_tools.cli import printable
 from barrier_tools.export import Cell, Column, Table
+from barrier_tools.identity import differences
 from barrier_tools.plot import tables
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.sheet import Reading, Sheet
@@ -93,6 +94,12 @@ def _environment(sets: list[ResultSet]) -> Table:
         environment.describe(each.launches) | {"command": environment.command(each.launches[0])}
         for each in sets
     ]
+    identities = [each.launches[0].identity for each in sets]
+    pairs = pairwise(filter(None, identities))
+    differing = dict.fromkeys(each.name for pair in pairs for each in differences(*pair))
+    for own, identity in zip(fields, identities):
+        files = identity.files_by_title if identity else {}
+        own |= {title: ", ".join(map(str, files[title])) for title in differing if title in files}
     keys = dict.fromkeys(key for each in fields for key, value in each.items() if value)
     return Table(
         [Column("", heading) for heading in ("field", *(each.label for each in sets))],
