@@ -5,7 +5,6 @@
 namespace barrier_bench::internal {
 namespace {
 
-using enum Order::Kind;
 using Part = CheckBudget::Part;
 
 /// The check of real processes, stage by stage.
