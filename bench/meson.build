@@ -9,8 +9,22 @@ interface_version = 2
 fmt_headers = declare_dependency(compile_args: '-DFMT_HEADER_ONLY',
                                  dependencies: fmt.partial_dependency(compile_args: true, includes: true))
 runtime_headers = [public_headers, include_directories('.')]
+# The objects of three libraries are linked once more below. Meson 1.0 miscounts those of a unity
+# build if the unity size divides the count of files, so each gets the next size that does not.
+library_sources = barrier_sources + baseline_sources + runtime_sources
+unity_size_for = {}
+foreach name, sources : {'library': library_sources, 'core': core_sources, 'profile': profile_sources}
+  foreach size : range(get_option('unity_size'), get_option('unity_size') + sources.length() + 2)
+    if sources.length() % size != 0
+      unity_size_for += {name: 'unity_size=@0@'.format(size)}
+      break
+    endif
+  endforeach
+endforeach
+
 barrier_library = shared_library(
-  'barrier_bench', barrier_sources, baseline_sources, runtime_sources,
+  'barrier_bench', library_sources,
+  override_options: unity_size_for['library'],
   include_directories: runtime_headers,
   dependencies: [mpi, hwloc, fmt_headers, json, ck_shim, threads, dl, rt],
   cpp_pch: precompiled,
@@ -42,6 +56,7 @@ subdir('benchmark')
 
 drop_in_core = shared_library(
   'barrier_bench_drop_in', core_sources,
+  override_options: unity_size_for['core'],
   dependencies: [runtime, fmt_headers, dl],
   cpp_pch: precompiled,
   install: true,
@@ -55,6 +70,7 @@ profile_rpath = dependency_rpath + (dw_folder.startswith('/usr/lib') ? [] : [dw_
 profile = shared_library(
   'barrier_bench_profile',
   profile_sources,
+  override_options: unity_size_for['profile'],
   dependencies: [runtime, fmt_headers, dl, dw, json],
   link_with: drop_in_core,
   cpp_args: dw.found() ? '-DHAVE_LIBDW' : [],

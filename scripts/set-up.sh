@@ -117,8 +117,7 @@ set_up() {
 
   if $is_new; then
     [[ -z $wrapper ]] || export CXX=$wrapper
-    # Compiling several files as one halves the wait. Meson 1.0 miscounts the objects of a library
-    # whose count of files is a multiple of this size.
+    # Compiling several files as one halves the wait.
     scripts/configure "$build" -Dmpi="${mpi:-compiler}" --unity on -Dunity_size=13 \
       "${conda_options[@]}" "$@"
     echo "${mpi:-$wrapper}" >"$build/mpi-chosen"

@@ -17,11 +17,13 @@ foreach name : ['no_fence', 'one_fast_variant']
   launched += shared_module(name, 'bench/benchmark/launch/plugins' / name + '.c', dependencies: mpi,
                             name_prefix: '')
 endforeach
+launched += shared_module('slow_library', 'bench/runtime/tuning/slow_library.c', dependencies: mpi,
+                          name_prefix: '')
 launched += executable('split_calls', 'bench/runtime/api/split_calls.c', dependencies: runtime,
                        link_language: 'cpp')
 launched += executable('semantics', 'bench/drop_in/semantics.cpp',
                        dependencies: [mpi, threads], export_dynamic: true)
-foreach name : ['costs', 'random_program', 'rules']
+foreach name : ['costs', 'never_worse', 'random_program', 'rules']
   launched += executable(name, 'bench/drop_in' / name + '.cpp', dependencies: [mpi, threads, dl],
                          export_dynamic: true)
 endforeach

@@ -9,17 +9,17 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-constexpr const char* settings_differ =
-    "BARRIER_BENCH_ALGORITHM differs between ranks, or another setting does";
-
 /// No time-out can tell a slow rank from one that lacks the drop-in, so it only speaks.
 void with_reminder(const std::function<void()>& step) {
   std::promise<void> over;
-  const std::jthread reminder([ended = over.get_future()] {
+  const auto remind = [ended = over.get_future().share()] {
     if (ended.wait_for(std::chrono::seconds(20)) == std::future_status::ready) return;
     say("warning: after 20 s, not all ranks have joined the drop-in's start. They never will if "
         "some lack the drop-in: start all with the same `barrier-run`. Still waiting");
-  });
+  };
+  // A rank that cannot start a thread must still take the step, or the others would wait for it.
+  std::jthread reminder;
+  failure_of([&] { reminder = std::jthread(remind); });
   const std::string failure = failure_of(step);
   over.set_value();
   if (!failure.empty()) throw Error(failure);
@@ -34,11 +34,9 @@ bool Agreement::by_roll_call() {
     if (speaks()) warn("without MPI_Init, the drop-in serves only jobs that lie on one host");
     return false;
   }
-  const auto [all_present, same_settings, first_to_ask] = roll_call_->close();
-  if (first_to_ask && !all_present)
-    warn("some ranks lack the drop-in. Start all with the same `barrier-run`, after mpiexec");
-  if (first_to_ask && !same_settings) warn(settings_differ);
-  return all_present && same_settings;
+  const auto [obstacle, is_speaker] = roll_call_->close();
+  if (is_speaker) warn(obstacle);
+  return obstacle.empty();
 }
 
 bool Agreement::holds() {

@@ -10,6 +10,8 @@ namespace {
 
 Process* process = nullptr;
 LibraryBarrier librarys_own = nullptr;
+/// From the settings, which take longer to ask.
+bool may_nap = false;
 
 /// The communicator that this thread is freeing. A callback may call MPI_Barrier on it. Our
 /// attribute may be gone by then on some ranks only, and no new one may be set.
@@ -33,8 +35,7 @@ int napping_barrier(MPI_Comm communicator) {
 
 /// All ranks must decide alike, since MPI_Ibarrier matches no MPI_Barrier.
 bool naps(MPI_Comm communicator, Known* known, Job& job) {
-  if (settings().wait != Wait::nap || communicator == MPI_COMM_NULL || !job.is_agreed())
-    return false;
+  if (!may_nap || communicator == MPI_COMM_NULL || !job.is_agreed()) return false;
   // See run_collective().
   return known != nullptr ? !known->has_had_idup && known->take_over.is_local_to_job()
                           : within_this_job(communicator);
@@ -88,6 +89,11 @@ int any_barrier(MPI_Comm communicator, const void* caller) {
 /// `known` may be null.
 [[gnu::noinline]] int unhurried_barrier(MPI_Comm communicator, Known* known, const void* caller) {
   try {
+    if (known != nullptr && !known->observer && !known->take_over.replaced() && !may_nap) {
+      const int result = librarys_barrier(communicator, /*napping=*/false);
+      if (result == MPI_SUCCESS) known->take_over.count_library_barrier();
+      return result;
+    }
     ProgramBarrier* const plain =
         known != nullptr && known->observer ? known->take_over.count_plain_barrier() : nullptr;
     if (plain == nullptr) return any_barrier(communicator, caller);
@@ -111,7 +117,7 @@ int barrier(uintptr_t handle, const void* caller) {
     plain->pass();
     return MPI_SUCCESS;
   } catch (const std::exception& error) {
-    return fail(KnownCommunicators::latest_found(), error);
+    return fail(process->communicators.owner_of(plain), error);
   }
 }
 
@@ -144,7 +150,7 @@ void after(MpiCall call, uintptr_t argument, uintptr_t note, int result) {
       profiler->control(static_cast<int>(argument));
   } else if (call == starts_duplicating) {
     Job* const job = process->job();
-    if (result != MPI_SUCCESS || job == nullptr || settings().wait != Wait::nap) return;
+    if (result != MPI_SUCCESS || job == nullptr || !may_nap) return;
     Known* known = process->communicators.find(communicator_in(argument));
     if (known == nullptr) known = process->communicators.add(communicator_in(argument), *job);
     if (known != nullptr) known->has_had_idup = true;
@@ -154,11 +160,29 @@ void after(MpiCall call, uintptr_t argument, uintptr_t note, int result) {
   }
 }
 
+/// These turns take less time than the library's barrier would have. In one turn Open MPI takes in
+/// dozens of messages, and UCX only a few.
+void take_in_messages() {
+#ifdef OPEN_MPI
+  constexpr int turns = 2;
+#else
+  constexpr int turns = 12;
+#endif
+  const Job* const job = process->job();
+  const ProgressEngine* const engine = job != nullptr ? job->engine_if_made() : nullptr;
+  try {
+    for (int turn = 0; turn < turns && engine != nullptr; ++turn) engine->advance();
+  } catch (const Error& error) {
+    say(error.what());
+  }
+}
+
 }  // namespace
 
 extern "C" const DropInCore* barrier_bench_drop_in_start(LibraryBarrier library) {
-  static constexpr DropInCore core{barrier, fortran_barrier, before, after};
+  static constexpr DropInCore core{barrier, fortran_barrier, before, after, take_in_messages};
   librarys_own = library;
+  may_nap = settings().wait == Wait::nap;
   process = new Process;
   return &core;
 }

@@ -21,10 +21,19 @@ std::shared_ptr<const TuningFile> tuning_file_among(const Communicators& ranks) 
   });
 }
 
+/// Collective.
+bool share_cpus(MPI_Comm node) {
+  std::vector<CpuSet> bindings;
+  for (const CpuMask& mask : one_from_each(node, to_mask(binding_from_kernel())))
+    bindings.push_back(to_cpus(mask));
+  return !crowded_ranks(bindings).empty();
+}
+
 }  // namespace
 
 Job::~Job() {
   while (!kept_.empty()) kept_.erase(kept_.begin());
+  shared_replacement_.reset();
   engine_.reset();
   ranks_.reset();
   if (end_own_session_) end_own_session_();
@@ -63,7 +72,16 @@ void Job::connect_own_session() {
 void Job::connect(const std::function<MPI_Comm()>& everybody, bool all_have_started) {
   if (ranks_) return;
   ranks_ = agreement_.settle_with(everybody, all_have_started);
-  if (ranks_) tuning_file_ = tuning_file_among(*ranks_);
+  if (!ranks_) return;
+  node_is_crowded_ = share_cpus(ranks_->node());
+  tuning_file_ = tuning_file_among(*ranks_);
+}
+
+bool Job::can_share_replacement(MPI_Comm communicator) const {
+  if (!ranks_ || has_had_session_ || size_of(communicator) != size_of(ranks_->all())) return false;
+  int threads = MPI_THREAD_MULTIPLE;
+  PMPI_Query_thread(&threads);
+  return threads != MPI_THREAD_MULTIPLE;
 }
 
 std::shared_ptr<const TuningFile> Job::tuning_file(MPI_Comm ranks) {
@@ -73,6 +91,7 @@ std::shared_ptr<const TuningFile> Job::tuning_file(MPI_Comm ranks) {
 std::shared_ptr<const ProgressEngine> Job::engine() {
   const std::lock_guard lock(mutex_);
   if (!engine_) engine_ = std::make_shared<ProgressEngine>();
+  made_engine_ = engine_.get();
   return engine_;
 }
 

@@ -16,8 +16,11 @@ Known* KnownCommunicators::find(MPI_Comm communicator) {
   const auto found = by_handle_.find(communicator);
   if (found == by_handle_.end()) return nullptr;
   Known* const known = found->second.get();
-  if (!known->is_freed) latest = {communicator, generation_, known};
-  if (std::exchange(known->checked_at, ended_sessions_) == ended_sessions_) return known;
+  if (std::exchange(known->checked_at, ended_sessions_) == ended_sessions_) {
+    if (!known->is_freed && known->has_had_barrier)
+      shortcuts_.insert((std::uintptr_t)communicator, known);
+    return known;
+  }
   lock.unlock();
   if (is_marked_with(communicator, known)) return known;
   forget(communicator, known);
@@ -44,7 +47,21 @@ Known* KnownCommunicators::add(MPI_Comm communicator, Job& job) {
   if (!is_marked_with(communicator, known.get())) return nullptr;
   const std::lock_guard lock(mutex_);
   known->checked_at = ended_sessions_;
+  shortcuts_.erase((std::uintptr_t)communicator);
   return (by_handle_[communicator] = std::move(known)).get();
+}
+
+MPI_Comm KnownCommunicators::owner_of(const ProgramBarrier* barrier) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [communicator, known] : by_handle_) {
+    if (known->take_over.runs(barrier)) return communicator;
+  }
+  return MPI_COMM_NULL;
+}
+
+void KnownCommunicators::erase_shortcuts() {
+  for (const auto& [communicator, known] : by_handle_)
+    shortcuts_.erase((std::uintptr_t)communicator);
 }
 
 void KnownCommunicators::forget(MPI_Comm communicator, const Known* known) {
@@ -52,7 +69,7 @@ void KnownCommunicators::forget(MPI_Comm communicator, const Known* known) {
   const auto found = by_handle_.find(communicator);
   if (found == by_handle_.end() || found->second.get() != known) return;
   const auto destroyed_without_the_lock = by_handle_.extract(found);
-  ++generation_;
+  shortcuts_.erase((std::uintptr_t)communicator);
   lock.unlock();
 }
 
@@ -61,19 +78,19 @@ void KnownCommunicators::note_freed(MPI_Comm communicator) {
   const auto found = by_handle_.find(communicator);
   if (found == by_handle_.end()) return;
   found->second->is_freed = true;
-  ++generation_;
+  shortcuts_.erase((std::uintptr_t)communicator);
 }
 
 void KnownCommunicators::note_end_of_session() {
   const std::lock_guard lock(mutex_);
   ++ended_sessions_;
-  ++generation_;
+  erase_shortcuts();
 }
 
 void KnownCommunicators::clear() {
   std::unique_lock lock(mutex_);
+  erase_shortcuts();
   const auto destroyed_without_the_lock = std::exchange(by_handle_, {});
-  ++generation_;
   lock.unlock();
   if (int key = key_.exchange(MPI_KEYVAL_INVALID); key != MPI_KEYVAL_INVALID)
     MPI_Comm_free_keyval(&key);

@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "drop_in/handle_table.hpp"
 #include "drop_in/observer.hpp"
 #include "drop_in/take_over.hpp"
 
@@ -23,13 +24,12 @@ struct Known {
 /// Any thread may use it. It is never destroyed, since MPI keeps its address.
 class KnownCommunicators {
  public:
-  /// The latest that this thread has found, if it still holds.
-  Known* shortcut(MPI_Comm communicator) const {
-    const bool holds = latest.communicator == communicator &&
-                       latest.generation == generation_.load(std::memory_order_acquire);
-    return holds ? latest.known : nullptr;
+  /// Takes no lock. Null unless it is known, alive, and has had a barrier.
+  [[nodiscard]] Known* shortcut(MPI_Comm communicator) const {
+    return shortcuts_.find((std::uintptr_t)communicator);
   }
-  static MPI_Comm latest_found() { return latest.communicator; }
+  /// The communicator whose barrier that is.
+  MPI_Comm owner_of(const ProgramBarrier* barrier);
   /// Null if it is unknown. It asks nothing of MPI about such a handle, which may be invalid.
   Known* find(MPI_Comm communicator);
   /// For a handle that the library has accepted. Null if it is invalid all the same.
@@ -43,18 +43,12 @@ class KnownCommunicators {
   void clear();
 
  private:
-  struct Shortcut {
-    MPI_Comm communicator;
-    std::uint64_t generation;
-    Known* known;
-  };
-  [[gnu::tls_model("initial-exec")]] static inline thread_local Shortcut latest{};
-
   [[nodiscard]] bool is_marked_with(MPI_Comm communicator, const Known* known) const;
+  void erase_shortcuts();
   void forget(MPI_Comm communicator, const Known* known);
 
-  /// Each change to a handle's meaning makes all shortcuts stale.
-  alignas(128) std::atomic<std::uint64_t> generation_ = 1;
+  /// Written under the lock.
+  HandleTable<Known> shortcuts_;
   /// Never held during a call to MPI, which may be waiting to run a callback of ours.
   alignas(128) std::mutex mutex_;
   std::unordered_map<MPI_Comm, std::unique_ptr<Known>> by_handle_;

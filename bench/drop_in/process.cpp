@@ -49,9 +49,11 @@ void Process::world_is_ending() {
 
 void Process::session_has_started() {
   const std::lock_guard lock(mutex_);
-  if (is_changing_ || sessions_++ > 0 || world_ != World::unborn) return;
+  if (is_changing_) return;
   // The standard lets a session start without the other ranks, so only a profile waits for them.
-  start_job(settings().profile.empty() ? nullptr : &Job::connect_own_session);
+  if (sessions_++ == 0 && world_ == World::unborn)
+    start_job(settings().profile.empty() ? nullptr : &Job::connect_own_session);
+  if (job_) job_->note_session();
 }
 
 void Process::session_is_ending() {

@@ -1,58 +1,131 @@
 #include "drop_in/roll_call.hpp"
 
+#include <fmt/format.h>
 #include <sys/shm.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
+#include <csignal>
+#include <cstring>
+#include <filesystem>
 
+#include "barrier_bench/error.hpp"
 #include "runtime/machine/launcher_env.hpp"
+#include "support/text.hpp"
 
 namespace barrier_bench::internal::drop_in {
+namespace {
 
+bool is_alive(pid_t process) { return process > 0 && kill(process, 0) == 0; }
+
+/// Empty if it cannot be read.
+std::string namespace_of(const std::string& process, const char* kind) {
+  std::error_code unknown;
+  return std::filesystem::read_symlink(fmt::format("/proc/{}/ns/{}", process, kind), unknown);
+}
+
+/// As in a container for each rank.
+bool is_isolated() {
+  const std::string parents = namespace_of(std::to_string(getppid()), "ipc");
+  return getpid() == 1 || (!parents.empty() && parents != namespace_of("self", "ipc"));
+}
+
+}  // namespace
+
+/// The marks follow it, one for each rank.
 struct RollCall::Roll {
-  static constexpr std::uint32_t closed = 1U << 31U;
-  static constexpr std::uint32_t differing = 1U << 30U;
+  enum class Verdict : std::uint32_t { open, complete, settings_differ, incomplete };
 
-  /// Those two, and the count of marks.
-  std::atomic<std::uint32_t> state;
-  /// The first rank's, and never zero.
+  /// A hash of the job's name, of which the key holds only a part.
+  std::atomic<std::uint64_t> job;
+  std::atomic<Verdict> verdict;
+  std::atomic<bool> has_been_asked;
+};
+
+struct RollCall::Mark {
+  std::atomic<pid_t> process;
   std::atomic<std::uint64_t> settings;
 };
 
+std::span<RollCall::Mark> RollCall::marks() const {
+  return {reinterpret_cast<Mark*>(roll_ + 1), static_cast<std::size_t>(ranks_)};
+}
+
 std::optional<RollCall> RollCall::answer(std::uint64_t settings) {
   const LauncherEnv launcher = read_launcher_env();
-  const std::string job = name_of_job();
-  if (job.empty() || !launcher.knows_ranks || launcher.ranks_on_host != launcher.ranks)
+  if (launcher.name_job == nullptr || !launcher.knows_ranks ||
+      launcher.ranks_on_host != launcher.ranks)
     return std::nullopt;
-
   RollCall call;
+  call.rank_ = launcher.rank;
   call.ranks_ = launcher.ranks;
-  const auto key = static_cast<key_t>(std::hash<std::string>()(job) | 1U);  // Zero is private.
-  call.memory_ = shmget(key, sizeof(Roll), IPC_CREAT | 0600);
-  shmid_ds status{};
-  if (shmctl(call.memory_, IPC_STAT, &status) != 0 || status.shm_perm.cuid != geteuid())
-    return std::nullopt;
-  call.roll_ = static_cast<Roll*>(shmat(call.memory_, nullptr, 0));
-  if (reinterpret_cast<std::intptr_t>(call.roll_) == -1) return std::nullopt;
-
-  std::uint64_t first = 0;
-  const bool differs = !call.roll_->settings.compare_exchange_strong(first, settings | 1U) &&
-                       first != (settings | 1U);
-  std::uint32_t state = call.roll_->state;
-  while ((state & Roll::closed) == 0 && !call.roll_->state.compare_exchange_weak(
-                                            state, (state + 1) | (differs ? Roll::differing : 0)))
-    continue;
-  // The name goes as soon as nobody needs it, so that a killed job leaves nothing behind.
-  if ((state & ~Roll::differing) + 1 == call.ranks_) shmctl(call.memory_, IPC_RMID, nullptr);
+  call.failure_ = failure_of([&] {
+    if (call.rank_ < 0 || call.rank_ >= call.ranks_) throw Error("its number is out of range");
+    // The number of a process means something only within its namespace.
+    call.open(
+        fmt::format("{} {} {}", launcher.name_job(), call.ranks_, namespace_of("self", "pid")));
+    call.mark(settings);
+  });
   return call;
 }
 
+void RollCall::open(const std::string& job) {
+  const std::uint64_t name = std::hash<std::string>()(job) | 1U;  // A key of zero is private.
+  memory_ =
+      shmget(static_cast<key_t>(name), sizeof(Roll) + ranks_ * sizeof(Mark), IPC_CREAT | 0600);
+  shmid_ds status{};
+  void* const memory =
+      shmctl(memory_, IPC_STAT, &status) == 0 ? shmat(memory_, nullptr, 0) : nullptr;
+  if (memory == nullptr || reinterpret_cast<std::intptr_t>(memory) == -1)
+    throw Error(fmt::format("it has no System V shared memory ({})", std::strerror(errno)));
+  roll_ = static_cast<Roll*>(memory);
+  std::uint64_t owner = 0;
+  if (status.shm_perm.cuid != geteuid() ||
+      (!roll_->job.compare_exchange_strong(owner, name) && owner != name))
+    throw Error("another job has taken its System V shared memory");
+}
+
+/// An earlier job of the same name may have left marks, whose processes are dead.
+void RollCall::mark(std::uint64_t settings) {
+  Mark& own = marks()[rank_];
+  if (is_alive(own.process)) throw Error("another process claims to be the same rank of this job");
+  own.settings = settings;
+  own.process = getpid();
+  const std::span<const Mark> all = marks();
+  if (std::ranges::any_of(all, [](const Mark& each) { return each.process == 0; }) ||
+      !std::ranges::all_of(all, [](const Mark& each) { return is_alive(each.process); }))
+    return;
+  const bool agree =
+      std::ranges::all_of(all, [&](auto& each) { return each.settings == settings; });
+  auto open = Roll::Verdict::open;
+  roll_->verdict.compare_exchange_strong(
+      open, agree ? Roll::Verdict::complete : Roll::Verdict::settings_differ);
+  // The name goes as soon as nobody needs it, so that a killed job leaves nothing behind.
+  shmctl(memory_, IPC_RMID, nullptr);
+}
+
 RollCall::Outcome RollCall::close() const {
-  const std::uint32_t state = roll_->state.fetch_or(Roll::closed);
+  if (!failure_.empty())
+    return {"a rank cannot tell whether the others have the drop-in, since " + failure_,
+            rank_ == 0};
+  auto verdict = Roll::Verdict::open;
+  roll_->verdict.compare_exchange_strong(verdict, Roll::Verdict::incomplete);
   // A latecomer then starts a roll of its own, which lacks this rank.
   shmctl(memory_, IPC_RMID, nullptr);
-  return {(state & ~(Roll::closed | Roll::differing)) == ranks_, (state & Roll::differing) == 0,
-          (state & Roll::closed) == 0};
+  const bool is_first = !roll_->has_been_asked.exchange(true);
+  if (verdict == Roll::Verdict::complete) return {};
+  if (verdict == Roll::Verdict::settings_differ) return {settings_differ, is_first};
+  if (is_isolated()) {
+    return {
+        "the ranks cannot see each other's drop-in, since each has an IPC or PID namespace of "
+        "its own. Let their containers share those",
+        rank_ == 0};
+  }
+  return {
+      "some ranks lack the drop-in, or are in other containers. Start all with the same "
+      "`barrier-run`, after mpiexec",
+      is_first};
 }
 
 }  // namespace barrier_bench::internal::drop_in

@@ -3,31 +3,46 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
+#include <string>
 
 namespace barrier_bench::internal::drop_in {
 
-/// It takes no time-out. All that ask get the same answer: a rank that comes after the first has
-/// asked counts as absent.
+/// It takes no time-out. A roll is complete only if each rank's place in it is held by a living
+/// process, so either all ranks find it complete or none does. A rank that cannot leave its mark,
+/// or comes after the first has asked, counts as absent.
 class RollCall {
  public:
-  /// Leaves this rank's mark. Nothing, unless the launcher says that all ranks are on this host.
+  /// Leaves this rank's mark. Nothing if the launcher is of a kind that does not name its jobs, or
+  /// does not say that all ranks are on this host. All ranks of a job agree on that.
   static std::optional<RollCall> answer(std::uint64_t settings);
 
   struct Outcome {
-    bool all_present;
-    bool same_settings;
-    /// Only one rank is.
-    bool first_to_ask;
+    /// Empty if all ranks are present, with the same settings.
+    std::string obstacle;
+    /// Whether this rank is the one to tell the user.
+    bool speaks;
   };
   [[nodiscard]] Outcome close() const;
 
  private:
   struct Roll;
+  struct Mark;
 
+  void open(const std::string& job);
+  void mark(std::uint64_t settings);
+  [[nodiscard]] std::span<Mark> marks() const;
+
+  int rank_ = 0;
+  int ranks_ = 0;
   /// System V's, which is there even where /dev/shm is not.
   int memory_ = -1;
   Roll* roll_ = nullptr;
-  std::uint32_t ranks_ = 0;
+  /// Why this rank has left no mark.
+  std::string failure_;
 };
+
+inline constexpr const char* settings_differ =
+    "BARRIER_BENCH_ALGORITHM differs between ranks, or another setting does";
 
 }  // namespace barrier_bench::internal::drop_in

@@ -112,13 +112,30 @@ __attribute__((noinline)) static int find_barrier(uintptr_t communicator, const 
  * counts, so the way there must need no stack. */
 static int (*_Atomic barrier)(uintptr_t, const void*) = find_barrier;
 
+/* Barriers are counted only once the program has probed, so that other programs pay nothing. */
+static _Atomic int has_probed;
+static _Atomic unsigned long barrier_count = 1;
+
+/* Threads may lose each other's counts, since all that matters is that the number changes. */
+static void count_barrier(void) {
+  atomic_store_explicit(&barrier_count, barrier_count + 1, memory_order_relaxed);
+}
+
+static int counted_barrier(uintptr_t communicator, const void* caller) {
+  const int result = core->barrier(communicator, caller);
+  count_barrier();
+  return result;
+}
+
 static int find_barrier(uintptr_t communicator, const void* caller) {
   static struct Symbol symbol = {.name = "MPI_Barrier"};
   const struct Definition* const next = next_definition(&symbol, caller);
   const struct DropInCore* const ours = core_for(next, caller);
   if (ours == NULL) return ((LibraryBarrier)next->function)(communicator);
   if (next->page == 0) barrier = ours->barrier;
-  return ours->barrier(communicator, caller);
+  /* In this order, since another thread may be in its first probe. */
+  if (next->page == 0 && has_probed) barrier = counted_barrier;
+  return counted_barrier(communicator, caller);
 }
 
 int MPI_Barrier(uintptr_t communicator) { return barrier(communicator, CALLER); }
@@ -130,6 +147,7 @@ static void fortran_barrier(struct Symbol* symbol, const void* communicator, voi
   const struct DropInCore* const ours = core_for(next, caller);
   if (ours == NULL || !ours->fortran_barrier(communicator, error, caller))
     ((void (*)(const void*, void*))next->function)(communicator, error);
+  count_barrier();
 }
 
 #define FORTRAN_BARRIER(function)                          \
@@ -174,6 +192,49 @@ BY_BOTH_NAMES(MPI_Comm_disconnect, frees)
 BY_BOTH_NAMES(MPI_Comm_idup, starts_duplicating)
 BY_BOTH_NAMES(MPI_Comm_idup_with_info, starts_duplicating)
 BY_BOTH_NAMES(MPI_Pcontrol, controls_profile)
+
+/* The library's barrier takes in what was sent before it, so a probe after it finds that. Ours need
+ * not, and a probe looks for new messages only once it has failed. So the first probe after a
+ * barrier has them taken in, and so has one that fails after a row of finds, since more may be
+ * queued. */
+typedef int Probe(uintptr_t, uintptr_t, uintptr_t, int* found, uintptr_t, uintptr_t);
+
+static int probe(struct Symbol* symbol, const uintptr_t* words, int* found, const void* caller) {
+  static _Thread_local struct {
+    unsigned long barriers;
+    int has_always_found;
+  } since_barrier __attribute__((tls_model("initial-exec")));
+  const struct Definition* const next = next_definition(symbol, caller);
+  Probe* const function = next->function;
+  const struct DropInCore* const ours = next->is_mpi ? core : NULL;
+  if (ours == NULL) return function(words[0], words[1], words[2], found, words[3], words[4]);
+
+  if (!has_probed && !atomic_exchange(&has_probed, 1)) barrier = find_barrier;
+  const unsigned long barriers = barrier_count;
+  const int is_first = since_barrier.barriers != barriers;
+  since_barrier.barriers = barriers;
+  if (is_first) ours->take_in_messages();
+  int result = function(words[0], words[1], words[2], found, words[3], words[4]);
+  if (result == 0 && !*found && !is_first && since_barrier.has_always_found) {
+    ours->take_in_messages();
+    result = function(words[0], words[1], words[2], found, words[3], words[4]);
+  }
+  since_barrier.has_always_found =
+      result == 0 && *found && (is_first || since_barrier.has_always_found);
+  return result;
+}
+
+#define PROBE(function)                                                                   \
+  int function(uintptr_t one, uintptr_t two, uintptr_t three, int* found, uintptr_t five, \
+               uintptr_t six) {                                                           \
+    static struct Symbol symbol = {.name = #function};                                    \
+    return probe(&symbol, (uintptr_t[]){one, two, three, five, six}, found, CALLER);      \
+  }
+
+PROBE(MPI_Iprobe)
+PROBE(PMPI_Iprobe)
+PROBE(MPI_Improbe)
+PROBE(PMPI_Improbe)
 
 /* The benchmark looks for this, and refuses to run. */
 void barrier_bench_preload_loaded(void) {}

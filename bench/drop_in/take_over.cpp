@@ -8,6 +8,7 @@
 #include "runtime/tuning/budget.hpp"
 #include "runtime/tuning/tuned.hpp"
 #include "support/deep_stack.hpp"
+#include "support/resource_limits.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal::drop_in {
@@ -83,84 +84,139 @@ void TakeOver::review() {
   ++setups_in_hand;
 }
 
+struct TakeOver::Survey {
+  /// The replacement would hold no MPI object.
+  bool is_plain;
+  /// This rank's node, by its first rank, and how many there are.
+  int node;
+  int nodes;
+  bool can_afford;
+  bool can_share;
+  bool is_short_of_memory;
+  Job::Order order;
+};
+
+TakeOver::Survey TakeOver::survey(const TuningFile* file) {
+  const std::optional<AlgorithmSpec>& wanted = settings().wanted;
+  const int rank = rank_in(communicator_);
+  const int ranks = size_of(communicator_);
+  const std::vector<int> neighbours = neighbours_in(communicator_, job_);
+  const int node = std::ranges::min(neighbours);
+  const bool plain = !wanted || (std::ssize(neighbours) == ranks && is_plain_memory(*wanted, file));
+  const bool has_room =
+      plain || (job_.ranks() && job_.free_one_given_up(communicator_) < most_kept);
+  const auto count = [](bool holds) { return holds ? 1.0 : 0.0; };
+  std::array sums{count(rank == node),
+                  count(!has_room || (is_on_loan() && setups_in_hand <= 0)),
+                  count(!plain || !job_.can_share_replacement(communicator_)),
+                  count(!has_spare_memory(ranks)),
+                  static_cast<double>(job_.ever_kept()),
+                  rank == 0 && !plain ? static_cast<double>(unguessable_token() >> 12U) : 0.0};
+  combine(communicator_, sums, MPI_SUM);
+  const auto [nodes, cannot_afford, cannot_share, short_of_memory, ever_kept, token] = sums;
+  return {plain,
+          node,
+          static_cast<int>(nodes),
+          cannot_afford == 0,
+          cannot_share == 0,
+          short_of_memory > 0,
+          {ever_kept, token}};
+}
+
+bool TakeOver::is_on_loan() const {
+  return barriers_ < barriers_per_setup && !settings().take_over_at;
+}
+
 /// All ranks have just passed the library's barrier, so blocking collectives can follow it. A
 /// profile of the library's barrier takes the same decisions, to learn what would be replaced.
 Handling TakeOver::consider_replacing() {
   const std::optional<AlgorithmSpec>& wanted = settings().wanted;
   if (!job_.is_agreed() || (!wanted && settings().profile.empty())) return Handling::failed;
-  const int rank = rank_in(communicator_);
-  const std::vector<int> neighbours = neighbours_in(communicator_, job_);
-  const int node = std::ranges::min(neighbours);
-  const auto file = job_.tuning_file(communicator_);
-  const bool plain = !wanted || (std::ssize(neighbours) == size_of(communicator_) &&
-                                 is_plain_memory(*wanted, file.get()));
-  if (!plain && !job_.ranks()) {
-    if (rank == 0)
-      warn("without MPI_Init, only our own barriers and schedules over shm can be had");
+  const auto give_up = [this](const char* cause) {
+    if (rank_in(communicator_) == 0) warn(cause);
     return Handling::failed;
-  }
-
-  const bool on_loan = barriers_ < barriers_per_setup && !settings().take_over_at;
-  const bool has_room = plain || job_.free_one_given_up(communicator_) < most_kept;
-  std::array<double, 4> sums{
-      has_room && (!on_loan || setups_in_hand > 0) ? 0.0 : 1.0, rank == node ? 1.0 : 0.0,
-      static_cast<double>(job_.ever_kept()),
-      rank == 0 && !plain ? static_cast<double>(unguessable_token() >> 12U) : 0.0};
-  combine(communicator_, sums, MPI_SUM);
-  const auto [unwilling, nodes, ever_kept, token] = sums;
+  };
+  const auto file = job_.tuning_file(communicator_);
+  const Survey found = survey(file.get());
+  if (!found.is_plain && !job_.ranks())
+    return give_up("without MPI_Init, only our own barriers and schedules over shm can be had");
   // With one rank on each node, two levels would be the library's barrier and a little more.
-  if (nodes == size_of(communicator_) && (!wanted || wanted->transport() == Transport::shm))
+  if (found.nodes == size_of(communicator_) && (!wanted || wanted->transport() == Transport::shm))
     return Handling::one_rank_per_node;
-  if (unwilling > 0) {
-    next_review_ = barriers_ + barriers_per_setup;
-    return Handling::too_early;
-  }
 
-  if (on_loan) --setups_in_hand;
-  barriers_ = 0;
-  next_review_ = barriers_per_setup;
-  if (!wanted) return Handling::not_asked;
-  replacement_ = std::make_shared<Replacement>();
-  const std::string failure = failure_of([&] {
-    if (plain) {
-      replacement_->ranks =
-          std::make_shared<Communicators>(Communicators::borrowing(communicator_));
-    } else {
-      connect(static_cast<int>(nodes), node, {ever_kept, token});
-    }
-    replace(file.get());
-  });
-  if (!failure.empty() && rank == 0) warn(split(failure, '\n').front());
-  if (replaced()) return Handling::replaced;
-  replacement_.reset();
-  return failure.empty() ? Handling::library_won : Handling::failed;
+  if (found.can_share && job_.shared_replacement()) {
+    replacement_ = job_.shared_replacement();
+    return adopt(/*setup_ns=*/0);
+  }
+  if (found.is_short_of_memory)
+    return give_up("a limit on memory (ulimit -v or -d) leaves a rank too little for a set-up");
+  if (found.can_afford) return set_up(found, file.get());
+  next_review_ = barriers_ + barriers_per_setup;
+  return Handling::too_early;
 }
 
-/// From the job's communicator: one made from the program's could cross a pending MPI_Comm_idup.
-void TakeOver::connect(int nodes, int node, Job::Order order) {
+Handling TakeOver::set_up(const Survey& found, const TuningFile* file) {
+  const std::int64_t start = now_ns();
+  if (is_on_loan()) --setups_in_hand;
+  replacement_ = std::make_shared<Replacement>();
+  const std::string failure = failure_of([&] {
+    if (!settings().wanted) return;
+    connect(found);
+    build(file);
+  });
+  if (!failure.empty()) {
+    if (rank_in(communicator_) == 0) warn(split(failure, '\n').front());
+    replacement_.reset();
+    return Handling::failed;
+  }
+  if (found.can_share) job_.shared_replacement() = replacement_;
+  return adopt(ns_since(start));
+}
+
+/// One that is shared outlasts this communicator, so its races take the job's. One that is not
+/// plain is made from the job's: made from the program's, it could cross a pending MPI_Comm_idup.
+void TakeOver::connect(const Survey& found) {
+  if (found.is_plain) {
+    MPI_Comm borrowed = found.can_share ? job_.ranks()->all() : communicator_;
+    replacement_->ranks = std::make_shared<Communicators>(Communicators::borrowing(borrowed));
+    return;
+  }
   constexpr double tags = 32767;  // As many as every library has.
   together(communicator_, [&] {
-    const auto tag = static_cast<int>(std::fmod(order.second, tags));
+    const auto tag = static_cast<int>(std::fmod(found.order.second, tags));
     replacement_->ranks = std::make_shared<Communicators>(
-        Communicator::like(communicator_, job_.ranks()->all(), tag), nodes, node);
+        Communicator::like(communicator_, job_.ranks()->all(), tag), found.nodes, found.node);
   });
-  job_.keep(order, replacement_);
+  job_.keep(found.order, replacement_);
 }
 
 /// Throws on all ranks.
-void TakeOver::replace(const TuningFile* file) {
-  const std::int64_t start = now_ns();
-  const Tuning tuning{.races_after = settings().tune_after.value_or(barriers_before_first_race),
-                      .is_forced = settings().tune_after.has_value()};
-  auto& [ranks, barrier] = *replacement_;
-  barrier = std::make_unique<StandaloneBarrier>(
-      ranks, job_.engine(),
-      BarrierRequest{settings().wanted.value(), settings().wait, Form::whole, tuning}, file);
-  if (ranks->rank() == 0 && settings().verbose) name_for_report(ns_since(start));
-  // Where the library has won, it keeps the barrier.
-  if (ranks->nodes() > 1 || barrier->assembler().choice().chosen != "mpi-barrier")
-    barrier_ = &barrier->inner();
+void TakeOver::build(const TuningFile* file) {
+  const Tuning tuning{
+      settings().tune_after ? Tuning::Races::at_each_review : Tuning::Races::when_earned,
+      settings().tune_after.value_or(barriers_before_first_race)};
+  replacement_->barrier = std::make_unique<StandaloneBarrier>(
+      replacement_->ranks, job_.engine(),
+      BarrierRequest{settings().wanted.value(), settings().wait, Form::whole, tuning}, file,
+      job_.node_is_crowded());
+}
+
+Handling TakeOver::adopt(double setup_ns) {
+  barriers_ = 0;
+  next_review_ = barriers_per_setup;
+  if (!settings().wanted) return Handling::not_asked;
+  if (rank_in(communicator_) == 0 && settings().verbose) name_for_report(setup_ns);
+  const StandaloneBarrier& barrier = *replacement_->barrier;
+  const Choice choice = barrier.assembler().choice();
+  // A race may later turn away from the library, but a tuning file has the last word.
+  if (replacement_->ranks->nodes() == 1 && choice.chosen == "mpi-barrier" &&
+      choice.source == Choice::Source::file) {
+    replacement_.reset();
+    return Handling::library_won;
+  }
+  barrier_ = &barrier.inner();
   if (service_ == nullptr) plain_ = dynamic_cast<ProgramBarrier*>(barrier_);
+  return Handling::replaced;
 }
 
 void TakeOver::count_for_report() {
@@ -168,7 +224,7 @@ void TakeOver::count_for_report() {
   const Assembler& assembler = replacement_->barrier->assembler();
   if (std::exchange(reviews_reported_, assembler.reviews()) == assembler.reviews()) return;
   name_for_report(assembler.review_ns() -
-                  std::exchange(review_ns_reported_, assembler.review_ns()));
+                  std::exchange(replacement_->review_ns_reported, assembler.review_ns()));
 }
 
 void TakeOver::name_for_report(double setup_ns) {

@@ -15,6 +15,7 @@ class TakeOver {
   TakeOver(MPI_Comm communicator, Job& job);
 
   [[nodiscard]] bool replaced() const { return barrier_ != nullptr; }
+  [[nodiscard]] bool runs(const ProgramBarrier* barrier) const { return plain_ == barrier; }
   [[nodiscard]] Handling handling() const { return handling_; }
   bool is_local_to_job();
   /// Whether the kind of communicator leaves it to the library. handling() then says so.
@@ -40,8 +41,15 @@ class TakeOver {
  private:
   void review();
   Handling consider_replacing();
-  void connect(int nodes, int node, Job::Order order);
-  void replace(const TuningFile* file);
+  /// What the ranks have found out together.
+  struct Survey;
+  [[nodiscard]] bool is_on_loan() const;
+  Survey survey(const TuningFile* file);
+  Handling set_up(const Survey& found, const TuningFile* file);
+  void connect(const Survey& found);
+  void build(const TuningFile* file);
+  /// Takes the barrier of `replacement_` into use, unless that is the library's.
+  Handling adopt(double setup_ns);
   void count_for_report();
   void name_for_report(double setup_ns);
 
@@ -54,7 +62,6 @@ class TakeOver {
   /// Only on the rank that reports.
   Service* service_ = nullptr;
   int reviews_reported_ = 0;
-  double review_ns_reported_ = 0;
   Handling handling_ = Handling::too_early;
   MPI_Comm communicator_;
   std::optional<bool> local_to_job_;

@@ -67,7 +67,10 @@ void take_detour() {
 
 void with_deep_stack(const std::function<void()>& step) {
   if (stack_has_room()) return step();
-  const auto stack = std::make_unique_for_overwrite<std::array<std::byte, spare_stack_bytes>>();
+  using Stack = std::array<std::byte, spare_stack_bytes>;
+  const std::unique_ptr<Stack> stack(new (std::nothrow) Stack);
+  // Under such a limit, the step only finds out that it has no memory to go on with.
+  if (!stack) return step();
   const std::unique_ptr<Detour> detour(new Detour{&step});
   getcontext(&detour->there);
   detour->there.uc_stack = {.ss_sp = stack->data(), .ss_flags = 0, .ss_size = stack->size()};

@@ -1,7 +1,9 @@
 #include "support/files.hpp"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +13,7 @@
 #include <sstream>
 
 #include "barrier_bench/error.hpp"
+#include "support/resource_limits.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal {
@@ -25,8 +28,11 @@ class Draft {
     std::error_code error;
     target_ = fs::weakly_canonical(path, error);  // Through a link, not over it.
     if (error) cannot_write(path, error.message());
-    draft_ = target_.parent_path() / ("." + target_.filename().string() + ".draft");
+    draft_ =
+        target_.parent_path() / fmt::format(".{}.{}.draft", target_.filename().string(), getpid());
 
+    const std::string too_large = failure_of([&] { require_file_size_allowed(content.size()); });
+    if (!too_large.empty()) cannot_write(path, too_large);
     std::FILE* const file = std::fopen(draft_.c_str(), "w");
     if (file == nullptr) cannot_write(path, std::generic_category().message(errno));
     const bool written = std::fwrite(content.data(), 1, content.size(), file) == content.size();
@@ -94,6 +100,14 @@ std::string bytes_of(const fs::path& path) {
   content << std::ifstream(path, std::ios::binary).rdbuf();
   return content.str();
 }
+
+FileLock::FileLock(const fs::path& path)
+    : file_(fs::is_directory(path) ? open(path.c_str(), O_RDONLY | O_CLOEXEC)
+                                   : open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
+  flock(file_, LOCK_EX);
+}
+
+FileLock::~FileLock() { close(file_); }
 
 std::string digest_of(std::string_view content) {
   return fmt::format("{:016x}", std::hash<std::string_view>()(content));

@@ -21,6 +21,19 @@ void require_writable(const std::filesystem::path& path);
 /// Beside its place first, and then renamed, so the file is whole or as it was.
 void write_whole(const std::filesystem::path& path, std::string_view content);
 
+/// Waits until no other process holds one on that folder or file, which is made if it is missing.
+/// Where the file system has no locks, it does nothing.
+class FileLock {
+ public:
+  explicit FileLock(const std::filesystem::path& path);
+  FileLock(const FileLock&) = delete;
+  FileLock& operator=(const FileLock&) = delete;
+  ~FileLock();
+
+ private:
+  int file_;
+};
+
 /// The shared library that holds `address`; empty if there is none.
 std::filesystem::path library_at(const void* address);
 

@@ -94,7 +94,7 @@ std::string library_report(const Results& results, const Library& library,
   const Variables written = write_settings(*folder, findings, library.dialect());
   const std::string script =
       shell_word((std::filesystem::absolute(*folder) / "settings.sh").string());
-  text += written.empty() ? fmt::format("No clear win, so {} sets nothing.\n", script)
+  text += written.empty() ? fmt::format("{} sets nothing, and says why.\n", script)
                           : fmt::format("To launch with the clear wins:\n  . {}\n", script);
   return text + sweep_to_try(findings, written, *folder);
 }

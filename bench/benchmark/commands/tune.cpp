@@ -34,76 +34,103 @@ TuningFile open_for_tuning(const std::string& path) {
   return file;
 }
 
-/// The cases of one team set: `tuned` under one wait, and the library, back to back and late.
-struct Heat {
+/// Another `tune` may have added to the file since it was read.
+void add_to_file(TuningFile& file, const TuningEntry& entry) {
+  const FileLock lock(std::filesystem::absolute(file.path).parent_path());
+  for (const TuningEntry& stored : open_for_tuning(file.path).entries) {
+    if (std::ranges::count(file.entries, stored.key, &TuningEntry::key) == 0)
+      file.entries.push_back(stored);
+  }
+  if (std::ranges::count(file.entries, entry.key, &TuningEntry::key) == 0)
+    file.entries.push_back(entry);
+  write_whole(file.path, file.as_json());
+}
+
+/// The four cases that make one entry, as indices into the plan's.
+struct EntryCases {
   TuningKey key;
-  std::vector<std::size_t> cases{};
+  std::size_t tuned;
+  std::size_t tuned_late;
+  std::size_t library;
+  std::size_t library_late;
+
+  [[nodiscard]] std::array<std::size_t, 4> all() const {
+    return {tuned, tuned_late, library, library_late};
+  }
 };
 
 /// Two placements may seat few ranks alike, and then race once.
-std::vector<Heat> heats_missing_from(const TuningFile& file, const Plan& plan) {
-  std::vector<Heat> heats;
+std::vector<EntryCases> entries_missing_from(const TuningFile& file, const Plan& plan) {
+  std::vector<EntryCases> missing;
   for (const Case& planned : plan.cases) {
-    const Heat heat{TuningKey::of(plan.team_set_of(planned), planned.wait)};
-    if (planned.spec.algorithm->baseline || std::ranges::count(heats, heat.key, &Heat::key) > 0 ||
-        std::ranges::count(file.entries, heat.key, &TuningEntry::key) > 0)
+    const TuningKey key = TuningKey::of(plan.team_set_of(planned), planned.wait);
+    if (planned.spec.algorithm->baseline ||
+        std::ranges::count(missing, key, &EntryCases::key) > 0 ||
+        std::ranges::count(file.entries, key, &TuningEntry::key) > 0)
       continue;
-    std::vector<std::size_t>& cases = heats.emplace_back(heat).cases;
-    for (std::size_t index = 0; index < plan.cases.size(); ++index) {
-      const Case& other = plan.cases[index];
-      if (other.team_set == planned.team_set &&
-          (other.spec.algorithm->baseline || other.wait == planned.wait))
-        cases.push_back(index);
-    }
+    const auto index_of = [&](bool is_librarys, std::string_view pattern) -> std::size_t {
+      return std::ranges::find_if(plan.cases,
+                                  [&](const Case& other) {
+                                    return other.team_set == planned.team_set &&
+                                           other.pattern.kind->name == pattern &&
+                                           other.spec.algorithm->baseline == is_librarys &&
+                                           (is_librarys || other.wait == planned.wait);
+                                  }) -
+             plan.cases.begin();
+    };
+    missing.push_back({.key = key,
+                       .tuned = index_of(false, "back-to-back"),
+                       .tuned_late = index_of(false, "late"),
+                       .library = index_of(true, "back-to-back"),
+                       .library_late = index_of(true, "late")});
   }
-  return heats;
+  return missing;
 }
 
 /// Nothing unless all four cases have passed their checks and rounds.
-std::optional<TuningEntry> entry_of(const Heat& heat, const SampleLog& log) {
+std::optional<TuningEntry> entry_of(const EntryCases& cases, const SampleLog& log) {
   const Results results = summarize(log, {});
-  std::vector<double> ns;
-  for (const std::size_t index : heat.cases) {
-    const CaseResult& each = results.cases[index];
-    if (!each.time_ns || std::ssize(each.samples_ns) < log.plan.rounds) return std::nullopt;
-    ns.push_back(each.time_ns->median);
-  }
-  const TeamSet& team_set = log.plan.team_set_of(log.plan.cases[heat.cases.front()]);
-  return TuningEntry{heat.key,
-                     log.cases[heat.cases.front()].choice.chosen,
-                     std::string(to_string(team_set.placement)),
-                     ns.at(0),
-                     ns.at(2),
-                     ns.at(1),
-                     ns.at(3)};
+  const auto is_timed = [&](std::size_t index) {
+    const CaseResult& each = results.cases.at(index);
+    return each.time_ns && std::ssize(each.samples_ns) == log.plan.rounds;
+  };
+  if (!std::ranges::all_of(cases.all(), is_timed)) return std::nullopt;
+  const auto ns_of = [&](std::size_t index) { return results.cases[index].time_ns.value().median; };
+  return TuningEntry{.key = cases.key,
+                     .barrier = log.cases[cases.tuned].choice.chosen,
+                     .placement = std::string(
+                         to_string(log.plan.team_set_of(log.plan.cases[cases.tuned]).placement)),
+                     .ns = ns_of(cases.tuned),
+                     .late_ns = ns_of(cases.tuned_late),
+                     .library_ns = ns_of(cases.library),
+                     .library_late_ns = ns_of(cases.library_late)};
 }
 
 void race_and_store(const MeasureContext& context, TuningFile& file, bool quiet) {
-  const std::vector<Heat> heats = heats_missing_from(file, context.log.plan);
+  const std::vector<EntryCases> missing = entries_missing_from(file, context.log.plan);
   double left_ns = 0;
-  for (const Heat& heat : heats) left_ns += thorough_effort.for_ranks(heat.key.ranks);
-  for (const Heat& heat : heats) {
+  for (const EntryCases& each : missing) left_ns += thorough_effort.for_ranks(each.key.ranks);
+  for (const EntryCases& cases : missing) {
     if (context.director.should_stop()) return;
     if (!quiet) {
       print_progress(fmt::format("race {} of {}, at {}; about {:.0f} s left",
-                                 &heat - heats.data() + 1, heats.size(),
-                                 counted(heat.key.ranks, "rank"), left_ns / 1e9));
+                                 &cases - missing.data() + 1, missing.size(),
+                                 counted(cases.key.ranks, "rank"), left_ns / 1e9));
     }
     MeasureContext one = context;
     one.progress = [](const std::string&) {};
-    one.takes = [&](std::size_t index) { return std::ranges::count(heat.cases, index) > 0; };
+    one.takes = [&](std::size_t index) { return std::ranges::count(cases.all(), index) > 0; };
     check_and_time(one);
-    left_ns -= thorough_effort.for_ranks(heat.key.ranks);
-    if (const std::optional<TuningEntry> entry = entry_of(heat, context.log)) {
-      file.entries.push_back(*entry);
-      write_whole(file.path, file.as_json());
-    }
+    left_ns -= thorough_effort.for_ranks(cases.key.ranks);
+    if (const std::optional<TuningEntry> entry = entry_of(cases, context.log))
+      add_to_file(file, *entry);
   }
 }
 
 std::string winners(const TuningFile& file, std::size_t earlier, const Results& results) {
   Grid grid({"winner", "placement", "wait", "ranks", "ns", "speed-up", "late: ns", "speed-up"}, 3);
   std::vector<TuningEntry> entries = file.entries;
+  std::erase_if(entries, [](const TuningEntry& each) { return !each.fault().empty(); });
   std::ranges::stable_sort(entries, {}, [](const TuningEntry& each) { return each.key.ranks; });
   for (const TuningEntry& each : entries) {
     grid.add({each.barrier, each.placement, wait_names.at(static_cast<std::size_t>(each.key.wait)),
@@ -121,12 +148,9 @@ std::string winners(const TuningFile& file, std::size_t earlier, const Results& 
   std::set<std::string> plugin_options;
   std::set<std::string> cautions;
   for (const TuningEntry& each : entries) {
-    // An earlier run's winner may be from a plug-in that this one lacks.
-    failure_of([&] {
-      const AlgorithmSpec winner = Catalogue().parse_one(each.barrier);
-      plugin_options.insert(plugin_option(*winner.algorithm));
-      cautions.insert(unchecked_ordering(winner, results.environment));
-    });
+    const AlgorithmSpec winner = Catalogue().parse_one(each.barrier);
+    plugin_options.insert(plugin_option(*winner.algorithm));
+    cautions.insert(unchecked_ordering(winner, results.environment));
   }
   const std::string options =
       fmt::format("--tuning {}{}", shell_word(file.path), fmt::join(plugin_options, ""));
@@ -164,6 +188,14 @@ int tune(Request& request, const Launch& launch) {
             fmt::format("tune measures one node, and these ranks are on {}", team_set.nodes));
     }
     earlier = file.emplace(open_for_tuning(path)).entries.size();
+    for (const TuningEntry& entry : file->entries) {
+      if (const std::string fault = entry.fault(); !fault.empty()) {
+        print_warning("unknown-winner",
+                      fmt::format("in '{}', {}. If it is a plug-in's, give that with --plugin; "
+                                  "otherwise mend or remove the entry",
+                                  path, fault));
+      }
+    }
   };
   return run_experiment(
       request, launch,

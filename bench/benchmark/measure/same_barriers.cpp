@@ -22,7 +22,8 @@ std::string as_messages(const TeamSchedule& schedule) {
 std::string as_flags(const TeamSchedule& schedule, const Parameters& parameters,
                      const Locality& locality) {
   const Wiring wiring = wire(schedule, prove(schedule), flags_in(parameters));
-  std::string text = to_string(parameters.at("poll"));
+  std::string text =
+      fmt::format("{} {}", to_string(parameters.at("poll")), fences_only_stores(parameters));
   for (int rank = 0; rank < std::ssize(schedule); ++rank) {
     text +=
         fmt::format("\n{}", wiring.words.offsets(rank, Spacing::of(parameters, locality).padding));

@@ -36,6 +36,8 @@ struct Variant {
   std::string obstacle{};
   /// The source says that MPI_Barrier does just this already, so any gain over it is noise.
   bool is_default = false;
+  /// Variables would force it on larger communicators too, where it fails.
+  bool is_only_for_two_ranks = false;
 };
 
 /// A barrier of the library's that only a setting at launch can switch on.
@@ -56,6 +58,8 @@ struct RulesFile {
   std::string text;
   /// Those that make the library read it.
   std::vector<Setting> settings;
+  /// The variable that names it. The library reads one file only, so ours would displace a site's.
+  std::string variable;
 };
 
 class Dialect {
@@ -89,12 +93,16 @@ class Dialect {
     return {};
   }
   /// To be kept at `path`, if the library takes a variant for each size of communicator. Each holds
-  /// up to the next size that is given, and nothing stands for the default.
+  /// up to the next size that is given, and nothing stands for the default. Nothing if a site's
+  /// rules are in force.
   [[nodiscard]] virtual std::optional<RulesFile> rules_file(
       const std::map<int, std::optional<Variant>>& /*by_ranks*/,
       const std::string& /*path*/) const {
     return std::nullopt;
   }
+
+  /// An extended regular expression for a line that only this version's `mpiexec --version` prints.
+  [[nodiscard]] virtual std::string launcher_version_line() const { return {}; }
 
   /// Whether a performance variable keeps a running count with an element for each world rank.
   [[nodiscard]] virtual bool counts_per_peer(std::string_view /*pvar*/) const { return false; }

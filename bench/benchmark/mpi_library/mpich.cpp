@@ -154,6 +154,10 @@ class Mpich final : public Dialect {
     return messages;
   }
 
+  [[nodiscard]] std::string launcher_version_line() const override {
+    return fmt::format("^ *Version: +{}$", identity().version);
+  }
+
   [[nodiscard]] std::string how_to_get_pvars() const override {
     return "configure MPICH with --enable-mpit-pvars=all to get them";
   }

@@ -61,13 +61,14 @@ class OpenMpi final : public Dialect {
       Variant& variant = all.emplace_back(
           Variant{name, {setting(dynamic_rules, 1, "1"), setting(algorithm, value, name)}});
       variant.is_default = !rules_file_decides() && name == tuned_choice(situation.ranks);
+      variant.is_only_for_two_ranks = name == "two_proc";
       if (const std::string rival = outranking_component(situation); !rival.empty()) {
         variant.obstacle = fmt::format(
             "the component {0} takes MPI_Barrier before tuned; set OMPI_MCA_coll=^{0}", rival);
       } else if (!current(rules_filename).empty() && !forcing_beats_rules()) {
         variant.obstacle =
             fmt::format("a rules file would overrule it; unset OMPI_MCA_{}", rules_filename);
-      } else if (name == "two_proc" && situation.ranks > 2) {
+      } else if (variant.is_only_for_two_ranks && situation.ranks > 2) {
         variant.obstacle = "it fails above 2 ranks; add --ranks 2";
       }
     }
@@ -140,20 +141,30 @@ class OpenMpi final : public Dialect {
       const std::map<int, std::optional<Variant>>& by_ranks,
       const std::string& path) const override {
     constexpr int barrier_collective = 6;
-    // By the size from which each holds. Outside of what was measured, the library decides.
-    std::map<int, int> algorithms{{1, 0}};
+    if (!current(rules_filename).empty()) return std::nullopt;
+    // By the size from which each holds. Where nothing has won, all stays as it was.
+    const int as_it_was = is_forced() ? tools().value(algorithm).value_or(0) : 0;
+    std::map<int, int> algorithms{{1, as_it_was}};
     for (const auto& [ranks, variant] : by_ranks) {
-      algorithms[ranks] = variant ? variant->settings.back().value : 0;
+      algorithms[ranks] = variant ? variant->settings.back().value : as_it_was;
       const bool ends =
-          ranks == by_ranks.rbegin()->first || (variant && variant->name == "two_proc");
-      if (ends) algorithms[ranks + 1] = 0;
+          ranks == by_ranks.rbegin()->first || (variant && variant->is_only_for_two_ranks);
+      if (ends) algorithms[ranks + 1] = as_it_was;
     }
     std::string text =
         fmt::format("1 # collective\n{} # the barrier\n{} # sizes of communicators\n",
                     barrier_collective, algorithms.size());
     for (const auto& [ranks, number] : algorithms)
       text += fmt::format("{} # ranks or more\n1\n0 {} 0 0\n", ranks, number);
-    return RulesFile{text, {setting(dynamic_rules, 1, "1"), setting(rules_filename, 0, path)}};
+    const Setting file = setting(rules_filename, 0, path);
+    // From 5.0, a forced algorithm would beat the rules.
+    return RulesFile{text,
+                     {setting(dynamic_rules, 1, "1"), setting(algorithm, 0, "0"), file},
+                     file.environment_name};
+  }
+
+  [[nodiscard]] std::string launcher_version_line() const override {
+    return fmt::format("[(](Open MPI|OpenRTE)[)] {}$", identity().version);
   }
 
   /// Their class is `size`, but they are counters.

@@ -1,9 +1,7 @@
 #include "benchmark/plugins/source.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -56,22 +54,6 @@ Paths inputs_in(const std::string& rule) {
   return inputs;
 }
 
-/// Saves work where the file system has locks. All else is right without, since files get their
-/// names only once they are whole.
-class Lock {
- public:
-  explicit Lock(const fs::path& path)
-      : file_(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600)) {
-    flock(file_, LOCK_EX);
-  }
-  Lock(const Lock&) = delete;
-  Lock& operator=(const Lock&) = delete;
-  ~Lock() { close(file_); }
-
- private:
-  int file_;
-};
-
 class Builder {
  public:
   Builder(const fs::path& source, Purpose purpose)
@@ -82,7 +64,8 @@ class Builder {
 
   BuiltSource build() {
     if (const auto built = earlier_build()) return *built;
-    const Lock lock(named(recipe_, ".lock"));
+    // The lock only saves work, since files get their names only once they are whole.
+    const FileLock lock(named(recipe_, ".lock"));
     if (const auto built = earlier_build()) return *built;
 
     const std::string scratch = fmt::format("{:x}", unguessable_token());

@@ -18,6 +18,9 @@ class Books {
   /// As mpiP takes MPI_Pcontrol.
   void control(int level);
   [[nodiscard]] bool is_recording() const { return is_recording_.load(std::memory_order_relaxed); }
+  /// For lack of memory. The profile would be wrong without them, and so is given up.
+  void note_lost_calls() { has_lost_calls_ = true; }
+  [[nodiscard]] bool has_lost_calls() const { return has_lost_calls_; }
   SiteId site_returning_to(const void* caller);
 
   /// From ticks to nanoseconds. The tally has the calls' sites, with these `callers`.
@@ -42,6 +45,7 @@ class Books {
   int rank_;
   NodeClock clock_;
   std::atomic<bool> is_recording_ = true;
+  std::atomic<bool> has_lost_calls_ = false;
 
   /// For what follows. Never held during a call to MPI.
   std::mutex mutex_;

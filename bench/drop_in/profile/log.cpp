@@ -3,11 +3,16 @@
 #include <array>
 #include <numeric>
 
+#include "support/resource_limits.hpp"
+
 namespace barrier_bench::internal::drop_in {
 namespace {
 
 /// Enough to spread the cost of the collectives thinly, in 192 KiB.
 constexpr double longest_batch = 8192;
+/// A rank's logs share so many calls, unless each would then have too few.
+constexpr double calls_of_all_logs = 8 * longest_batch;
+constexpr double shortest_full_batch = 128;
 /// So that little is lost with a job that is killed.
 constexpr double batch_ns = 250e6;
 
@@ -72,16 +77,21 @@ int Log::tally_among(MPI_Comm communicator, std::size_t count) {
   return static_cast<int>(std::ranges::min_element(ranks) - ranks.begin());
 }
 
-void Log::settle(MPI_Comm communicator) {
+void Log::settle(MPI_Comm communicator, std::size_t logs) {
   const std::size_t count = take_batch();
+  const double full_batch =
+      std::clamp(calls_of_all_logs / static_cast<double>(logs), shortest_full_batch, longest_batch);
   const double growth = std::min(batch_ns / ns_since(begun_at_ns_), 8.0);
-  const double wish = std::clamp(static_cast<double>(count) * growth, 1.0, longest_batch);
+  const double wish = std::clamp(static_cast<double>(count) * growth, 1.0, full_batch);
   if (members_.reaches_outside) {
+    if (!has_spare_memory(size_of_job_)) return books_.note_lost_calls();
     tally_alone(count);
     return begin_batch(static_cast<std::size_t>(wish));
   }
   const Communicator merged = is_inter(communicator) ? own_communicator() : Communicator();
   if (merged) communicator = merged.get();
+  if (combined(communicator, has_spare_memory(size_of_job_) ? 0 : 1) > 0)
+    return books_.note_lost_calls();
   const int root = tally_among(communicator, count);
 
   std::array agreed{wish, now_ns() < gathers_at_ns_ ? 0.0 : 1.0};
@@ -91,7 +101,7 @@ void Log::settle(MPI_Comm communicator) {
     books_.gather(communicator, root);
     synchronize(communicator);
     // Among many ranks that takes long, and then it has a hundredth of the time.
-    const double pause_ns = std::max(100 * ns_since(start_ns), wish < longest_batch ? 0 : batch_ns);
+    const double pause_ns = std::max(100 * ns_since(start_ns), wish < full_batch ? 0 : batch_ns);
     gathers_at_ns_ = start_ns + static_cast<std::int64_t>(pause_ns);
   }
   begin_batch(static_cast<std::size_t>(agreed[0]));

@@ -45,8 +45,9 @@ class Log {
   }
 
   /// Both are collective over the members. All leave settle() together, so that its work is not
-  /// taken for the program's imbalance.
-  void settle(MPI_Comm communicator);
+  /// taken for the program's imbalance. The more `logs` this rank has, the shorter is the next
+  /// batch.
+  void settle(MPI_Comm communicator, std::size_t logs);
   void finish();
 
   /// If no batch has been settled since the last such call, adds this rank's calls as unsplit.

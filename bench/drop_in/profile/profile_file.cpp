@@ -3,12 +3,35 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <fstream>
 
 #include "drop_in/report.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal::drop_in {
+
+namespace {
+
+/// A slip of the hand must not cost a user's file.
+void require_no_other_file(const std::filesystem::path& path) {
+  constexpr std::size_t head_bytes = 256;
+  if (!std::filesystem::is_regular_file(path) || std::filesystem::is_empty(path)) return;
+  std::string head(head_bytes, ' ');
+  std::ifstream(path, std::ios::binary).read(head.data(), head_bytes);
+  // An editor may have added spaces, a byte-order mark, or the zeros of UTF-16.
+  std::erase_if(head,
+                [](unsigned char letter) { return std::isgraph(letter) == 0 || letter > 127; });
+  if (!head.starts_with("{\"barrier_profile\":"))
+    cannot_write(path, "it exists, and is no profile; name another file");
+}
+
+void write_profile(const std::filesystem::path& path, const Profile& profile) {
+  require_no_other_file(path);
+  write_whole(path, profile.json());
+}
+
+}  // namespace
 
 Profile ProfileFile::profile_so_far() {
   const Tally tally = so_far_();
@@ -28,13 +51,14 @@ void ProfileFile::save_until(std::future<void> stopped) {
     failure_of([this] {
       Profile profile = profile_so_far();
       profile.complete = false;
-      write_whole(path_meanwhile_, profile.json());
+      write_profile(path_meanwhile_, profile);
     });
   }
 }
 
 void ProfileFile::start_saving(const std::filesystem::path& path) {
   require_writable(path);
+  require_no_other_file(path);
   path_ = path_meanwhile_ = path;
   if (std::filesystem::exists(path))
     path_meanwhile_.replace_extension(".partial" + path.extension().string());
@@ -58,8 +82,10 @@ void ProfileFile::finish() {
   const Profile profile = profile_so_far();
   const std::string failure = failure_of([&] {
     if (path_.empty()) return;
-    write_whole(path_, profile.json());
-    if (path_meanwhile_ != path_) std::filesystem::remove(path_meanwhile_);
+    write_profile(path_, profile);
+    if (path_meanwhile_ != path_ &&
+        failure_of([&] { require_no_other_file(path_meanwhile_); }).empty())
+      std::filesystem::remove(path_meanwhile_);
   });
   for (const std::string& line : profile.findings()) say(line);
   say(profile.advice());

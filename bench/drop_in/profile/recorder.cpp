@@ -3,6 +3,7 @@
 #include <array>
 
 #include "support/deep_stack.hpp"
+#include "support/resource_limits.hpp"
 
 namespace barrier_bench::internal::drop_in {
 namespace {
@@ -35,7 +36,7 @@ class Recorder::Lease final : public Observer {
     if (std::exchange(address, caller) != caller) site = books.site_returning_to(caller);
     const Origin origin = books.is_recording() ? origin_of(site, handling) : unrecorded;
     if (log_.add({entry_ticks, exit_ticks, origin}))
-      with_deep_stack([this] { log_.settle(communicator_); });
+      with_deep_stack([this] { log_.settle(communicator_, recorder_.log_count_); });
   }
 
  private:
@@ -64,6 +65,7 @@ Log& Recorder::lease_log(MPI_Comm communicator) {
   if (offer && agreed[0] == -agreed[1]) return logs_.at(offer.value());
   idle_.insert(std::move(offer));
   const auto number = static_cast<std::uint64_t>(agreed[2]);
+  ++log_count_;
   return logs_.try_emplace(number, number, std::move(members), ranks, job_, books_).first->second;
 }
 
@@ -85,6 +87,11 @@ Tally Recorder::so_far() {
 
 void Recorder::finish() {
   books_.control(0);
+  const bool is_short = books_.has_lost_calls() || !has_spare_memory(size_of(job_.all()));
+  if (combined(job_.all(), is_short ? 1 : 0) > 0) {
+    if (job_.rank() > 0) return;
+    throw Error("a limit on memory (ulimit -v or -d) left a rank too little to keep its calls");
+  }
   for (auto& [number, log] : logs_) log.finish();
   books_.gather(job_.all(), 0);
 }

@@ -32,6 +32,7 @@ class Recorder {
   const Communicators& job_;
   NodeClock clock_;
   Books books_;
+  std::atomic<std::size_t> log_count_ = 0;
 
   /// For what follows. Never held during a call to MPI.
   std::mutex mutex_;

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "runtime/api/standalone.hpp"
+#include "runtime/machine/launcher_env.hpp"
 #include "runtime/tuning/tuned.hpp"
 #include "support/text.hpp"
 
@@ -26,9 +27,11 @@ std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm commun
   const auto ranks = std::make_shared<Communicators>(communicator);
   const auto file =
       is_tuned(wanted) && form == Form::whole ? agree_on_tuning_file(*ranks, warn_once) : nullptr;
-  return std::make_unique<StandaloneBarrier>(ranks, std::make_shared<ProgressEngine>(),
-                                             BarrierRequest{wanted, Wait::adaptive, form},
-                                             file.get());
+  const BarrierRequest request{
+      wanted, Wait::adaptive, form, {Tuning::Races::at_once_and_when_earned}};
+  return std::make_unique<StandaloneBarrier>(ranks, std::make_shared<ProgressEngine>(), request,
+                                             file.get(),
+                                             has_more_ranks_than_cpus(read_launcher_env()));
 }
 
 /// Keeps an application to the order of calls that a SplittableBarrier relies on.

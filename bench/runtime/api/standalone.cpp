@@ -8,13 +8,12 @@ namespace barrier_bench::internal {
 namespace {
 
 /// Over `shm`, a rank need know only those of its node.
-Seating locate_for(const AlgorithmSpec& spec, const Communicators& ranks) {
+Seating locate_for(const AlgorithmSpec& spec, const Communicators& ranks, bool node_is_crowded) {
   const bool over_mpi = spec.transport() != Transport::shm;
   Seating team = locate_ranks(ranks, over_mpi ? ranks.all() : ranks.node(), ranks.node(),
                               Position::from_kernel(ranks.rank()));
-  // The nodes' leaders must all wait in the same way.
-  if (ranks.nodes() > team.nodes)
-    team.oversubscribed = combined(ranks.all(), team.oversubscribed ? 1 : 0) > 0;
+  // All ranks must wait in the same way, on any node.
+  team.oversubscribed = combined(ranks.all(), team.oversubscribed || node_is_crowded ? 1 : 0) > 0;
   return team;
 }
 
@@ -38,10 +37,11 @@ AlgorithmSpec choose_for_application(std::string_view name) {
 
 StandaloneBarrier::StandaloneBarrier(std::shared_ptr<const Communicators> ranks,
                                      std::shared_ptr<const ProgressEngine> engine,
-                                     BarrierRequest request, const TuningFile* file)
+                                     BarrierRequest request, const TuningFile* file,
+                                     bool node_is_crowded)
     : ranks_(std::move(ranks)),
       engine_(std::move(engine)),
-      team_(locate_for(request.spec, *ranks_)) {
+      team_(locate_for(request.spec, *ranks_, node_is_crowded)) {
   // Its winners are whole barriers, and may need more of a rank than split-phase ones may.
   if (file != nullptr && request.form == Form::whole)
     request.tuning.stored = file->barriers_for(TuningKey::of(team_, request.wait));

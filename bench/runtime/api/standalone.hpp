@@ -14,9 +14,10 @@ AlgorithmSpec choose_for_application(std::string_view name);
 class StandaloneBarrier final : public Barrier {
  public:
   /// Collective, and throws on all ranks. It never rebinds a rank. `file` may be null.
+  /// `node_is_crowded` tells of ranks that share CPUs, of which these may be only a few.
   StandaloneBarrier(std::shared_ptr<const Communicators> ranks,
                     std::shared_ptr<const ProgressEngine> engine, BarrierRequest request,
-                    const TuningFile* file);
+                    const TuningFile* file, bool node_is_crowded);
 
   /// Out of line, or GCC takes every barrier for this one, and tests that eight times over.
   void wait() override;

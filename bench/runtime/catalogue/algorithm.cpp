@@ -41,7 +41,8 @@ std::vector<Transport> Algorithm::transports() const {
 }
 
 std::vector<Parameter> Algorithm::shm_parameters() const {
-  if (schedule) return {padding_parameter(), poll_parameter(), flags_parameter()};
+  if (schedule)
+    return {padding_parameter(), poll_parameter(), flags_parameter(), fence_parameter()};
   if (prepare || baseline || transport != Transport::shm) return {};
   return {padding_parameter(), poll_parameter()};
 }
@@ -131,7 +132,9 @@ std::unique_ptr<PreparedBarrier> AlgorithmSpec::prepare(int rank, const Locality
 
   const TeamSchedule schedule = schedule_on(locality);
   const Proof proof = prove(schedule);
-  if (shm) return shm_executor(self, wire(schedule, proof, flags_in(parameters)));
+  if (shm)
+    return shm_executor(self, wire(schedule, proof, flags_in(parameters)),
+                        fences_only_stores(parameters));
   if (transport() == Transport::rma) return rma_executor(self, wire(schedule, proof));
   return mpi_executor(schedule[rank]);
 }

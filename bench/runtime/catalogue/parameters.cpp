@@ -68,6 +68,25 @@ const Parameter& flags_parameter() {
   return parameter;
 }
 
+const Parameter& fence_parameter() {
+  static const Parameter& parameter = never_destroyed(Parameter{
+      .name = "entry-fence",
+      .summary = "what orders streaming stores on x86: a locked instruction, or sfence. auto is "
+                 "sfence on Intel's processors",
+      .default_value = "auto",
+      .choices = {"auto", "lock", "sfence"}});
+  return parameter;
+}
+
+bool fences_only_stores([[maybe_unused]] const Parameters& parameters) {
+#if defined(__x86_64__)
+  const auto& name = look_up<std::string>(parameters, "entry-fence", "text");
+  return name == "sfence" || (name == "auto" && __builtin_cpu_is("intel"));
+#else
+  return false;
+#endif
+}
+
 Flags flags_in(const Parameters& parameters) {
   const auto& name = look_up<std::string>(parameters, "flags", "text");
   return {name.starts_with("pull"), name.find("packed") != std::string::npos,

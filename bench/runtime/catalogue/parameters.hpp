@@ -13,6 +13,9 @@ const Parameter& padding_parameter();
 const Parameter& poll_parameter();
 const Parameter& flags_parameter();
 Flags flags_in(const Parameters& parameters);
+const Parameter& fence_parameter();
+/// Whether a schedule begins with a fence for stores alone, and not with a full one.
+bool fences_only_stores(const Parameters& parameters);
 
 /// Text without choices, which only its schedule can judge.
 bool is_free_text(const Parameter& parameter);

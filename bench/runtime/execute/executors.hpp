@@ -7,7 +7,8 @@
 
 namespace barrier_bench::internal {
 
-std::unique_ptr<PreparedBarrier> shm_executor(const Participant& self, Wiring wiring);
+std::unique_ptr<PreparedBarrier> shm_executor(const Participant& self, Wiring wiring,
+                                              bool fences_only_stores);
 
 std::unique_ptr<PreparedBarrier> mpi_executor(const Schedule& steps);
 

@@ -25,12 +25,22 @@ struct Choice {
 
 /// How an algorithm that picks a barrier goes about it.
 struct Tuning {
+  enum class Races {
+    /// The benchmark's: all samples are of one barrier.
+    once,
+    /// The API's, whose caller expects a set-up to take time.
+    at_once_and_when_earned,
+    /// The drop-in's: races are paid for out of the time that has been saved.
+    when_earned,
+    /// For testing the drop-in.
+    at_each_review,
+  };
+
+  Races races = Races::once;
+  /// Where there is no race at once, the count of barriers before one is first thought of.
+  std::uint64_t first_review = 0;
   /// The first of these that can be built is taken, and there is no race.
   std::vector<std::string> stored{};
-  /// The count of barriers before a race is first thought of. Without it, one comes at once.
-  std::optional<std::uint64_t> races_after{};
-  /// Races are run whether or not they have been paid for.
-  bool is_forced = false;
 };
 
 /// Where a barrier is built.

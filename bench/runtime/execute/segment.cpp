@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "runtime/machine/communicators.hpp"
+#include "support/resource_limits.hpp"
 #include "support/text.hpp"
 
 namespace barrier_bench::internal {
@@ -51,7 +52,10 @@ Segment::Segment(MPI_Comm node, std::size_t bytes, bool mirrored) {
   const std::string name = shared_memory_name(wishes.front().token);
   const std::string failure = failure_of([&] {
     require_shared_memory(offsets_.back() + mirror_offset_, wishes.front().free);
-    together(node, [&] { map(name, rank); });
+    together(node, [&] {
+      require_file_size_allowed(offsets_.back() + mirror_offset_);
+      map(name, rank);
+    });
   });
   shm_unlink(name.c_str());
   if (!failure.empty()) throw Error(failure);

@@ -5,6 +5,16 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// Orders the program's streaming stores before all of this episode's signals.
+template <bool OnlyStores>
+void fence_at_entry() {
+#if defined(__x86_64__)
+  if constexpr (OnlyStores) return __builtin_ia32_sfence();
+#endif
+  fence_processor();
+}
+
+template <bool FencesOnlyStores>
 class FlagBarrier final : public SplittableBarrier {
  public:
   FlagBarrier(const Team& team, const WordAccesses& accesses)
@@ -20,13 +30,13 @@ class FlagBarrier final : public SplittableBarrier {
   }
 
   void wait() override {
-    fence_processor();
+    fence_at_entry<FencesOnlyStores>();
     run_from(first_, ++episode_);
   }
 
   /// Looks for news only while there is a store to pass it on with.
   void arrive() override {
-    fence_processor();
+    fence_at_entry<FencesOnlyStores>();
     ++episode_;
     next_ = first_;
     advance_to(past_stores_);
@@ -107,11 +117,14 @@ class FlagBarrier final : public SplittableBarrier {
 
 }  // namespace
 
-std::unique_ptr<PreparedBarrier> shm_executor(const Participant& self, Wiring wiring) {
-  return prepare_on_words(self, wiring.words,
-                          [accesses = std::move(wiring.accesses[self.rank])](const Team& team) {
-                            return std::make_unique<FlagBarrier>(team, accesses);
-                          });
+std::unique_ptr<PreparedBarrier> shm_executor(const Participant& self, Wiring wiring,
+                                              bool fences_only_stores) {
+  const auto make = [accesses = std::move(wiring.accesses[self.rank]),
+                     fences_only_stores](const Team& team) -> std::unique_ptr<Barrier> {
+    if (fences_only_stores) return std::make_unique<FlagBarrier<true>>(team, accesses);
+    return std::make_unique<FlagBarrier<false>>(team, accesses);
+  };
+  return prepare_on_words(self, wiring.words, make);
 }
 
 }  // namespace barrier_bench::internal

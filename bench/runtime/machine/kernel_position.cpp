@@ -43,12 +43,16 @@ Position Position::from_kernel(const CpuSet& binding, unsigned numa_node, int ra
   return mine;
 }
 
+CpuSet binding_from_kernel() {
+  CpuMask mask;
+  sched_getaffinity(0, sizeof mask, reinterpret_cast<cpu_set_t*>(&mask));
+  return to_cpus(mask);
+}
+
 Position Position::from_kernel(int rank) {
   unsigned numa_node = 0;
   syscall(SYS_getcpu, nullptr, &numa_node, nullptr);  // glibc 2.28 has no getcpu().
-  CpuMask mask;
-  sched_getaffinity(0, sizeof mask, reinterpret_cast<cpu_set_t*>(&mask));
-  return from_kernel(to_cpus(mask), numa_node, rank, "/sys/devices/system");
+  return from_kernel(binding_from_kernel(), numa_node, rank, "/sys/devices/system");
 }
 
 }  // namespace barrier_bench::internal

@@ -16,6 +16,9 @@ struct LauncherEnv {
   std::optional<int> ranks_on_host{};
   int rank_on_host = 0;
   bool is_open_mpis = false;
+  /// Gives a name that all of this job's ranks on one host have, and no other living job, or throws
+  /// Error. Null if the launcher gives none. Only variables that this launcher sets go into it.
+  std::string (*name_job)() = nullptr;
 
   [[nodiscard]] bool may_have_company() const { return ranks > 1 || !knows_ranks; }
   [[nodiscard]] bool spans_hosts() const { return ranks_on_host.value_or(ranks) < ranks; }
@@ -23,8 +26,7 @@ struct LauncherEnv {
 
 LauncherEnv read_launcher_env();
 
-/// The same for all of a job's ranks on one host, and for no other job. Empty if there is no
-/// telling.
-std::string name_of_job();
+/// Whether the launcher has put more ranks on this host than it has CPUs.
+bool has_more_ranks_than_cpus(const LauncherEnv& launcher);
 
 }  // namespace barrier_bench::internal

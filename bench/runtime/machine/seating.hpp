@@ -65,4 +65,7 @@ std::vector<int> first_ranks(int count);
 std::string name_ranks(const std::vector<int>& ranks);
 int count_different(const std::vector<int>& numbers);
 
+/// Of the calling thread.
+CpuSet binding_from_kernel();
+
 }  // namespace barrier_bench::internal

@@ -16,13 +16,14 @@ struct Effort {
   double ns;
   /// A winner that is stored must hold in other launches too.
   double least_lead = 1.01;
+  bool includes_plugins = false;
 
   [[nodiscard]] double for_ranks(int ranks) const { return ns * std::max(1.0, std::log2(ranks)); }
 };
 
 inline constexpr Effort quick_effort{"quick", 1e6};
 inline constexpr Effort full_effort{"full", 50e6};
-inline constexpr Effort thorough_effort{"thorough", 800e6, 1.1};
+inline constexpr Effort thorough_effort{"thorough", 800e6, 1.1, true};
 
 inline Effort effort_named(std::string_view name) {
   return name == quick_effort.name      ? quick_effort

@@ -8,6 +8,8 @@
 #include <ranges>
 #include <set>
 
+#include "runtime/catalogue/parameters.hpp"
+
 namespace barrier_bench::internal {
 namespace {
 
@@ -159,6 +161,18 @@ std::vector<AlgorithmSpec> models_list(const Locality& locality, const Searchers
       list.push_back(std::move(spec));
   }
   return list;
+}
+
+std::vector<AlgorithmSpec> with_both_fences(std::vector<AlgorithmSpec> barriers) {
+  const auto first = std::ranges::find_if(barriers, [](const AlgorithmSpec& spec) {
+    return static_cast<bool>(spec.algorithm->schedule);
+  });
+  if (first == barriers.end()) return barriers;
+  const bool by_default = fences_only_stores(first->resolved(Transport::shm));
+  AlgorithmSpec twin = *first;
+  twin.given[fence_parameter().name] = by_default ? "lock" : "sfence";
+  if (fences_only_stores(twin.given) != by_default) barriers.insert(first + 1, twin);
+  return barriers;
 }
 
 std::vector<AlgorithmSpec> with_all_polls(const std::vector<AlgorithmSpec>& barriers) {

@@ -21,6 +21,9 @@ std::vector<AlgorithmSpec> short_list(const Locality& locality, Use use);
 /// Collective, and takes milliseconds: the model's best for a whole barrier.
 std::vector<AlgorithmSpec> models_list(const Locality& locality, const Searchers& searchers = {});
 
+/// On x86, the first of their schedules is added once more with the other fence.
+std::vector<AlgorithmSpec> with_both_fences(std::vector<AlgorithmSpec> barriers);
+
 /// Each with every way of polling, from the likeliest to win. The first stays the first.
 std::vector<AlgorithmSpec> with_all_polls(const std::vector<AlgorithmSpec>& barriers);
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "runtime/catalogue/catalogue.hpp"
 #include "runtime/limits.hpp"
 #include "support/files.hpp"
 #include "support/registry.hpp"
@@ -95,13 +96,18 @@ NodeKind NodeKind::here() {
 
 TuningFile TuningFile::read(const std::string& path) {
   try {
-    const auto document = nlohmann::json::parse(read_text_file(path, 4));
+    // Copying or printing a value recurses, and a program's stack may be small.
+    const auto refuse_depth = [](int depth, auto /*event*/, auto& /*value*/) {
+      if (depth > 16) throw Error("it is damaged: it is nested far too deep");
+      return true;
+    };
+    const auto document = nlohmann::json::parse(read_text_file(path, 4), refuse_depth);
     if (!document.contains("barrier_tuning"))
       throw Error("it has no 'barrier_tuning' key; `barrier-bench tune` writes one");
     const nlohmann::json& json = document["barrier_tuning"];
     if (json.at("format") != tuning_format) {
-      throw Error(fmt::format("it has format {}, and this version reads {}", json["format"].dump(),
-                              tuning_format));
+      throw Error(fmt::format("it has format {:.20}, and this version reads {}",
+                              json["format"].dump(), tuning_format));
     }
     TuningFile file{path, {json.at("cpu"), json.at("topology"), json.at("library")}};
     for (const nlohmann::json& entry : json.at("entries"))
@@ -123,6 +129,19 @@ void TuningFile::require_for(const NodeKind& node) const {
     throw Error(
         fmt::format("it is for another {}: '{:.100}', and not '{}'", what, kind.*part, node.*part));
   }
+}
+
+std::string TuningEntry::fault() const {
+  const std::string failure = failure_of([&] {
+    const AlgorithmSpec spec = Catalogue().parse_one(barrier);
+    const bool is_librarys = spec.algorithm->name == "mpi-barrier";
+    if (!is_librarys &&
+        (spec.transport() != Transport::shm || spec.algorithm->baseline || spec.algorithm->prepare))
+      throw Error("it is not one that `tuned` runs");
+  });
+  if (failure.empty()) return {};
+  return fmt::format("its winner for {}, '{:.100}', cannot be used: {:.300}",
+                     counted(key.ranks, "rank"), barrier, split(failure, '\n').front());
 }
 
 std::string TuningFile::as_json() const {
@@ -184,9 +203,16 @@ std::shared_ptr<const TuningFile> agree_on_tuning_file(
   const auto first = first_remark(
       ranks.all(),
       fault.empty() ? "" : fmt::format("cannot use the tuning file '{}': {}", own.path, fault));
-  if (!first) return own.file;
-  if (ranks.rank() == 0) warn(first->text + ". `tuned` starts on its first choice");
-  return nullptr;
+  if (first) {
+    if (ranks.rank() == 0) warn(first->text + ". `tuned` starts on its first choice");
+    return nullptr;
+  }
+  for (const TuningEntry& entry : own.file->entries) {
+    if (ranks.rank() > 0 || (fault = entry.fault()).empty()) continue;
+    warn(fmt::format("in the tuning file '{}', {}. That entry is passed over", own.path, fault));
+    break;
+  }
+  return own.file;
 }
 
 }  // namespace barrier_bench::internal

@@ -32,6 +32,9 @@ struct TuningEntry {
   double late_ns = 0;
   double library_ns = 0;
   double library_late_ns = 0;
+
+  /// Why `barrier` cannot be used in this process, if so: it may be misspelt, or a plug-in's.
+  [[nodiscard]] std::string fault() const;
 };
 
 /// What winners hold for.
@@ -59,7 +62,8 @@ struct TuningFile {
 };
 
 /// Collective. The file of BARRIER_BENCH_TUNING, if all have the same and it fits their nodes.
-/// Otherwise null, and unless no rank names one, rank 0 is given why.
+/// Otherwise null, and unless no rank names one, rank 0 is given why. It is also told of an entry
+/// that cannot be used.
 std::shared_ptr<const TuningFile> agree_on_tuning_file(
     const Communicators& ranks, const std::function<void(const std::string&)>& warn);
 

@@ -39,7 +39,7 @@ class Steps {
     MPI_Comm chosen = live_[index];
     const int count = below(3) == 0 ? below(80) : below(6);
     const int late = below(60) % size_of(chosen);
-    switch (below(12)) {
+    switch (below(14)) {
       case 0:
         return live_.push_back(duplicate(chosen));
       case 1:
@@ -60,6 +60,10 @@ class Steps {
         return with_threads ? run_threads(chosen) : barriers(chosen, count);
       case 9:
         return checked_barrier(chosen, late, 200us);
+      case 10:
+        return grid(chosen, count);
+      case 11:
+        return probe_behind_barrier(chosen, count);
       default:
         return barriers(chosen, count);
     }
@@ -80,6 +84,34 @@ class Steps {
     const auto colour = static_cast<int>(stays_whole ? 0 : mine() % 2);
     MPI_Comm_split(whole, colour, static_cast<int>(mine() % 9), &live_.emplace_back());
     note(rank_in(live_.back()));
+  }
+
+  /// Rows and columns, whose barriers come in turn.
+  void grid(MPI_Comm whole, int count) {
+    const int width = 1 + below(2);
+    for (const int colour : {rank_in(whole) / width, rank_in(whole) % width})
+      MPI_Comm_split(whole, colour, 0, &live_.emplace_back());
+    for (; count > 0; --count) {
+      barriers(live_[live_.size() - 2], 1);
+      barriers(live_.back(), 1);
+    }
+  }
+
+  /// On a communicator of its own, where no pending receive takes the message.
+  void probe_behind_barrier(MPI_Comm original, int count) {
+    MPI_Comm ring = live_.emplace_back(duplicate(original));
+    barriers(ring, count);
+    long value = below(1000);
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Isend(&value, 1, MPI_LONG, (rank_in(ring) + 1) % size_of(ring), 0, ring, &request);
+    barriers(ring, 1);
+    int found = 0;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, ring, &found, MPI_STATUS_IGNORE);
+    if (found == 0) std::fputs("a probe found nothing\n", stderr);
+    long received = 0;
+    MPI_Recv(&received, 1, MPI_LONG, MPI_ANY_SOURCE, 0, ring, MPI_STATUS_IGNORE);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    note(received);
   }
 
   void free(std::size_t index) {

@@ -354,7 +354,8 @@ int main(int /*argc*/, char** argv) {
   arguments = argv;
   if (name == "session") return session(), 0;
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, name == "threads" ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
+  const bool has_threads = name == "threads" || std::getenv("WITH_THREADS") != nullptr;
+  MPI_Init_thread(nullptr, nullptr, has_threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE,
                   &provided);
   scenarios.at(name)();
   MPI_Finalize();

@@ -69,7 +69,11 @@ def test_the_world_is_taken_over_after_eight_barriers():
 )
 @needs_two_cpus
 def test_set_up_is_paid_for_out_of_barriers(scenario, expected):
-    assert counts(play(scenario)) == expected
+    assert counts(play(scenario, env={"WITH_THREADS": "1"})) == expected
+
+
+def test_without_threads_all_communicators_of_the_whole_job_share_one_set_up():
+    assert counts(play("duplicates 200 74")) == [(200 * 10, 200, 2)]
 
 
 def test_only_barriers_that_hold_communicators_are_limited_and_freed_ones_make_room():

@@ -22,8 +22,8 @@ def test_a_random_program_gives_the_librarys_result(seed, tmp_path):
         "BARRIER_BENCH_TUNE_AFTER": str(draw.randint(8, 40)),
     }
     options = draw.choice(OPTIONS).split()
-    # Few have more ranks than two, which makes MPICH very slow on two CPUs.
-    ranks = 3 if seed % 18 < 2 else 2
+    # Few have more ranks than two, since MPICH is very slow on a crowded node.
+    ranks = {0: 4, 1: 3}.get(seed % 18, 2)
     # On simulated nodes, MPICH 5 hangs in these programs all by itself.
     setting = TWO_NODES if seed % 18 == 1 and MPICH_4_0 else {}
     alone = succeeds(mpiexec(ranks, PROGRAM, seed, env=setting))
@@ -31,3 +31,5 @@ def test_a_random_program_gives_the_librarys_result(seed, tmp_path):
     served = succeeds(mpiexec(ranks, *command, env=early | setting, cwd=tmp_path))
     assert sorted(served.stdout.splitlines()) == sorted(alone.stdout.splitlines())
     assert "preload: the library ran" in served.stderr
+    # Above two ranks, a library's barrier may itself overtake a message.
+    assert "found nothing" not in served.stderr or ranks > 2

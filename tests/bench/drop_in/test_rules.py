@@ -129,7 +129,16 @@ def test_no_destructor_of_the_drop_in_runs_at_exit():
 
 
 @needs_two_cpus
-@pytest.mark.parametrize("algorithm", ["dissemination/shm", "tree/shm", "sense-reversal", "tuned"])
+@pytest.mark.parametrize(
+    "algorithm",
+    [
+        "dissemination:entry-fence=lock",
+        "dissemination:entry-fence=sfence",
+        "tree",
+        "sense-reversal",
+        "tuned",
+    ],
+)
 def test_streaming_stores_are_ordered(algorithm):
     done = mpiexec(2, RUN, "--verbose", "-a", algorithm, RULES, "streaming", 20000)
     assert sum(each[0] for each in counts(succeeds(done).stderr)) == 2 * 20000

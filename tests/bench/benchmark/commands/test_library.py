@@ -1,11 +1,15 @@
 """library, on whichever MPI the build has."""
 
 import json
+import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from conftest import (
     BENCH,
     BUILD,
+    LAUNCHER,
     MPICH_4_0,
     OPEN_MPI,
     QUICK,
@@ -21,6 +25,8 @@ from conftest import (
 MONITORED = {"OMPI_MCA_pml": "ob1,monitoring", "OMPI_MCA_pml_monitoring_enable": "1"}
 COUNTER = "pml_monitoring_messages_count"
 open_mpi_only = pytest.mark.skipif(not OPEN_MPI, reason="needs Open MPI's monitoring")
+FORCING = "coll_tuned_barrier_algorithm" if OPEN_MPI else "MPIR_CVAR_BARRIER_INTRA_ALGORITHM"
+RULES = "OMPI_MCA_coll_tuned_dynamic_rules_filename"
 
 
 def statements(result, basis):
@@ -96,38 +102,73 @@ def test_the_sweep_that_measures_coll_sm_works_as_printed(bench, tmp_path):
     assert "Try coll/sm" not in raised.done.stdout
 
 
-def sourced(script):
-    """The variables that it sets."""
-    lines = succeeds(run("env", "-i", "sh", "-c", '. "$0" && env', script)).stdout.splitlines()
+def source(script, launcher=LAUNCHER, **variables):
+    """Under `set -eu`, with that launcher as the mpiexec on the path."""
+    folder = Path(tempfile.mkdtemp(dir=script.parent))
+    (folder / "mpiexec").write_text(f'#!/bin/sh\nexec {launcher} "$@"\n')
+    (folder / "mpiexec").chmod(0o755)
+    words = [f"{name}={value}" for name, value in variables.items()]
+    words += [f"PATH={folder}:{os.defpath}", "sh", "-euc", '. "$0"; env', script]
+    return succeeds(run("env", "-i", *words))
+
+
+def sourced(script, **how):
+    """The variables that are set afterwards."""
+    lines = source(script, **how).stdout.splitlines()
     return dict(line.split("=", 1) for line in lines if "MPI" in line.partition("=")[0])
+
+
+def win_for(bench, folder, value, **variables):
+    """Writes the settings of a library in which the variant of that number is far ahead."""
+    rigged = {"LD_PRELOAD": f"{BUILD}/tests/one_fast_variant.so", "FAST_CONTROL": FORCING}
+    rigged |= {"FAST_VALUE": str(value), **variables}
+    bench(2, "library", "--rounds", "12", "--settings", folder, env=rigged)
+    return folder / "settings.sh"
+
+
+def messages(bench, variables):
+    """Of one MPI_Barrier of Open MPI's, at 2 and at 4 ranks."""
+    options = ["-a", "mpi-barrier", "--ranks", "2,4", "--pvar", COUNTER, "--rounds", "1"]
+    result = bench(4, *options, env=MONITORED | variables)
+    return [sum(map(sum, case["pvars"][COUNTER]["by_rank"])) for case in result.cases]
 
 
 @needs_two_cpus
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer must be loaded first")
 def test_the_library_obeys_the_settings_of_a_clear_win(bench, tmp_path):
-    control = "coll_tuned_barrier_algorithm" if OPEN_MPI else "MPIR_CVAR_BARRIER_INTRA_ALGORITHM"
     # double_ring in Open MPI, and nb in MPICH.
-    rigged = {
-        "LD_PRELOAD": f"{BUILD}/tests/one_fast_variant.so",
-        "FAST_CONTROL": control,
-        "FAST_VALUE": "2" if OPEN_MPI else "1",
-    }
-    folder = tmp_path / "my $ettings"
-    bench(2, "library", "--rounds", "12", "--settings", folder, env=rigged)
-    assert "x as fast at 2 ranks" in (folder / "settings.sh").read_text()
-    settings = sourced(folder / "settings.sh")
-    if not OPEN_MPI:
-        result = bench(2, "library", *QUICK, env=settings)
-        assert result.ours["library"]["control_variables"][control] == "nb"
+    script = win_for(bench, tmp_path / "my $ettings", 2 if OPEN_MPI else 1)
+    said = source(script).stderr
+    assert "x as fast at 2 ranks" in said and "one node" in said
+    for other in ("echo 'mpiexec (Open MPI) 4.1.4'", "echo '    Version:   3.4.3'"):
+        assert sourced(script, launcher=f"{other} #") == {}
+        assert "nothing is set" in source(script, launcher=f"{other} #").stderr
+    if OPEN_MPI:
+        site = {RULES: "site.rules", f"OMPI_MCA_{FORCING}": "linear"}
+        settings = sourced(script, **site)
+        assert settings.pop(RULES) == "site.rules" and messages(bench, settings)[0] == 4
+    else:
+        result = bench(2, "library", *QUICK, env=sourced(script, **{FORCING: "smp"}))
+        assert result.ours["library"]["control_variables"][FORCING] == "nb"
         assert "futile-setting" not in result.warnings
-        return
 
-    options = ["-a", "mpi-barrier", "--ranks", "2,4", "--pvar", COUNTER, "--rounds", "1"]
-    plain, ruled = (
-        [sum(map(sum, case["pvars"][COUNTER]["by_rank"])) for case in result.cases]
-        for result in (bench(4, *options, env=MONITORED | each) for each in ({}, settings))
-    )
-    assert (plain[0], ruled[0], ruled[1]) == (2, 4, plain[1])
+
+@open_mpi_only
+@needs_two_cpus
+def test_rules_override_a_forced_algorithm_where_they_won_and_displace_no_others(bench, tmp_path):
+    two_proc, double_ring = 5, {
+        "OMPI_MCA_coll_tuned_use_dynamic_rules": "1",
+        f"OMPI_MCA_{FORCING}": "2",
+    }
+    script = win_for(bench, tmp_path / "forced", two_proc, **double_ring)
+    assert "All hosts of a job must see" in source(script).stderr
+    assert messages(bench, double_ring) == [4, 8]
+    assert messages(bench, sourced(script, **double_ring)) == [2, 8]
+    assert sourced(script, **{RULES: "site.rules"}) == {RULES: "site.rules"}
+
+    (tmp_path / "site.rules").write_text("1\n2\n1\n1\n1\n0 1 0 0\n")
+    site = double_ring | {RULES: str(tmp_path / "site.rules")}
+    assert RULES not in sourced(win_for(bench, tmp_path / "site", two_proc, **site))
 
 
 def test_without_a_win_the_settings_are_valid_and_empty(bench, tmp_path):

@@ -41,7 +41,9 @@ def test_barriers_that_release_early_get_no_time_and_the_others_still_run(bench,
     for case in result.cases:
         if case["name"].split("/")[0] in wrong:
             assert (case["status"], case["median_ns"], result.rows(case)) == ("wrong", None, [])
-            assert case["reason"].count("rank ") == 2 and " before " in case["reason"]
+            left_early = case["reason"].count("rank ") == 2 and " before " in case["reason"]
+            # On a busy machine, the stranded rank may be noticed first.
+            assert left_early or ("strands" in case["name"] and "deadlock" in case["reason"])
             assert f"{case['name']} is wrong" in result.done.stderr
         else:
             assert case["status"] == "ok" and len(result.rows(case)) == 6

@@ -11,6 +11,7 @@ from conftest import (
     LAUNCHER,
     OPEN_MPI,
     PRELOAD,
+    ROOT,
     RUN,
     SANITIZED,
     build_fortran,
@@ -141,8 +142,9 @@ def test_a_killed_job_leaves_an_incomplete_profile_and_an_earlier_one_stays(
     profile, tmp_path, is_first
 ):
     path = tmp_path / ("p.json" if is_first else "p.partial.json")
+    earlier = (ROOT / "tests/scripts/formats/profile-1.json").read_text()
     if not is_first:
-        (tmp_path / "p.json").write_text("earlier")
+        (tmp_path / "p.json").write_text(earlier)
     job = start(LAUNCHER, "-n", 2, RUN, "--profile", tmp_path / "p.json", UNEVEN, "endless")
     try:
         # The slow steps are far too few to fill a batch that suited the burst.

@@ -1,12 +1,15 @@
 """`barrier-bench tune`, and programs that are given its file."""
 
+import fcntl
 import json
 import os
+import shutil
 import signal
 
 import pytest
 from conftest import (
     BENCH,
+    BUILD,
     FAULTY,
     LAUNCHER,
     ROOT,
@@ -181,3 +184,46 @@ def test_a_file_of_format_1_works_however_an_editor_saved_it(tuned, tmp_path):
     winner = stored["entries"][0]["barrier"]
     report = report_with(tmp_path / "node.json")
     assert replacements(report) == [(f"{winner}/shm", 63, 1, 2)] and "tuning file" in report
+
+
+@pytest.mark.parametrize("key", ["format", "cpu", "entries"])
+def test_a_file_that_is_nested_without_end_costs_one_warning(edited, key):
+    path = edited(**{key: "HERE"})
+    path.write_text(path.read_text().replace('"HERE"', "[" * 100_000 + "]" * 100_000))
+    report = report_with(path)
+    assert report.count("warning") == 1 and "nested" in report and "first choice" in report
+
+
+@pytest.mark.parametrize("name", ["conuter", "tree:radix=1", "tree/mpi", "pthread", "tuned"])
+def test_a_winner_that_cannot_be_used_gets_a_warning_and_is_not_listed(edited, name):
+    path = edited(name)
+    report = report_with(path)
+    assert report.count("warning") == 1 and f"'{name}', cannot be used" in report
+    done = succeeds(mpiexec(2, BENCH, "tune", "-o", path))
+    assert f"'{name}', cannot be used" in " ".join(done.stderr.split())
+    assert not any(line.startswith(f"  {name} ") for line in done.stdout.splitlines())
+    assert content(path)["entries"][0]["barrier"] == name
+
+
+@sanitizer_first
+def test_each_column_has_its_own_time_though_a_wait_is_named_twice(tmp_path):
+    # The library's barrier then takes a tenth of a millisecond, which ours do on no machine.
+    slow = {"LD_PRELOAD": f"{BUILD}/tests/slow_library.so"}
+    options = ["--wait", "adaptive,adaptive", "-o", tmp_path / "node.json"]
+    succeeds(mpiexec(2, BENCH, "tune", *options, env=slow))
+    (entry,) = content(tmp_path / "node.json")["entries"]
+    assert min(entry["library_ns"], entry["library_late_ns"]) > 90e3
+    assert max(entry["ns"], entry["late_ns"]) < 90e3
+
+
+def test_an_entry_that_another_tune_stores_meanwhile_is_kept(tuned, tmp_path):
+    path = tmp_path / "node.json"
+    process = start(LAUNCHER, "-n", 2, BENCH, "tune", "--wait", "nap", "-o", path)
+    folder = os.open(tmp_path, os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    while "race 1 of" not in (line := process.stderr.readline()):
+        assert line
+    shutil.copy(tuned[0], path)
+    os.close(folder)
+    succeeds(finish(process))
+    assert [entry["wait"] for entry in content(path)["entries"]] == ["adaptive", "nap"]

@@ -1,0 +1,131 @@
+// Programs that must fare no worse under the drop-in than on the library. Rank 0 prints one number.
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "program.hpp"
+
+namespace {
+
+/// Sends `count` messages before each barrier. Returns how many the probes after it did not find.
+double probes(int count) {
+  const int next = (rank_in() + 1) % size_of();
+  int missed = 0;
+  for (int step = 0; step < 3000; ++step) {
+    std::vector<MPI_Request> requests(count);
+    for (int tag = 0; tag < count; ++tag)
+      MPI_Isend(&step, 1, MPI_INT, next, tag, MPI_COMM_WORLD, &requests[tag]);
+    barriers(MPI_COMM_WORLD, 1);
+    for (int tag = count - 1; tag >= 0; --tag) {
+      int found = 0;
+      int received = 0;
+      MPI_Message message = MPI_MESSAGE_NULL;
+      if (step % 2 == 0) {
+        MPI_Iprobe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+      } else {
+        MPI_Improbe(MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, &found, &message, MPI_STATUS_IGNORE);
+      }
+      missed += found == 0 ? 1 : 0;
+      if (found != 0 && step % 2 == 1) {
+        MPI_Mrecv(&received, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+      } else {
+        MPI_Recv(&received, 1, MPI_INT, MPI_ANY_SOURCE, tag, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+      }
+    }
+    MPI_Waitall(count, requests.data(), MPI_STATUSES_IGNORE);
+    barriers(MPI_COMM_WORLD, 1);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &missed, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  return missed;
+}
+
+/// Returns the nanoseconds of a barrier and a probe that has nothing to find.
+double empty_probes(int count) {
+  const double start = MPI_Wtime();
+  for (int found = 0, step = 0; step < count; ++step) {
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+  }
+  return (MPI_Wtime() - start) * 1e9 / count;
+}
+
+/// Returns the nanoseconds of one barrier.
+double in_turn(const std::vector<MPI_Comm>& communicators, int turns) {
+  const double start = MPI_Wtime();
+  for (int turn = 0; turn < turns; ++turn) {
+    for (MPI_Comm communicator : communicators) MPI_Barrier(communicator);
+  }
+  return (MPI_Wtime() - start) * 1e9 / turns / static_cast<double>(communicators.size());
+}
+
+/// Barriers on the rows and the columns of a grid that is two ranks wide.
+double grid(int turns) {
+  std::vector<MPI_Comm> row_and_column(2);
+  MPI_Comm_split(MPI_COMM_WORLD, rank_in() / 2, 0, row_and_column.data());
+  MPI_Comm_split(MPI_COMM_WORLD, rank_in() % 2, 0, &row_and_column[1]);
+  return in_turn(row_and_column, turns);
+}
+
+/// Two million barriers, over so many communicators.
+double duplicates(int count) {
+  std::vector<MPI_Comm> all(count);
+  for (MPI_Comm& each : all) each = duplicate();
+  return in_turn(all, 2'000'000 / count);
+}
+
+/// Returns by how many MiB this rank has grown.
+double memory_of_duplicates(int count) {
+  const auto peak_mebibytes = [] {
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return static_cast<double>(usage.ru_maxrss) / 1024;
+  };
+  std::vector<MPI_Comm> all(count);
+  for (MPI_Comm& each : all) each = duplicate();
+  const double before = peak_mebibytes();
+  in_turn(all, 600);
+  return peak_mebibytes() - before;
+}
+
+void limit(decltype(RLIMIT_AS) resource, rlim_t bytes) {
+  const rlimit both{bytes, RLIM_INFINITY};
+  require(setrlimit(resource, &both) == 0, "a limit can be set");
+}
+
+double file_size(int bytes) {
+  limit(RLIMIT_FSIZE, bytes);
+  require_a_real_barrier(MPI_COMM_WORLD);
+  return 0;
+}
+
+/// After so many barriers, the last rank may grow by only 256 KiB more.
+double address_space(int barriers_before) {
+  barriers(MPI_COMM_WORLD, barriers_before);
+  rlim_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  if (rank_in() == size_of() - 1) limit(RLIMIT_AS, pages * getpagesize() + (256U << 10U));
+  barriers(MPI_COMM_WORLD, 70'000);
+  require_a_real_barrier(MPI_COMM_WORLD);
+  return 0;
+}
+
+}  // namespace
+
+int main(int /*argc*/, char** argv) {
+  const std::map<std::string, double (*)(int)> scenarios{
+      {"probes", probes},
+      {"empty-probes", empty_probes},
+      {"grid", grid},
+      {"duplicates", duplicates},
+      {"memory-of-duplicates", memory_of_duplicates},
+      {"file-size", file_size},
+      {"address-space", address_space}};
+  start_mpi(MPI_THREAD_SINGLE);
+  const double number = scenarios.at(argv[1])(std::stoi(argv[2]));
+  if (rank_in() == 0) std::printf("%.1f\n", number);
+  return MPI_Finalize();
+}
