@@ -69,19 +69,17 @@ const Parameter& flags_parameter() {
 }
 
 const Parameter& fence_parameter() {
-  static const Parameter& parameter = never_destroyed(Parameter{
-      .name = "entry-fence",
-      .summary = "what orders streaming stores on x86: a locked instruction, or sfence. auto is "
-                 "sfence on Intel's processors",
-      .default_value = "auto",
-      .choices = {"auto", "lock", "sfence"}});
+  static const Parameter& parameter = never_destroyed(
+      Parameter{.name = "entry-fence",
+                .summary = "what orders streaming stores on x86: sfence, or a locked instruction",
+                .default_value = "sfence",
+                .choices = {"sfence", "lock"}});
   return parameter;
 }
 
 bool fences_only_stores([[maybe_unused]] const Parameters& parameters) {
 #if defined(__x86_64__)
-  const auto& name = look_up<std::string>(parameters, "entry-fence", "text");
-  return name == "sfence" || (name == "auto" && __builtin_cpu_is("intel"));
+  return look_up<std::string>(parameters, "entry-fence", "text") == "sfence";
 #else
   return false;
 #endif

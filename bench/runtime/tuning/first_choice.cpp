@@ -167,11 +167,11 @@ std::vector<AlgorithmSpec> with_both_fences(std::vector<AlgorithmSpec> barriers)
   const auto first = std::ranges::find_if(barriers, [](const AlgorithmSpec& spec) {
     return static_cast<bool>(spec.algorithm->schedule);
   });
-  if (first == barriers.end()) return barriers;
-  const bool by_default = fences_only_stores(first->resolved(Transport::shm));
+  if (first == barriers.end() || !fences_only_stores(first->resolved(Transport::shm)))
+    return barriers;
   AlgorithmSpec twin = *first;
-  twin.given[fence_parameter().name] = by_default ? "lock" : "sfence";
-  if (fences_only_stores(twin.given) != by_default) barriers.insert(first + 1, twin);
+  twin.given[fence_parameter().name] = "lock";
+  barriers.push_back(twin);
   return barriers;
 }
 

@@ -133,7 +133,7 @@ def test_no_destructor_of_the_drop_in_runs_at_exit():
     "algorithm",
     [
         "dissemination:entry-fence=lock",
-        "dissemination:entry-fence=sfence",
+        "dissemination",
         "tree",
         "sense-reversal",
         "tuned",

@@ -157,7 +157,7 @@ def test_a_killed_job_leaves_an_incomplete_profile_and_an_earlier_one_stays(
         succeeds(run(BUILD / "barrier-plot", path, "-o", tmp_path / "plots"))
         assert "cut short" in (tmp_path / "plots/index.html").read_text()
     else:
-        assert (tmp_path / "p.json").read_text() == "earlier"
+        assert (tmp_path / "p.json").read_text() == earlier
         assert profile(UNEVEN, "either-order").fields["complete"] and not path.exists()
 
 
@@ -227,9 +227,10 @@ def test_a_disk_that_fills_up_meanwhile_costs_only_the_file(tmp_path):
 
 
 def test_a_program_that_aborts_leaves_an_earlier_profile_as_it_was(tmp_path):
-    (tmp_path / "p.json").write_text("earlier")
+    earlier = (ROOT / "tests/scripts/formats/profile-1.json").read_text()
+    (tmp_path / "p.json").write_text(earlier)
     assert mpiexec(2, RUN, "--profile", tmp_path / "p.json", UNEVEN, "abort").returncode != 0
-    assert (tmp_path / "p.json").read_text() == "earlier"
+    assert (tmp_path / "p.json").read_text() == earlier
 
 
 def test_the_example_gives_the_same_answer_under_the_drop_in(profile):
