@@ -189,7 +189,9 @@ class Result:
         return found
 
     def rows(self, case):
-        return [row for row in self.document["benchmarks"] if row["name"] == case["name"]]
+        """Of its samples."""
+        rows = [row for row in self.document["benchmarks"] if row["name"] == case["name"]]
+        return [row for row in rows if not row.keys() & {"error_occurred", "skipped"}]
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "benchmark/commands/command.hpp"
 #include "benchmark/launch/mpi_session.hpp"
@@ -31,6 +32,7 @@ Intent prepare(const std::vector<std::string>& arguments, const MpiSession& sess
   command = &registered<Command>()[index_of_name("subcommand", line.command, names_of(syntaxes))];
   const bool on_all_ranks = command->on_all_ranks != nullptr;
   if (on_all_ranks || session.speaks()) request = read_request(line);
+  if (request.printed_format != console_format) reserve_standard_output();
   const bool imagines_ranks =
       request.dry_run && (request.topology || !session.launcher().is_launched);
   if (on_all_ranks && !imagines_ranks) {
@@ -93,6 +95,7 @@ int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
   session.together([&] {
     if (!failure.empty()) throw Error(failure);
   });
+  session.require_same("BENCHMARK_ variables", {fmt::format("{}", line.google_flags)});
   const std::vector<Plugin> plugins = build_and_load(line.plugins, session);
   if (intent.command == nullptr) {
     if (session.speaks()) print_result(line.answer);
@@ -100,8 +103,9 @@ int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
   }
 
   // Before any case can make MPI load more, so that the list does not depend on the cases.
-  if (session.speaks() && (request.dry_run || !request.outputs.empty()))
-    request.loaded_files = loaded_files(plugins);
+  const bool is_recorded =
+      request.dry_run || !request.outputs.empty() || request.printed_format != console_format;
+  if (session.speaks() && is_recorded) request.loaded_files = loaded_files(plugins);
   Catalogue catalogue;
   session.require_same("algorithms from their plug-ins", declarations());
   session.require_same("builds of their plug-ins", fingerprints(line.plugins));

@@ -2,6 +2,7 @@ support_sources = files(
   'deep_stack.cpp',
   'files.cpp',
   'parsed_name.cpp',
+  'regex.cpp',
   'resource_limits.cpp',
   'scale.cpp',
   'statistics.cpp',

@@ -210,8 +210,10 @@ class _Samples:
         self.core_to_core_by_round: dict[str, array[float]] = defaultdict(lambda: array("d"))
 
     def take(self, record: dict[str, Any]) -> Any:
-        if "real_time" not in record:
+        if "real_time" not in record or "host_name" in record:
             return record
+        if record.keys() & {"aggregate_name", "error_occurred", "skipped"}:
+            return self
         self.rounds_ns[record.get("name", "")].append(figure_in(record["real_time"], "real_time"))
         if core_to_core_ns := record.get("handover_ns"):
             self.core_to_core_by_round[record.get("name", "")].append(core_to_core_ns)

@@ -1,42 +1,22 @@
 #include "benchmark/analysis/launch_identity.hpp"
 
-#include <regex.h>
-
 #include "benchmark/mpi_library/identity.hpp"
 #include "build_info.hpp"
 #include "support/files.hpp"
+#include "support/regex.hpp"
 
 namespace barrier_bench::internal {
-namespace {
 
-/// One of the rules in scripts/barrier_tools/variables.txt.
-class VariableRule {
- public:
-  explicit VariableRule(const char* expression) {
-    regcomp(&compiled_, expression, REG_EXTENDED | REG_ICASE | REG_NOSUB);
-  }
-  VariableRule(const VariableRule&) = delete;
-  VariableRule& operator=(const VariableRule&) = delete;
-  ~VariableRule() { regfree(&compiled_); }
-
-  [[nodiscard]] bool holds_for(const std::string& assignment) const {
-    return regexec(&compiled_, assignment.c_str(), 0, nullptr, 0) == 0;
-  }
-
- private:
-  regex_t compiled_{};
-};
-
-}  // namespace
-
+/// The rules are those of scripts/barrier_tools/variables.txt.
 std::map<std::string, std::string> timing_variables() {
-  const VariableRule affects_timing(build_info::variables_affecting_timing);
-  const VariableRule of_the_job(build_info::variables_of_the_job);
-  const VariableRule secret(build_info::secret_variables);
+  const Regex affects_timing(build_info::variables_affecting_timing, /*ignores_case=*/true);
+  const Regex of_the_job(build_info::variables_of_the_job, /*ignores_case=*/true);
+  const Regex secret(build_info::secret_variables, /*ignores_case=*/true);
   std::map<std::string, std::string> variables = process_variables();
   std::erase_if(variables, [&](const auto& variable) {
     const std::string text = variable.first + "=" + variable.second;
-    return !affects_timing.holds_for(text) || of_the_job.holds_for(text) || secret.holds_for(text);
+    return !affects_timing.is_found_in(text) || of_the_job.is_found_in(text) ||
+           secret.is_found_in(text);
   });
   return variables;
 }

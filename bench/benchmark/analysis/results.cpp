@@ -126,7 +126,8 @@ Results summarize(const SampleLog& log, const Environment& environment) {
   for (std::size_t index = 0; index < log.cases.size(); ++index)
     results.cases.push_back(time_case(log, index, pauses[index]));
   for (CaseResult& result : results.cases) {
-    if (!result.time_ns) continue;
+    // Where ranks share CPUs, a speed-up would compare ways of waiting for the scheduler.
+    if (!result.time_ns || result.team_set->oversubscribed) continue;
     const Case& planned = *result.planned;
     const CaseResult& baseline = planned.baseline ? results.cases[*planned.baseline] : result;
     result.speedup = paired_ratio(baseline, result);

@@ -6,6 +6,7 @@
 #include "benchmark/analysis/node_map.hpp"
 #include "benchmark/analysis/pauses.hpp"
 #include "benchmark/measure/sample_log.hpp"
+#include "benchmark/plan/outputs.hpp"
 
 namespace barrier_bench::internal {
 
@@ -77,6 +78,7 @@ struct Results {
   std::vector<CaseResult> cases{};
   bool complete = false;
   std::string label{};
+  RowOptions rows{};
   std::vector<Warning> warnings{};
   std::optional<Findings> findings{};
   std::optional<NodeMap> map{};

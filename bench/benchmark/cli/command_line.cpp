@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 
 #include "benchmark/cli/help.hpp"
+#include "benchmark/cli/unknown_words.hpp"
 #include "build_info.hpp"
 
 namespace barrier_bench::internal {
@@ -40,12 +41,30 @@ void refuse_foreign_options(const CLI::App& app, const CLI::App& subcommand) {
   }
 }
 
-std::string valid_words(const CLI::App& app) {
-  std::vector<std::string> words;
+[[noreturn]] void refuse_unknown(const CLI::App& app, const std::string& word) {
+  refuse_if_another_benchmarks(word);
+  std::vector<std::string> known;
+  for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
   for (const CLI::App* subcommand : app.get_subcommands({}))
-    words.push_back(subcommand->get_name());
-  for (const CLI::Option* option : app.get_options()) words.push_back(option->get_name());
-  return fmt::format("{}", fmt::join(words, ", "));
+    known.push_back(subcommand->get_name());
+  throw Error(fmt::format("unknown {} '{}'; the nearest is {}, and --help-all lists all",
+                          word.starts_with('-') ? "option" : "word", word,
+                          nearest_to(word.substr(0, word.find('=')), known)));
+}
+
+/// Only a timed run takes them. A variable gives way to either name of an option.
+GoogleFlags google_flags_for(const CommandLine& line, GoogleFlags typed) {
+  if (!line.command.empty()) {
+    if (typed.empty()) return {};
+    throw Error(fmt::format("{} takes no --benchmark_{}", line.command, typed.begin()->first));
+  }
+  GoogleFlags defaults = google_flags_in_environment();
+  for (const auto& [option, texts] : line.given) {
+    if (option->names == "--rounds") defaults.erase("repetitions");
+    if (option->names == "--min-time") defaults.erase("min_time");
+  }
+  typed.merge(defaults);
+  return typed;
 }
 
 template <class Read>
@@ -85,17 +104,24 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
         app.get_subcommands().empty() ? "" : app.get_subcommands()[0]->get_name();
     return help_text(*std::ranges::find(commands, name, &CommandSyntax::name), commands, whole);
   };
+  std::vector<std::string> words(arguments.begin() + 1, arguments.end());
+  const GoogleFlags typed = take_google_flags(words);
+  // IMB's -time would otherwise be read as -t ime.
+  for (const std::string& word : words) {
+    if (word.starts_with('-') && !word.starts_with("--") && word.size() > 2)
+      refuse_if_another_benchmarks(word);
+  }
   try {
-    app.parse(std::vector<std::string>(arguments.rbegin(), arguments.rend() - 1));
+    app.parse(std::vector<std::string>(words.rbegin(), words.rend()));
   } catch (const CLI::CallForHelp&) {
     return {.arguments = arguments, .answer = help(/*whole=*/false)};
   } catch (const CLI::CallForAllHelp&) {
     return {.arguments = arguments, .answer = help(/*whole=*/true)};
   } catch (const CLI::CallForVersion& version) {
     return {.arguments = arguments, .answer = fmt::format("{}\n", version.what())};
-  } catch (const CLI::ExtrasError& error) {
+  } catch (const CLI::ExtrasError&) {
     const CLI::App& used = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
-    throw Error(fmt::format("{}; choose from: {}", error.what(), valid_words(used)));
+    refuse_unknown(used, app.remaining(/*recurse=*/true).at(0));
   } catch (const CLI::ParseError& error) {
     throw Error(fmt::format("{}; see --help", error.what()));
   }
@@ -103,6 +129,7 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
     refuse_foreign_options(app, *subcommand);
     line.command = subcommand->get_name();
   }
+  line.google_flags = google_flags_for(line, typed);
   // A command that is a flag ignores the options beside it.
   if (line.command.starts_with("--")) line.given.clear();
   return line;
@@ -112,6 +139,7 @@ Request read_request(const CommandLine& line) {
   Request request;
   request.arguments = line.arguments;
   read_options<Option::Read>(line, request);
+  apply_google_flags(line.google_flags, request);
   return request;
 }
 

@@ -1,7 +1,7 @@
 // Sorts the arguments by option, and reads their values.
 #pragma once
 
-#include "benchmark/cli/request.hpp"
+#include "benchmark/cli/google_flags.hpp"
 
 namespace barrier_bench::internal {
 
@@ -22,6 +22,7 @@ struct CommandLine {
   std::string answer{};
   std::vector<std::string> plugins{};
   std::map<const Option*, std::vector<std::string>> given{};
+  GoogleFlags google_flags{};
 };
 
 /// All throw Error. `arguments` begins with the program's name.

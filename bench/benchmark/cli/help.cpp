@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "benchmark/cli/google_flags.hpp"
+
 namespace barrier_bench::internal {
 namespace {
 
@@ -59,6 +61,11 @@ std::string help_text(const CommandSyntax& command, const std::vector<CommandSyn
       whole ? help_row("--plugin FILE", "Your own algorithms, as .cpp or .so; repeatable", whole) +
                   help_row("--version", "Also names the launcher of this build", whole)
             : help_row("--help-all", "All options", whole);
+  if (whole && is_main) {
+    options += "\nGoogle Benchmark's options:\n";
+    for (const auto& [flag, text] : google_flags_help())
+      options += fmt::format("  {:<36}  {}\n", flag, text);
+  }
   return fmt::format("Usage: barrier-bench {} [OPTIONS]\n{}.\n\nOptions:\n{}{}{}\nExamples:\n{}{}",
                      is_main ? "[COMMAND]" : command.name, command.summary, options, others,
                      their_options, examples,

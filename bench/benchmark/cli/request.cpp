@@ -83,7 +83,7 @@ const std::vector<Option>& all_options() {
        to.sampling.seed = static_cast<std::uint32_t>(read_count("--seed", text, 0, ~0U)); },
      std::to_string(std::random_device()())},
     {launching, "-o,--out", repeatable, "FILE", "Write a .json or .csv; repeatable",
-     [](Request& to, auto& text) { to.outputs.push_back(text); }},
+     [](Request& to, auto& text) { to.outputs.push_back({text}); }},
     {launching, "--label", value, "TEXT", "Names this run in result files and plots",
      [](Request& to, auto& text) { to.label = text; }},
     {launching, "--skip-shm-check", flag, "", "Start MPI even if /dev/shm looks too small for it",
@@ -95,7 +95,7 @@ const std::vector<Option>& all_options() {
      "back-to-back"},
     {timing, "--rounds", value, "N", "Samples of each case [100, or 10 if oversubscribed]",
      [](Request& to, auto& text) {
-       to.sampling.rounds = static_cast<int>(read_count("--rounds", text, 1, 10'000)); }},
+       to.sampling.rounds = static_cast<int>(round_counts.read("--rounds", text)); }},
     {timing, "--min-time", value, "TIME", "Length of a sample, in ns, us, ms, s or min [2ms]",
      [](Request& to, auto& text) {
        to.sampling.min_time_ns = durations.read("--min-time", text); }, "2ms"},

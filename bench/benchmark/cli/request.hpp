@@ -2,10 +2,13 @@
 #pragma once
 
 #include "benchmark/cli/latency_source.hpp"
+#include "benchmark/plan/outputs.hpp"
 #include "benchmark/plan/plan.hpp"
 #include "benchmark/plugins/loaded_files.hpp"
 
 namespace barrier_bench::internal {
+
+inline constexpr Scale round_counts{Scale::Of::count, 1, 10'000};
 
 struct Request {
   /// These two are for the record only.
@@ -20,12 +23,16 @@ struct Request {
   std::optional<LatencyFile> latencies;
   std::optional<std::size_t> best;
   std::int64_t map_budget_ns = 0;
-  std::vector<std::string> outputs;
+  std::vector<Output> outputs;
+  /// Of standard output.
+  std::string printed_format = console_format;
+  RowOptions rows;
   std::vector<std::string> pvars;
   std::string label;
   std::optional<std::string> settings_folder;
   bool checks_dev_shm = true;
   bool dry_run = false;
+  bool lists_cases = false;
   bool quiet = false;
   bool json = false;
   bool messages = false;

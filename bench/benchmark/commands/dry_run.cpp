@@ -45,6 +45,16 @@ std::string plan_as_text(const Plan& plan, const RunDuration& duration, const Ma
                      rough_time(duration.total_ns() / 1e9));
 }
 
+std::string names_of_cases(const Plan& plan, const std::string& format) {
+  std::string lines = format == ".csv" ? "name\n" : "";
+  Json rows = Json::array();
+  for (const Case& each : plan.cases) {
+    lines += each.name + "\n";
+    rows.push_back({{"name", each.name}});
+  }
+  return format == ".json" ? dump({{"benchmarks", rows}}, 1) + "\n" : lines;
+}
+
 }  // namespace
 
 Machine imagine_machine(const Request& request) {
@@ -64,9 +74,11 @@ Machine imagine_machine(const Request& request) {
 std::string describe_run(const Request& request, const Catalogue& catalogue,
                          const Machine& machine) {
   const Plan plan = make_plan(request.axes.or_all_of(catalogue), request.sampling, machine);
+  if (request.lists_cases) return names_of_cases(plan, request.printed_format);
   const RunDuration duration = estimate_duration(plan, machine.size());
-  return request.json ? plan_as_json(plan, duration, identify_launch(request, machine))
-                      : plan_as_text(plan, duration, machine);
+  return request.json || request.printed_format == ".json"
+             ? plan_as_json(plan, duration, identify_launch(request, machine))
+             : plan_as_text(plan, duration, machine);
 }
 
 }  // namespace barrier_bench::internal

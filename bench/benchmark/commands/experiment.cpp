@@ -53,6 +53,7 @@ class Experiment {
     Results results = summarize(log_, environment_);
     results.complete = complete;
     results.label = request_.label;
+    results.rows = request_.rows;
     results.environment.throttled_periods = throttled_periods() - throttled_at_start_;
     results.warnings = early_warnings_;
     for (Warning& warning : warnings_after(results)) results.warnings.push_back(std::move(warning));

@@ -8,6 +8,8 @@ namespace barrier_bench::internal {
 LaunchIdentity identify_launch(const Request& request, const Machine& machine) {
   std::map<std::string, std::string> options{
       {"min_time_ns", std::to_string(request.sampling.min_time_ns)}};
+  if (const auto& episodes = request.sampling.episodes)
+    options["episodes"] = std::to_string(*episodes);
   if (const auto& baseline = request.axes.baseline)
     options["baseline"] = fmt::format("{}/{}", baseline->name(), to_string(baseline->transport()));
   if (const auto& cpus = request.cpu_filter.cpus) options["cpus"] = format_cpus(*cpus);

@@ -5,6 +5,7 @@
 #include "benchmark/launch/terminal.hpp"
 #include "benchmark/measure/rounds.hpp"
 #include "benchmark/report/answer.hpp"
+#include "benchmark/report/next_step.hpp"
 #include "benchmark/report/table.hpp"
 #include "runtime/model/prediction.hpp"
 
@@ -49,12 +50,21 @@ int plan_for_these_ranks(const Request& request, const Launch& launch) {
   return 0;
 }
 
+std::string results_as_text(const Results& results) {
+  return heading(results) + ranking(results) + answer(results);
+}
+
+const Register<Format> text_format({console_format, results_as_text});
+
 int run(Request& request, const Launch& launch) {
-  if (request.dry_run) return plan_for_these_ranks(request, launch);
+  if (request.dry_run || request.lists_cases) return plan_for_these_ranks(request, launch);
   if (request.topology) throw Error("a run times this machine; --topology is for its --dry-run");
   if (request.json) throw Error("--json is for --dry-run; a run's JSON goes to -o FILE.json");
-  const auto report = [](const Results& results) {
-    return heading(results) + ranking(results) + answer(results);
+  const auto report = [&](const Results& results) {
+    const std::string text = format_called(request.printed_format).write(results);
+    const bool is_lost =
+        request.outputs.empty() && request.printed_format == console_format && results.complete;
+    return is_lost ? text + how_to_save_and_plot(results.environment) : text;
   };
   const std::optional<LatencyFile>& map = request.latencies;
   const auto admit = [&](const Plan& plan) {

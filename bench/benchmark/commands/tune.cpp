@@ -177,7 +177,7 @@ void set_axes(Request& request, const Catalogue& catalogue) {
 int tune(Request& request, const Launch& launch) {
   if (request.outputs.size() != 1) throw Error("tune needs one file for its winners: -o node.json");
   set_axes(request, launch.catalogue);
-  const std::string path = std::exchange(request.outputs, {}).front();
+  const std::string path = std::exchange(request.outputs, {}).front().path;
   std::optional<TuningFile> file;
   std::size_t earlier = 0;
   const auto admit = [&](const Plan& plan) {

@@ -1,6 +1,8 @@
 #include "benchmark/launch/terminal.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -12,6 +14,8 @@
 namespace barrier_bench::internal {
 namespace {
 
+std::FILE* results_stream = nullptr;
+
 /// Users' text may hold escape codes, which must not reach their terminal.
 bool write(std::FILE* stream, std::string text) {
   std::ranges::replace_if(
@@ -22,8 +26,13 @@ bool write(std::FILE* stream, std::string text) {
 
 }  // namespace
 
+void reserve_standard_output() {
+  results_stream = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3), "w");
+  if (results_stream != nullptr) dup2(STDERR_FILENO, STDOUT_FILENO);
+}
+
 void print_result(std::string_view text) {
-  if (write(stdout, std::string(text))) return;
+  if (write(results_stream != nullptr ? results_stream : stdout, std::string(text))) return;
   throw Error("cannot write to standard output: " + std::generic_category().message(errno));
 }
 

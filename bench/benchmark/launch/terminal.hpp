@@ -6,6 +6,9 @@
 
 namespace barrier_bench::internal {
 
+/// From now on, what an MPI library or a plug-in prints goes to standard error.
+void reserve_standard_output();
+
 /// Throws Error if standard output does not take it all.
 void print_result(std::string_view text);
 void print_progress(std::string_view line);

@@ -22,6 +22,12 @@ std::int64_t episodes_per_sample(const Plan& plan, const Case* planned, const Pa
   const std::int64_t most =
       stamps ? most_stamped_calls / plan.team_set_of(*planned).size() : std::int64_t{1} << 40;
   const double episode_ns = std::max(pace.quiet_ns, 0.1);
+  if (planned != nullptr && plan.sampling.episodes) {
+    // A sample that outlasted the time-out would be taken for a hang.
+    const double in_time = static_cast<double>(plan.sampling.timeout_ns) / 4 / episode_ns;
+    return std::clamp<std::int64_t>(static_cast<std::int64_t>(in_time), 1,
+                                    std::min(*plan.sampling.episodes, most));
+  }
   const double filling =
       static_cast<double>(plan.sampling.min_time_ns) / (episode_ns * pace.slowdown);
   const double affordable = longest_sample_ns(plan.sampling) / (episode_ns + pace.held_up_ns);

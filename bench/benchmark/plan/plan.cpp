@@ -114,6 +114,27 @@ void add_group(Plan& plan, const Axes& axes, const std::vector<AlgorithmSpec>& c
     plan.cases[index].baseline = baseline;
 }
 
+Plan filtered(const Plan& whole, const std::function<bool(const std::string&)>& takes) {
+  std::set<std::size_t> kept;
+  for (std::size_t index = 0; index < whole.cases.size(); ++index) {
+    if (takes(whole.cases[index].name))
+      kept.insert({index, whole.cases[index].baseline.value_or(index)});
+  }
+  if (kept.empty())
+    throw Error(
+        "no case's name matches --benchmark_filter; --benchmark_list_tests without it shows them");
+  Plan plan{whole.sampling, whole.rounds, whole.asks_for_one_rank};
+  std::map<std::size_t, std::size_t> team_sets;
+  for (const std::size_t index : kept) {
+    Case& each = plan.cases.emplace_back(whole.cases[index]);
+    const auto [place, is_new] = team_sets.try_emplace(each.team_set, plan.team_sets.size());
+    if (is_new) plan.team_sets.push_back(whole.team_set_of(each));
+    each.team_set = place->second;
+    if (each.baseline) each.baseline = std::distance(kept.begin(), kept.find(*each.baseline));
+  }
+  return plan;
+}
+
 }  // namespace
 
 Axes Axes::or_all_of(const Catalogue& catalogue) const {
@@ -177,6 +198,7 @@ Plan make_plan(const Axes& axes, const Sampling& sampling, const Machine& machin
     if (const int count = ++times_named[each.name]; count > 1)
       each.name += fmt::format("#{}", count);
   }
+  if (axes.filter) plan = filtered(plan, axes.filter);
   int communicators = 0;
   for (const Case& each : plan.cases) {
     const Transport transport = each.spec.transport();

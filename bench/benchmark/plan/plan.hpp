@@ -36,6 +36,8 @@ struct Axes {
   /// Nothing stands for `auto`.
   std::vector<std::optional<Wait>> waits;
   std::vector<Pattern> patterns;
+  /// If there is one, only the cases whose names it takes are kept, with their baselines.
+  std::function<bool(const std::string&)> filter;
 
   /// With all of `catalogue`, if no algorithm was named.
   [[nodiscard]] Axes or_all_of(const Catalogue& catalogue) const;
@@ -49,6 +51,8 @@ struct Sampling {
   /// Left open, it depends on whether ranks are oversubscribed.
   std::optional<int> rounds;
   std::int64_t min_time_ns = 0;
+  /// The barriers of a sample, in place of `min_time_ns`.
+  std::optional<std::int64_t> episodes{};
   std::int64_t timeout_ns = 0;
   std::uint32_t seed = 0;
   /// Besides a case's own.

@@ -2,7 +2,7 @@
 #include <fmt/chrono.h>
 
 #include "benchmark/report/files.hpp"
-#include "benchmark/report/json.hpp"
+#include "benchmark/report/google_rows.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -16,7 +16,8 @@ std::vector<std::string> columns() {
       "rank_min_ns rank_mean_ns rank_max_ns slowest_rank exit_spread_ns overhead_ns "
       "overhead_ci_ns_low overhead_ci_ns_high label warnings cpu_share teams pinned straggler "
       "predicted_ns overlap_percent same_as runtime own_pauses_ns with_noise_ns noise_share "
-      "escapes_noise date host mpi_library",
+      "escapes_noise date host mpi_library iterations real_time cpu_time time_unit error_occurred "
+      "error_message",
       ' ');
   for (const PatternKind& pattern : registered<PatternKind>()) {
     for (const Figure& figure : pattern.figures) {
@@ -59,7 +60,9 @@ std::string results_as_csv(const Results& results) {
     text.back() = '\n';
   };
   add_row([](const std::string& column) { return Json(column); });
+  auto result = results.cases.begin();
   for (Json& row : cases_as_json(results)) {
+    row.update(google_fields(*result++));
     row["label"] = results.label;
     row["date"] = fmt::format("{:%FT%T}Z", fmt::gmtime(environment.start));
     row["host"] = environment.host;

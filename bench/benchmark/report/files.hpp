@@ -11,18 +11,21 @@ enum class Content { cases, map };
 
 /// A form of result file. Its file registers one, and docs/reference.md describes it.
 struct Format {
-  /// The extension, with its dot.
+  /// The extension with its dot, or `console_format`.
   std::string name;
   std::string (*write)(const Results&);
   Content content = Content::cases;
 };
 
+/// Of cases.
+const Format& format_called(const std::string& name);
+
 class ResultFiles {
  public:
-  /// Throws Error unless all of `paths` can be written. Changes none of them.
-  ResultFiles(const std::vector<std::string>& paths, Content content);
+  /// Throws Error unless all of `outputs` can be written. Changes none of them.
+  ResultFiles(const std::vector<Output>& outputs, Content content);
 
-  [[nodiscard]] bool wanted() const { return !paths_.empty(); }
+  [[nodiscard]] bool wanted() const { return !outputs_.empty(); }
   /// Where save_partial() writes: `run.partial.json` for `run.json` or `run.csv`.
   [[nodiscard]] std::string partial_path() const;
 
@@ -31,10 +34,10 @@ class ResultFiles {
   void save(const Results& results) const;
 
  private:
-  [[nodiscard]] const Format& format_of(const std::filesystem::path& path) const;
+  [[nodiscard]] const Format& format_of(const Output& output) const;
 
   std::vector<Format> formats_;
-  std::vector<std::filesystem::path> paths_;
+  std::vector<Output> outputs_;
   std::vector<std::filesystem::path> partial_paths_;
 };
 

@@ -1,10 +1,7 @@
 #include "benchmark/report/json.hpp"
 
-#include <benchmark/benchmark.h>
-
-#include <sstream>
-
 #include "benchmark/report/files.hpp"
+#include "benchmark/report/google_rows.hpp"
 
 namespace barrier_bench::internal {
 namespace {
@@ -182,45 +179,6 @@ Json findings_as_json(const Findings& findings) {
   return json;
 }
 
-/// Google Benchmark's document, with a row for each sample in the order in which they were taken.
-Json samples_as_json(const Results& results) {
-  const SampleLog& log = *results.log;
-  std::vector<benchmark::BenchmarkReporter::Run> runs(log.sample_count);
-  for (std::size_t index = 0; index < log.cases.size(); ++index) {
-    const std::vector<double>& core_to_core_ns =
-        log.team_sets[log.plan.cases[index].team_set].core_to_core_ns;
-    for (const Sample& sample : log.cases[index].samples) {
-      benchmark::BenchmarkReporter::Run& run = runs[sample.position];
-      run.family_index = static_cast<std::int64_t>(index);
-      run.repetition_index = sample.round;
-      run.repetitions = log.plan.rounds;
-      run.iterations = sample.episodes;
-      run.time_unit = benchmark::kNanosecond;
-      run.real_accumulated_time = results.cases[index].samples_ns[sample.round] *
-                                  static_cast<double>(sample.episodes) / 1e9;
-      run.cpu_accumulated_time = run.real_accumulated_time;
-      run.per_family_instance_index = 0;
-      run.counters["with_noise_ns"] = sample.with_noise_ns();
-      if (sample.round < std::ssize(core_to_core_ns))
-        run.counters["handover_ns"] = core_to_core_ns[sample.round];
-    }
-  }
-  std::ostringstream text;
-  benchmark::JSONReporter reporter;
-  reporter.SetOutputStream(&text);
-  benchmark::BenchmarkReporter::Context::executable_name = "barrier-bench";
-  reporter.ReportContext({});
-  reporter.ReportRuns(runs);
-  reporter.Finalize();
-
-  // Names come last, since the reporter would not keep a plug-in's bytes within UTF-8.
-  Json document = Json::parse(text.str());
-  for (Json& row : document["benchmarks"]) {
-    row["name"] = row["run_name"] = log.plan.cases[row["family_index"].get<std::size_t>()].name;
-  }
-  return document;
-}
-
 std::string results_as_json(const Results& results) {
   Json ours = launch_as_json(results, format_version);
   ours["cases"] = cases_as_json(results);
@@ -228,7 +186,7 @@ std::string results_as_json(const Results& results) {
     ours["advice"] = results.findings->advice;
     ours["library"] = findings_as_json(*results.findings);
   }
-  Json document = samples_as_json(results);
+  Json document = google_document(results);
   document["barrier_bench"] = std::move(ours);
   return dump(document, 1) + "\n";
 }

@@ -75,6 +75,20 @@ std::string command_for(const TeamSet& team_set, const std::string& options, std
              binding.empty() ? "" : binding + " ", our_program("barrier-run"), options);
 }
 
+std::string how_to_save_and_plot(const Environment& environment) {
+  std::string file = "run.json";
+  std::error_code unknown;
+  for (int count = 2; std::filesystem::exists(file, unknown); ++count)
+    file = fmt::format("run-{}.json", count);
+  std::string options;
+  for (const std::string& word : std::span(environment.command).subspan(1))
+    options += " " + shell_word(word);
+  return fmt::format(
+      "Nothing was saved. To save a run and plot it:\n  {} -n {} {}{} -o {} && {} {}\n",
+      shell_word(environment.launcher), environment.launched_ranks, our_program("barrier-bench"),
+      options, file, our_program("barrier-plot"), file);
+}
+
 std::string how_to_get(const Group& group, const Environment& environment) {
   std::vector<const CaseResult*> candidates = winners_of(group);
   const auto winners = std::ssize(candidates);

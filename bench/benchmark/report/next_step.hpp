@@ -14,6 +14,9 @@ std::string unchecked_ordering(const AlgorithmSpec& spec, const Environment& env
 /// For the winner of `group`, or the fastest that a program can use.
 std::string how_to_get(const Group& group, const Environment& environment);
 
+/// One line that repeats a run which saved nothing, saves it and draws it.
+std::string how_to_save_and_plot(const Environment& environment);
+
 /// A launch with barrier-run's `options` on the CPUs of `team set`, after what would differ.
 std::string command_for(const TeamSet& team_set, const std::string& options, std::string_view what,
                         const Environment& environment);

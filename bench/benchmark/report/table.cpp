@@ -136,6 +136,22 @@ std::string not_for_programs(const Group& group) {
                    fmt::format("Not for barrier-run: {}. Use any other.", listed(names, SIZE_MAX)));
 }
 
+std::string why_no_speedups(const Group& group) {
+  constexpr double clearly_time_slices_ns = 100e3;
+  const CaseResult& baseline = *group.baseline;
+  if (!baseline.team_set->oversubscribed) return {};
+  std::string text =
+      "Ranks share CPUs, so these times show how each barrier waits, and no speed-up is given.";
+  if (baseline.planned->spec.algorithm->name == "mpi-barrier" && baseline.time_ns &&
+      baseline.time_ns->median > clearly_time_slices_ns) {
+    text +=
+        " MPI_Barrier takes milliseconds because it spins: a waiting rank keeps its CPU for a "
+        "whole "
+        "time slice, while the rank that it awaits cannot run.";
+  }
+  return paragraph("  ", text);
+}
+
 std::string times(const Group& group) {
   const bool predicts = std::ranges::any_of(
       group.ranked, [](auto* each) { return each->log->predicted_ns.has_value(); });
@@ -158,7 +174,7 @@ std::string times(const Group& group) {
     grid.add(with(naming(*result), cells), remark_on(*result));
   }
   const bool unvalidated = predicts && group.baseline->team_set->team_size() > 2;
-  return grid.render() + same_barriers(group) + not_for_programs(group) +
+  return grid.render() + why_no_speedups(group) + same_barriers(group) + not_for_programs(group) +
          (unvalidated ? paragraph("  ", unvalidated_note) : "");
 }
 

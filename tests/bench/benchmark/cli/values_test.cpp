@@ -35,7 +35,7 @@ TEST(Options, HaveTheDefaultsOfTheManualAndAnAxisAddsUp) {
   const Request request = request_for("-t mpi --wait sleep -t shm -o a.json -o b,c.csv");
   EXPECT_EQ(request.axes.transports, (std::vector{Transport::mpi, Transport::shm}));
   EXPECT_EQ(request.axes.waits, std::vector<std::optional<Wait>>{Wait::sleep});
-  EXPECT_EQ(request.outputs, (std::vector<std::string>{"a.json", "b,c.csv"}));
+  EXPECT_EQ(request.outputs, (std::vector<Output>{{"a.json"}, {"b,c.csv"}}));
   EXPECT_EQ(std::pair(request.sampling.min_time_ns, request.sampling.timeout_ns),
             std::pair(2'000'000L, 30'000'000'000L));
   EXPECT_EQ(request.axes.baseline.value().name(), "mpi-barrier");

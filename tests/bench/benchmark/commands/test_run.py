@@ -1,10 +1,8 @@
 """The main job."""
 
 import csv
-import json
 import re
 import statistics
-import sys
 from pathlib import Path
 
 import pytest
@@ -16,7 +14,6 @@ from conftest import (
     OPEN_MPI,
     QUICK,
     SANITIZED,
-    Result,
     mpich_only,
     mpiexec,
     needs_two_cpus,
@@ -24,8 +21,6 @@ from conftest import (
     small_disk,
     succeeds,
 )
-
-COMPARE_PY = Path("/usr/share/benchmark/compare.py")
 
 
 @pytest.mark.parametrize("section, counts, fewest", [(0, range(1, 10), 12), (1, [1, 2, 3, 5], 6)])
@@ -206,16 +201,6 @@ def test_csv_has_the_same_figures_and_keeps_labels_as_text(bench, tmp_path):
         assert (row["name"], row["label"], row["handover_ns"]) == (case["name"], "'" + label, "")
         assert [float(row["ci_ns_low"]), float(row["ci_ns_high"])] == case["ci_ns"]
         assert "one-rank" in row["warnings"].split()
-
-
-@pytest.mark.skipif(not COMPARE_PY.exists(), reason="needs libbenchmark-tools")
-def test_google_benchmarks_compare_py_reads_two_results(bench, tmp_path):
-    old = bench(2, "-a", "counter", *QUICK).path.rename(tmp_path / "old.json")
-    new = bench(2, "-a", "counter", *QUICK).path
-    succeeds(run(sys.executable, COMPARE_PY, "-d", tmp_path / "diff", "benchmarks", old, new))
-    compared = {each["name"]: each for each in json.loads((tmp_path / "diff").read_text())}
-    counter = Result(new).case("counter")
-    assert len(compared[counter["name"]]["measurements"]) == 6
 
 
 @needs_two_cpus

@@ -41,7 +41,7 @@ from conftest import (
         (["-a", "tree:radix=2..1000", "-t", "mpi", "--ranks", "1,2"], "the limit is 1800"),
         (["--baseline", "tree"], "tree/shm or tree/mpi"),
         (["--cpus", "60000"], "choose from"),
-        (["--benchmark_filter=x"], "--algorithm"),
+        (["--benchmark_filter=nothing"], "no case's name matches"),
         (["-o", "absent/run.json"], "No such file or directory"),
         (["-o", "run.txt"], ".json or .csv"),
     ],

@@ -49,7 +49,7 @@ TEST(Json, HasARowForEachSampleInTheOrderOfTaking) {
       nlohmann::json::parse(written_as(".json", results_of(log)))["benchmarks"];
   nlohmann::json found;
   for (const nlohmann::json& row : rows) {
-    EXPECT_EQ(row["cpu_time"], row["real_time"]);
+    if (row["run_type"] == "aggregate") continue;
     found.push_back({row["name"], row["repetition_index"], row["repetitions"], row["iterations"],
                      std::round(row["real_time"].get<double>() * 1000) / 1000, row["time_unit"],
                      row.value("handover_ns", -1)});

@@ -53,6 +53,8 @@ class Faulty final : public Barrier {
     waiter_.wake(arrivals_);
     waiter_.await(arrivals_, target);
 
+    if (fault_ == "sleeps" && rank_ == 0)
+      std::this_thread::sleep_for(std::chrono::microseconds(200));
     if (fault_ == "slow-exit") spin_for(std::chrono::nanoseconds(amount_));
     if (fault_ == "pauses" && episode_ % 2000 == 0) spin_for(std::chrono::nanoseconds(amount_));
     const bool hangs = fault_ == "hangs" || (fault_ == "moody" && std::filesystem::exists("hang"));
@@ -80,7 +82,7 @@ BarrierAlgorithm faulty(const char* name) {
                           .default_value = "none",
                           .choices = {"none", "no-wait", "rare", "strands", "slow-exit", "hangs",
                                       "moody", "dawdles", "loud", "pauses", "cannot-start",
-                                      "crashes", "throws"}},
+                                      "crashes", "throws", "sleeps"}},
                          {.name = "amount", .default_value = 0, .maximum = 1'000'000'000},
                          {.name = "words", .default_value = 1, .minimum = 1, .maximum = 65536}},
           .words = [](const Participant& self) { return self.integer("words"); },
