@@ -33,11 +33,16 @@ struct Aggregate {
   benchmark::StatisticUnit unit = benchmark::kTime;
 };
 
+/// The library divides by a mean of zero, and JSON has no word for the outcome.
+double coefficient_of_variation(const std::vector<double>& values) {
+  return benchmark::StatisticsMean(values) == 0 ? 0 : benchmark::StatisticsCV(values);
+}
+
 constexpr std::array<Aggregate, 4> aggregates{
     {{"mean", benchmark::StatisticsMean, true},
      {"median", benchmark::StatisticsMedian, true},
      {"stddev", benchmark::StatisticsStdDev, false},
-     {"cv", benchmark::StatisticsCV, false, benchmark::kPercentage}}};
+     {"cv", coefficient_of_variation, false, benchmark::kPercentage}}};
 
 /// By round, the mean over ranks. The share is of a sample with its noise, which `samples_ns`
 /// lacks.

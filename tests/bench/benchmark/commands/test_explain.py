@@ -103,7 +103,7 @@ def test_a_broken_topology_file_is_refused(xml, damage, cause):
         (["--ranks", "1..4000"], "limit"),
         (["--ranks", "4096", "-a", "all-to-all"], "limit"),
         (["--placement", "launcher"], "compact, spread, smt"),
-        (["--rounds", "3"], "choose from"),
+        (["--rounds", "3"], "unknown option '--rounds'"),
     ],
 )
 def test_bad_input_is_refused(options, cause):

@@ -64,7 +64,8 @@ def test_the_result_file_has_format_1_and_its_figures_follow_from_its_samples(be
     expected = {
         "name": "tree:radix=4/shm/ranks:2/compact/spin/back-to-back",
         "algorithm": "tree",
-        "parameters": {"radix": 4, "padding": 128, "flags": "push", "poll": "load"},
+        "parameters": {"radix": 4, "padding": 128, "flags": "push", "poll": "load"}
+        | {"entry-fence": "sfence"},
         "transport": "shm",
         "ranks": 2,
         "teams": 1,
@@ -175,7 +176,7 @@ def test_overlap_times_the_split_barriers_against_mpi_ibarrier_and_skips_the_oth
 def test_the_seed_decides_the_order_which_changes_from_round_to_round(bench):
     def order(seed):
         rows = bench(1, "-t", "mpi", "--seed", seed, *QUICK).document["benchmarks"]
-        return [[row["name"] for row in rows if row["repetition_index"] == at] for at in (0, 1)]
+        return [[row["name"] for row in rows if row.get("repetition_index") == at] for at in (0, 1)]
 
     first = order(1)
     assert first[0] != first[1] and sorted(first[0]) == sorted(first[1])
