@@ -43,6 +43,7 @@ TeamsProbe join_gaps(std::span<const RankTimes> ranks, bool shares_a_clock) {
 
 void NoiseLog::add_probe(const TeamSet& team_set, const std::vector<RankTimes>& ranks) {
   std::vector<TeamsProbe> by_team;
+  by_team.reserve(team_set.teams.size());
   for (const Seating& team : team_set.teams) {
     by_team.push_back(join_gaps(std::span(ranks).subspan(by_team.size() * team.size(), team.size()),
                                 team.nodes == 1));

@@ -48,6 +48,7 @@ constexpr std::array<Aggregate, 4> aggregates{
 /// lacks.
 std::vector<double> cpu_times_ns(const CaseResult& result) {
   std::vector<double> times_ns;
+  times_ns.reserve(result.log->samples.size());
   for (const Sample& sample : result.log->samples)
     times_ns.push_back(
         std::min(sample.cpu_share * sample.with_noise_ns(), result.samples_ns[sample.round]));
