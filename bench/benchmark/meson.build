@@ -20,6 +20,10 @@ foreach kind, flags : mpi_package == 'compiler' ? {} : plugin_flags
     find_program('pkg-config', 'pkgconf'), kind, mpi_package, check: true,
     env: {'PKG_CONFIG_PATH': ':'.join(get_option('pkg_config_path'))}).stdout().split()}
 endforeach
+# The checker's programs load no MPI library, so a plug-in that calls one must find it by itself.
+foreach folder : dependency_rpath
+  plugin_flags += {'--libs': plugin_flags['--libs'] + ['-Wl,-rpath,' + folder]}
+endforeach
 wrapper_variables = []
 foreach name : ['MPICH_CXX', 'OMPI_CXX', 'I_MPI_CXX']
   chosen = run_command('sh', '-c', 'command -v "$' + name + '"', check: false).stdout().strip()

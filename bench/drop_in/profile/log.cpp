@@ -15,6 +15,8 @@ constexpr double calls_of_all_logs = 8 * longest_batch;
 constexpr double shortest_full_batch = 128;
 /// So that little is lost with a job that is killed.
 constexpr double batch_ns = 250e6;
+/// More logs than this take longer over a batch, or settling them all would fill the time.
+constexpr double logs_settled_in_batch_ns = 25;
 
 }  // namespace
 
@@ -81,7 +83,9 @@ void Log::settle(MPI_Comm communicator, std::size_t logs) {
   const std::size_t count = take_batch();
   const double full_batch =
       std::clamp(calls_of_all_logs / static_cast<double>(logs), shortest_full_batch, longest_batch);
-  const double growth = std::min(batch_ns / ns_since(begun_at_ns_), 8.0);
+  const double aim_ns =
+      batch_ns * std::max(static_cast<double>(logs) / logs_settled_in_batch_ns, 1.0);
+  const double growth = std::min(aim_ns / ns_since(begun_at_ns_), 8.0);
   const double wish = std::clamp(static_cast<double>(count) * growth, 1.0, full_batch);
   if (members_.reaches_outside) {
     if (!has_spare_memory(size_of_job_)) return books_.note_lost_calls();
@@ -101,7 +105,7 @@ void Log::settle(MPI_Comm communicator, std::size_t logs) {
     books_.gather(communicator, root);
     synchronize(communicator);
     // Among many ranks that takes long, and then it has a hundredth of the time.
-    const double pause_ns = std::max(100 * ns_since(start_ns), wish < full_batch ? 0 : batch_ns);
+    const double pause_ns = std::max(100 * ns_since(start_ns), wish < full_batch ? 0 : aim_ns);
     gathers_at_ns_ = start_ns + static_cast<std::int64_t>(pause_ns);
   }
   begin_batch(static_cast<std::size_t>(agreed[0]));

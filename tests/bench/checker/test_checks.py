@@ -37,18 +37,24 @@ def test_the_model_checker_says_what_to_mend_whatever_the_rank_count(bench):
         assert results_of(case)["ordering"] == "failed" and words in case["reason"], case["reason"]
 
 
+def near_a_multiple_of(count):
+    episodes = (times * count + off for times in range(1, 5) for off in range(-4, 5))
+    return rf"episode ({'|'.join(map(str, episodes))})\b"
+
+
 @needs_two_cpus
 @pytest.mark.parametrize(
     "name, said",
     [
         ("reset-late", "deadlock"),
         ("stale-sense", "left before"),
-        ("wrap16", r"episode (6553\d|13107\d|19660\d|26214\d)"),
-        ("wrap20", r"episode (104857\d|209715\d|314572\d|419430\d)"),
+        ("wrap16", near_a_multiple_of(2**16)),
+        ("wrap20", near_a_multiple_of(2**20)),
         ("wrap32", r"wrap-around check fails at 2 ranks, with words that start just below 2\^32"),
         ("spurious", "with signals"),
         ("no-wake", "a wake-up is lost"),
     ],
+    ids=lambda text: text[:12],
 )
 def test_real_processes_find_a_fault_without_the_source_and_go_on(bench, name, said):
     # The narrow counts alone need the long run.

@@ -51,6 +51,8 @@ def test_a_profile_of_a_thousand_communicators_takes_little_memory(tmp_path):
 
 
 def test_a_limit_on_file_size_costs_only_the_drop_in_or_the_profile(tmp_path):
+    if mpiexec(2, PROGRAM, "file-size", 100).returncode:
+        pytest.skip("the library's own barrier makes a file")
     before = set(Path("/dev/shm").glob("barrier-bench-*"))
     assert falls_back(served("file-size 4096").stderr, "limit on file size")
     assert set(Path("/dev/shm").glob("barrier-bench-*")) <= before

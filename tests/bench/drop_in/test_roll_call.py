@@ -10,6 +10,8 @@ from served import SEMANTICS, counts, falls_back, program, sanitizer_first
 WHOLE = [(63, 1, 2)]
 RANK = "${OMPI_COMM_WORLD_RANK:-$PMI_RANK}"
 INHERITED = {"PMIX_NAMESPACE": f"batch.{os.getpid()}", "SLURM_JOB_ID": "7", "SLURM_STEP_ID": "0"}
+# MPICH 5 itself refuses to choose between Hydra's variables and those of PMIx.
+INHERITED["MPIR_CVAR_PMI_VERSION"] = "1"
 # As srun would start them, for a library that Hydra really serves.
 AS_UNDER_SRUN = (
     "unset MPI_LOCALNRANKS MPI_LOCALRANKID; export SLURM_PROCID=$PMI_RANK SLURM_LOCALID=$PMI_RANK "

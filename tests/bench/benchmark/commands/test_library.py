@@ -108,7 +108,7 @@ def source(script, launcher=LAUNCHER, **variables):
     (folder / "mpiexec").write_text(f'#!/bin/sh\nexec {launcher} "$@"\n')
     (folder / "mpiexec").chmod(0o755)
     words = [f"{name}={value}" for name, value in variables.items()]
-    words += [f"PATH={folder}:{os.defpath}", "sh", "-euc", '. "$0"; env', script]
+    words += [f"HOME={folder}", f"PATH={folder}:{os.defpath}", "sh", "-euc", '. "$0"; env', script]
     return succeeds(run("env", "-i", *words))
 
 
