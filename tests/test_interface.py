@@ -34,6 +34,7 @@ def renamed(source, folder):
     return folder / source.name
 
 
+@pytest.mark.slow
 def test_every_schedule_and_counter_is_a_plugin_with_the_public_headers_alone(bench, tmp_path):
     sources = [*ROOT.glob("algorithms/schedules/*.cpp"), *ROOT.glob("algorithms/counters/*.cpp")]
     with ThreadPoolExecutor(2) as pool:

@@ -42,6 +42,7 @@ def made_small(command):
     [each for each in PAGES if any(commands_in(each)) and each.stem != "results"],
     ids=lambda page: page.stem,
 )
+@pytest.mark.slow
 def test_the_manuals_commands_work(page, tmp_path):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     (tmp_path / "build").symlink_to(BUILD)

@@ -12,6 +12,7 @@ def again(folder, *words, source="study", **how):
     return run(SWEEP, "--again", source, "-o", "anew", *words, cwd=folder, **how)
 
 
+@pytest.mark.slow
 def test_a_copy_runs_again_elsewhere_with_its_plugins_sources_sets_and_variables(tmp_path):
     home, elsewhere = tmp_path / "home", tmp_path / "else where"
     (home / "code").mkdir(parents=True)
@@ -42,6 +43,7 @@ def test_a_copy_runs_again_elsewhere_with_its_plugins_sources_sets_and_variables
     assert "4 of 4 are there" in succeeds(again(elsewhere, env={"OMP_NEW": "3"})).stderr
 
 
+@pytest.mark.slow
 def test_a_program_runs_again_where_its_files_are_or_as_it_is_named_anew(tmp_path):
     home, elsewhere = tmp_path / "home", tmp_path / "elsewhere"
     script(home / "app", 'echo "time $(cat "$1") $API_TOKEN" >>seen; echo time 5')
@@ -87,6 +89,7 @@ def test_what_cannot_be_run_again_is_refused(tmp_path):
     assert not (tmp_path / "anew").exists()
 
 
+@pytest.mark.slow
 def test_reading_a_folder_runs_nothing_of_it_and_changes_nothing(tmp_path):
     launcher = script(tmp_path / "launch", f'touch "{tmp_path}/ran"; exec {LAUNCHER} "$@"')
     sets = [*with_plugin("old", GOOD), *with_plugin("new", GOOD)]

@@ -137,6 +137,7 @@ def test_a_launch_that_overruns_the_budget_is_ended_and_is_no_result(tmp_path):
 
 
 @needs_two_cpus
+@pytest.mark.slow
 def test_the_quickstart_uses_the_launcher_for_all_parts_and_resumes(tmp_path):
     # Short samples make it quick, whatever the command.
     script = f"""echo "$*" >>{tmp_path}/launches

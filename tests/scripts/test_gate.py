@@ -176,6 +176,7 @@ HIDE_NOTHING += [lose_a_record]
 
 
 @pytest.mark.parametrize("injury", NEVER_PASS + HIDE_NOTHING)
+@pytest.mark.slow
 def test_no_injured_study_passes(tmp_path, injury):
     """2,000 in all."""
     for seed in range(100):
@@ -185,6 +186,7 @@ def test_no_injured_study_passes(tmp_path, injury):
         assert study.status() != 0, seed
 
 
+@pytest.mark.slow
 def test_studies_at_the_limit_fail_within_the_risk_and_equal_ones_hardly_ever(tmp_path):
     def statuses(slowdown, count):
         seeds = map(random.Random, range(count))

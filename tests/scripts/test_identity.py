@@ -56,6 +56,7 @@ def test_old_stays_old_however_the_sweep_is_started_again(tmp_path):
 
 
 @pytest.mark.parametrize("death", [signal.SIGSEGV, signal.SIGKILL])
+@pytest.mark.slow
 def test_a_crash_is_a_finding_in_the_summary_the_page_and_the_gate_even_after_retries(
     tmp_path, death
 ):
@@ -69,6 +70,7 @@ def test_a_crash_is_a_finding_in_the_summary_the_page_and_the_gate_even_after_re
     assert "Found in new" in page and "the plug-in &#39;good.so&#39;" in page
 
 
+@pytest.mark.slow
 def test_a_third_set_that_always_crashes_fails_the_gate_until_it_is_mended(tmp_path):
     def study(third):
         script(tmp_path / "third", f'[ "$1" = --version ] || {third}\nexec "{BENCH}" "$@"')
@@ -99,6 +101,7 @@ def test_the_baseline_alone_is_no_judged_case_unless_it_is_all_that_was_asked_fo
 
 
 @pytest.mark.parametrize("what", ["libmpi", "wrapper", "mine.so", "rules.txt"])
+@pytest.mark.slow
 def test_a_finished_sweep_refuses_to_go_on_over_something_that_has_changed(tmp_path, what):
     library = own_mpi_library(tmp_path / "lib")
     script(tmp_path / "wrapper", f'exec "{BENCH}" "$@"')

@@ -75,6 +75,14 @@ def test_the_short_check_before_a_timed_run_finds_the_cheap_ones(bench):
 
 @needs_relacy
 @needs_two_cpus
+def test_a_source_that_calls_mpi_is_loaded_by_the_model_checker(bench):
+    (case,) = bench(2, "verify", "--plugin", ODD, "-a", "fences", "--episodes", "300").cases
+    assert results_of(case)["ordering"] == "passed", case
+
+
+@needs_relacy
+@needs_two_cpus
+@pytest.mark.slow
 def test_an_odd_barrier_that_is_right_is_never_called_wrong(bench):
     # Whether its ordering and its wrap-around can be checked.
     can_check = {

@@ -7,6 +7,7 @@ import os
 import random
 import re
 
+import pytest
 from conftest import ROOT, needs_relacy, needs_two_cpus
 
 ORDER = "std::memory_order_"
@@ -85,6 +86,7 @@ def chosen_mutants():
 
 @needs_relacy
 @needs_two_cpus
+@pytest.mark.slow
 def test_every_mutant_that_is_wrong_is_caught_and_no_other(bench, tmp_path):
     mutants = chosen_mutants()
     # One file for all, each in a namespace of its own, since most of a build is the headers.

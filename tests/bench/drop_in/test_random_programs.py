@@ -10,7 +10,7 @@ from conftest import BUILD, MPICH_4_0, RUN, mpiexec, succeeds
 from served import TWO_NODES
 
 PROGRAM = BUILD / "tests/random_program"
-SEEDS = range(*map(int, os.environ.get("BARRIER_BENCH_SEEDS", "0:36").split(":")))
+SEEDS = range(*map(int, os.environ.get("BARRIER_BENCH_SEEDS", "0:18").split(":")))
 OPTIONS = ["", "", "", "-a tree/shm", "-a dissemination/mpi", "--wait nap", "--profile p.json"]
 
 

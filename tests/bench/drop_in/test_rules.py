@@ -180,6 +180,7 @@ def test_where_a_rank_lacks_the_drop_in_the_library_keeps_the_job(tmp_path, opti
 
 @sanitizer_first
 @mpich_only
+@pytest.mark.slow
 def test_no_job_is_ended_for_a_rank_that_is_slow_or_absent(tmp_path):
     profiled = program("world", f"--profile {tmp_path}/p.json")
     held = ["env", f"LD_PRELOAD={BUILD}/tests/slow_start.so", "HOLD=23", *profiled]

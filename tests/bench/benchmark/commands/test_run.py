@@ -24,6 +24,7 @@ from conftest import (
 
 
 @pytest.mark.parametrize("section, counts, fewest", [(0, range(1, 10), 12), (1, [1, 2, 3, 5], 6)])
+@pytest.mark.slow
 def test_every_algorithm_runs_at_many_rank_counts(bench, section, counts, fewest):
     # Oversubscribed, the baselines spin through whole time slices, so they get fewer counts.
     listed = run(BENCH, "--list").stdout.split("\n\n")[section]
