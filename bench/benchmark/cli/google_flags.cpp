@@ -33,6 +33,12 @@ void read_filter(Request& to, const std::string& value) {
   to.axes.filter = [=](const std::string& name) { return pattern->is_found_in(name) != excludes; };
 }
 
+void read_repetitions(Request& to, const std::string& value) {
+  const auto repetitions = static_cast<int>(round_counts.read("--benchmark_repetitions", value));
+  if (repetitions == 1) to.rows.has_one_row_per_case = true;
+  if (repetitions > 1 || !to.sampling.rounds) to.sampling.rounds = repetitions;
+}
+
 void read_min_time(Request& to, const std::string& value) {
   if (value.ends_with('x')) {
     constexpr Scale counts{Scale::Of::count, 1, 1'000'000'000'000};
@@ -85,9 +91,7 @@ const std::vector<GoogleFlag>& google_flags() {
     {"filter", "REGEX", "Only cases whose names match, or with -REGEX do not", read_filter},
     {"list_tests", "", "Only print the cases' names",
      [](Request& to, auto& value) { to.lists_cases = is_truthy(value); }},
-    {"repetitions", "N", "--rounds",
-     [](Request& to, auto& value) {
-       to.sampling.rounds = static_cast<int>(round_counts.read("--benchmark_repetitions", value)); }},
+    {"repetitions", "N", "--rounds; beside that, 1 gives each case one row", read_repetitions},
     {"min_time", "0.1s|1000x", "--min-time, in seconds or in barriers", read_min_time},
     {"out", "FILE", "--out, as JSON whatever its name",
      [](Request& to, auto& value) { if (!value.empty()) to.outputs.push_back({value, ".json"}); }},

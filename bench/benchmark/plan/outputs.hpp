@@ -20,6 +20,8 @@ struct Output {
 /// What the user wants of Google Benchmark's part of a JSON file.
 struct RowOptions {
   bool has_only_aggregates = false;
+  /// All rounds make one repetition, for dashboards that take every row for a result.
+  bool has_one_row_per_case = false;
   std::map<std::string, std::string> context{};
 };
 

@@ -55,12 +55,11 @@ std::vector<double> cpu_times_ns(const CaseResult& result) {
   return times_ns;
 }
 
-GoogleRun run_of(std::size_t index, const Plan& plan, std::int64_t iterations, double real_ns,
-                 double cpu_ns) {
+GoogleRun run_of(std::size_t index, std::int64_t iterations, double real_ns, double cpu_ns) {
   GoogleRun run;
+  run.repetitions = 1;
   run.family_index = static_cast<std::int64_t>(index);
   run.per_family_instance_index = 0;
-  run.repetitions = plan.rounds;
   run.iterations = iterations;
   run.time_unit = benchmark::kNanosecond;
   run.real_accumulated_time = real_ns * static_cast<double>(iterations) / 1e9;
@@ -79,8 +78,8 @@ std::vector<GoogleRun> sample_runs(const Results& results) {
         log.team_sets[result.planned->team_set].core_to_core_ns;
     const std::vector<double> cpu_ns = cpu_times_ns(result);
     for (const Sample& sample : result.log->samples) {
-      GoogleRun& run = by_position[sample.position] = run_of(
-          index, log.plan, sample.episodes, result.samples_ns[sample.round], cpu_ns[sample.round]);
+      GoogleRun& run = by_position[sample.position] =
+          run_of(index, sample.episodes, result.samples_ns[sample.round], cpu_ns[sample.round]);
       run.repetition_index = sample.round;
       run.counters["with_noise_ns"] = sample.with_noise_ns();
       if (sample.round < std::ssize(core_to_core_ns))
@@ -93,8 +92,30 @@ std::vector<GoogleRun> sample_runs(const Results& results) {
   return runs;
 }
 
-void add_aggregates(std::vector<GoogleRun>& runs, std::size_t index, const CaseResult& result,
-                    const Plan& plan) {
+std::int64_t episodes_in(const CaseResult& result) {
+  std::int64_t episodes = 0;
+  for (const Sample& sample : result.log->samples) episodes += sample.episodes;
+  return episodes;
+}
+
+std::vector<GoogleRun> median_runs(const Results& results) {
+  const SampleLog& log = *results.log;
+  std::vector<GoogleRun> runs;
+  for (std::size_t index = 0; index < log.cases.size(); ++index) {
+    const CaseResult& result = results.cases[index];
+    if (result.log->status != Status::ok || !result.time_ns) continue;
+    GoogleRun& run = runs.emplace_back(run_of(index, episodes_in(result), result.time_ns->median,
+                                              benchmark::StatisticsMedian(cpu_times_ns(result))));
+    run.repetition_index = 0;
+    const std::vector<double>& core_to_core_ns =
+        log.team_sets[result.planned->team_set].core_to_core_ns;
+    if (!core_to_core_ns.empty())
+      run.counters["handover_ns"] = benchmark::StatisticsMedian(core_to_core_ns);
+  }
+  return runs;
+}
+
+void add_aggregates(std::vector<GoogleRun>& runs, std::size_t index, const CaseResult& result) {
   const bool has_failed = result.log->status != Status::ok;
   if (!has_failed && result.samples_ns.empty()) return;
   const std::vector<double> cpu_ns = cpu_times_ns(result);
@@ -103,7 +124,7 @@ void add_aggregates(std::vector<GoogleRun>& runs, std::size_t index, const CaseR
     const double real = has_failed ? no_time_ns : aggregate.of(result.samples_ns);
     const double cpu = has_failed ? no_time_ns : aggregate.of(cpu_ns);
     GoogleRun& run =
-        runs.emplace_back(run_of(index, plan, has_failed ? 1 : std::ssize(cpu_ns), real, cpu));
+        runs.emplace_back(run_of(index, has_failed ? 1 : std::ssize(cpu_ns), real, cpu));
     run.run_type = GoogleRun::RT_Aggregate;
     run.aggregate_name = aggregate.name;
     run.aggregate_unit = aggregate.unit;
@@ -135,17 +156,19 @@ Json reported(const std::vector<GoogleRun>& runs) {
 Json google_document(const Results& results) {
   const Plan& plan = results.log->plan;
   // As in the library, a single repetition has no aggregates.
-  const bool has_aggregates = plan.rounds > 1;
+  const bool has_one_row = results.rows.has_one_row_per_case;
+  const bool has_aggregates = plan.rounds > 1 && !has_one_row;
   const bool has_samples = !has_aggregates || !results.rows.has_only_aggregates;
-  std::vector<GoogleRun> runs = has_samples ? sample_runs(results) : std::vector<GoogleRun>();
+  std::vector<GoogleRun> runs;
+  if (has_samples) runs = has_one_row ? median_runs(results) : sample_runs(results);
   const std::size_t samples = runs.size();
   for (std::size_t index = 0; index < results.cases.size(); ++index) {
     const CaseResult& result = results.cases[index];
     if (has_samples && result.log->status != Status::ok) {
-      runs.push_back(run_of(index, plan, 1, no_time_ns, no_time_ns));
-      runs.back().repetition_index = std::ssize(result.samples_ns);
+      runs.push_back(run_of(index, 1, no_time_ns, no_time_ns));
+      runs.back().repetition_index = has_one_row ? 0 : std::ssize(result.samples_ns);
     }
-    if (has_aggregates) add_aggregates(runs, index, result, plan);
+    if (has_aggregates) add_aggregates(runs, index, result);
   }
 
   // Text comes last, since the reporter would not keep a user's bytes within UTF-8.
@@ -156,6 +179,7 @@ Json google_document(const Results& results) {
     row["name"] = result.planned->name + (runs[at].aggregate_name.empty() ? "" : "_") +
                   runs[at].aggregate_name;
     row["run_name"] = result.planned->name;
+    row["repetitions"] = has_one_row ? 1 : plan.rounds;
     if (at >= samples && result.log->status != Status::ok)
       row.update(fields_of_failure(*result.log));
   }
@@ -170,9 +194,7 @@ Json google_document(const Results& results) {
 Json google_fields(const CaseResult& result) {
   Json fields = result.log->status == Status::ok ? Json::object() : fields_of_failure(*result.log);
   if (!result.time_ns) return fields;
-  std::int64_t iterations = 0;
-  for (const Sample& sample : result.log->samples) iterations += sample.episodes;
-  return {{"iterations", iterations},
+  return {{"iterations", episodes_in(result)},
           {"real_time", result.time_ns->median},
           {"cpu_time", benchmark::StatisticsMedian(cpu_times_ns(result))},
           {"time_unit", "ns"}};

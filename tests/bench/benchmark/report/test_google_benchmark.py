@@ -110,6 +110,19 @@ def test_standard_output_holds_only_json_with_a_row_for_each_case(pattern):
     assert document["barrier_bench"]["identity"]["files"]
 
 
+@needs_two_cpus
+def test_one_repetition_of_many_rounds_is_one_row_with_their_median(bench):
+    words = ["--plugin", FAULTY, "-a", f"counter,{WRONG}", *QUICK, "--benchmark_repetitions=1"]
+    result = bench(2, *words, status=1)
+    rows = {row["name"]: row for row in result.document["benchmarks"]}
+    assert len(rows) == len(result.document["benchmarks"]) == len(result.cases)
+    assert {(row["run_type"], row["repetitions"]) for row in rows.values()} == {("iteration", 1)}
+    counter = result.case("counter")
+    assert counter["ci_ns"][0] < counter["ci_ns"][1]
+    assert rows[counter["name"]]["real_time"] == pytest.approx(counter["median_ns"])
+    assert rows[result.case(WRONG)["name"]]["error_occurred"]
+
+
 def test_files_and_standard_output_take_their_formats_from_the_flags(tmp_path):
     def written(*flags):
         words = ["-a", "counter", "--benchmark_repetitions=3", "--benchmark_min_time=1e-4"]
