@@ -27,7 +27,8 @@ TEST(Batches, GrowTwentyfoldAtMostUntilTheyLastTheMinTime) {
 TEST(Batches, FollowASlowerMachineButNotOneSampleThatWasHeldUp) {
   FakeDirector director(alone + " --rounds 7 --min-time 100us");
   director.episode_ns = [](const Order& order) {
-    return std::array{100, 5000, 100, 400, 400, 50, 50}[order.round];
+    // The checks count their barriers in the same field, and go past the last round.
+    return std::array{100, 5000, 100, 400, 400, 50, 50}.at(order.round % 7);
   };
   check_and_time(director.context);
   Counts episodes;
