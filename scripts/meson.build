@@ -10,6 +10,11 @@ foreach name : [fs.parent(meson_path) / 'python3', '/usr/bin/python3', 'python3'
   endif
 endforeach
 python_has_packages = not python.startswith('/usr/bin/env')
+# If the packages are that Python's own, no other NumPy on a user's path may displace them.
+if python_has_packages
+  isolated = run_command(python, '-I', '-c', 'import jinja2, matplotlib, scipy', check: false)
+  python += isolated.returncode() == 0 ? ' -I' : ''
+endif
 
 tools = ['compare', 'plot', 'sweep']
 tool_template = files('tool.py.in')

@@ -46,7 +46,7 @@ def win_at(results: ResultSet, scene: Scene) -> Win | None:
 
     def label(summary: Summary) -> str:
         series = summary.case.series
-        return series.name + f" ({series.wait})" * (names.count(series.name) > 1)
+        return (series.title or series.name) + f" ({series.wait})" * (names.count(series.name) > 1)
 
     cases, lack_rounds = winners_of(timed)
     return Win(scene, {label(each): each for each in cases}, lack_rounds) if cases else None
@@ -67,14 +67,6 @@ def ranges_of(wins: Sequence[Win]) -> list[tuple[list[Win], list[str]]]:
     return ranges
 
 
-def _span(values: Sequence[float | None], unit: str) -> str:
-    """As in "9.10x to 15.0x", or nothing if a rank count lacks the figure."""
-    known = [value for value in values if value is not None]
-    if len(known) < len(values):
-        return ""
-    return " to ".join(dict.fromkeys(number(end(known)) + unit for end in (min, max)))
-
-
 def _describe_range(wins: list[Win], labels: list[str]) -> str:
     text = f"{wins[-1].scene.size_from(wins[0].scene.ranks)}: "
     text += f"a tie of {listed(labels)}" if labels[1:] else labels[0]
@@ -85,15 +77,16 @@ def _describe_range(wins: list[Win], labels: list[str]) -> str:
     elif labels[1:] and wins[-1].lack_rounds:
         text += " (too few rounds to tell)"
 
-    named = [win.cases[labels[0]] for win in wins]
-    text += "; the first takes " if labels[1:] else ", "
-    text += _span([each.median() for each in named], "") + " ns"
-    case = named[-1].case
-    gain = _span([each.median("speedup") for each in named], "x")
-    if gain and case.baseline != case.name:
-        text += f", {gain} as fast as {case.baseline_label}"
-    if ratio := _span([each.over_core_to_core() for each in named], "x"):
-        text += f", {ratio} the core-to-core latency"
+    named = wins[-1].cases[labels[0]]
+    if wins[1:]:
+        text += f"; at {wins[-1].scene.ranks} {'the first' if labels[1:] else 'it'} takes "
+    else:
+        text += "; the first takes " if labels[1:] else ", "
+    text += f"{number(named.median())} ns"
+    if (gain := named.median("speedup")) and named.case.baseline != named.case.name:
+        text += f", {number(gain)}x as fast as {named.case.baseline_label}"
+    if ratio := named.over_core_to_core():
+        text += f", {number(ratio)}x the core-to-core latency"
     return text
 
 

@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 
 LINE_WIDTH = 100
 ERROR_PREFIX = "barrier-bench: error: "
@@ -42,12 +43,22 @@ class Parser(argparse.ArgumentParser):
         return super().format_help().replace("usage:", "Usage:", 1)
 
 
+def _imported(tool: str) -> ModuleType:
+    try:
+        return importlib.import_module(f"barrier_tools.{tool}")
+    except ModuleNotFoundError:
+        raise
+    except Exception as error:
+        # Packages that do not go together fail in any way, and often at length.
+        cause = next(filter(None, str(error).splitlines()), type(error).__name__)
+        raise UserError(f"{sys.executable} cannot load its packages: {cause}") from error
+
+
 def run_tool(tool: str, programs: Path) -> int:
     """Runs barrier-TOOL. `programs` is the folder that holds barrier-bench."""
     sys.stdout.reconfigure(errors="replace")  # type: ignore[attr-defined]
     try:
-        module = importlib.import_module(f"barrier_tools.{tool}")
-        return int(module.main(sys.argv[1:], programs))
+        return int(_imported(tool).main(sys.argv[1:], programs))
     except ModuleNotFoundError as error:
         package = str(error.name).split(".", maxsplit=1)[0]
         note(f"error: {sys.executable} lacks the package {package} (Debian: python3-{package})")

@@ -18,6 +18,13 @@ FORMAT = 1
 
 Interval = tuple[float, float]
 
+OVER = {
+    "shm": "over shared memory",
+    "mpi": "over messages",
+    "rma": "over one-sided MPI",
+    "threads": "among threads",
+}
+
 
 class Scene(NamedTuple):
     """Cases are ranked together if they share this."""
@@ -59,6 +66,8 @@ class Series(NamedTuple):
     choice: str
     transport: str
     wait: str
+    # What the user calls it, if anything.
+    title: str = ""
 
     @property
     def name(self) -> str:
@@ -66,7 +75,9 @@ class Series(NamedTuple):
 
     @property
     def label(self) -> str:
-        return self.name + f" ({self.wait})" * (self.wait not in ("spin", "library"))
+        return (self.title or self.name) + f" ({self.wait})" * (
+            self.wait not in ("spin", "library")
+        )
 
     @property
     def is_mpi_barrier(self) -> bool:
@@ -100,6 +111,8 @@ class Case:
     oversubscribed: bool = False
     cpus: tuple[int, ...] = ()
     baseline: str = ""
+    # What the user calls the baseline, if anything.
+    baseline_title: str = ""
     intervals: Mapping[str, Interval] = dataclasses.field(default_factory=dict)
     same_as: str = ""
     escapes_noise: bool = True
@@ -115,7 +128,12 @@ class Case:
     @property
     def baseline_label(self) -> str:
         name = "/".join(self.baseline.split("/")[:2])
-        return "MPI_Barrier" if name == "mpi-barrier/mpi" else name
+        return self.baseline_title or ("MPI_Barrier" if name == "mpi-barrier/mpi" else name)
+
+    @property
+    def doubt_of_pauses(self) -> float:
+        """A factor. Own pauses are one figure for all rounds, so their scatter lacks this doubt."""
+        return 1 + self.figures.get("own_pauses_margin_ns", 0) / self.figures["median_ns"]
 
     @property
     def faulty(self) -> bool:

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from barrier_tools.cli import number, percent, print_table, print_wrapped
-from barrier_tools.export import Cell, Column, Table
+from barrier_tools.table import Cell, Column, Table
 from barrier_tools.profiles import Profile, Site
 
 MOST_PRINTED = 20

@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from barrier_tools import environment, export
+from barrier_tools import environment
 from barrier_tools.cli import counted, note, number, percent, print_table, print_wrapped
 from barrier_tools.gain import gain_answer
 from barrier_tools.identity import Difference, in_words
 from barrier_tools.pooling import what_parts
 from barrier_tools.results import Scene
 from barrier_tools.study import Judgement, Study, timings
+from barrier_tools.table import CASE_COLUMNS, ORIGIN_COLUMNS, Cell, Column, Table, case_cells
 from barrier_tools.summary import ResultSet, Summary
 
 
@@ -183,11 +184,11 @@ def print_ending(study: Study) -> None:
     )
 
 
-def study_table(study: Study) -> export.Table:
-    rows: list[list[export.Cell]] = []
+def study_table(study: Study) -> Table:
+    rows: list[list[Cell]] = []
     for each in study.judgements:
         summaries = [one for one in (each.old, each.new) if one]
-        figures: list[export.Cell] = [*each.medians, None, None]
+        figures: list[Cell] = [*each.medians, None, None]
         if each.match:
             change = each.match.change
             low, high = (100 * (bound - 1) for bound in change.interval or (1, 1))
@@ -199,22 +200,22 @@ def study_table(study: Study) -> export.Table:
             [
                 study.first.label,
                 each.side.label,
-                *export.case_cells(case.name, case.series, case.scene),
+                *case_cells(case.name, case.series, case.scene),
                 *figures,
             ]
             + [each.verdict, ", ".join(filter(None, dict.fromkeys(remarks)))]
             + [*environment.origin(each.side.launches), *environment.origin(study.first.launches)]
         )
     columns = [
-        export.Column("old", "old", is_setting=True),
-        export.Column("new", "new", is_setting=True),
-        *export.CASE_COLUMNS,
-        *(export.Column(f"{age}_{study.unit}", f"{age} {study.unit}") for age in ("old", "new")),
-        export.Column("change_percent", "change", "{:+.1f}%".format),
-        export.Column("ci_percent", "95% interval", "{:+.1f}%".format, is_interval=True),
-        export.Column("verdict", "verdict"),
-        export.Column("remark", "remark"),
-        *export.ORIGIN_COLUMNS,
-        *(each._replace(key=f"old_{each.key}") for each in export.ORIGIN_COLUMNS),
+        Column("old", "old", is_setting=True),
+        Column("new", "new", is_setting=True),
+        *CASE_COLUMNS,
+        *(Column(f"{age}_{study.unit}", f"{age} {study.unit}") for age in ("old", "new")),
+        Column("change_percent", "change", "{:+.1f}%".format),
+        Column("ci_percent", "95% interval", "{:+.1f}%".format, is_interval=True),
+        Column("verdict", "verdict"),
+        Column("remark", "remark"),
+        *ORIGIN_COLUMNS,
+        *(each._replace(key=f"old_{each.key}") for each in ORIGIN_COLUMNS),
     ]
-    return export.Table(columns, rows)
+    return Table(columns, rows)

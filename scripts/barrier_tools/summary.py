@@ -2,6 +2,7 @@
 
 import math
 import statistics
+from bisect import insort
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -168,6 +169,13 @@ class ResultSet:
         """If it has a time, whether it was chosen or not."""
         found = (self.by_name.get(each.case.baseline) for each in self.timed(scene))
         return next((each for each in found if each and each.timed), None)
+
+    def with_baseline(self, scene: Scene) -> list[Summary]:
+        """The timed cases and their baseline, which is a reference even if it was not chosen."""
+        timed, baseline = self.timed(scene), self.baseline(scene)
+        if baseline and baseline not in timed:
+            insort(timed, baseline, key=lambda each: each.median() or 0)
+        return timed
 
     def core_to_core_ns(self, scene: Scene) -> float | None:
         timed = self.timed(scene)

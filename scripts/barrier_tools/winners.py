@@ -3,7 +3,6 @@
 docs/method.md gives the rule. On one launch it is that of bench/benchmark/analysis/winners.cpp.
 """
 
-import math
 import statistics
 from collections import defaultdict
 from typing import NamedTuple
@@ -37,12 +36,7 @@ class Lag:
     def _least_in_launch(rival: Case, leader: Case, claims: int) -> float | None:
         if ratios := paired_ratios(rival.rounds_ns, leader.rounds_ns):
             low = estimate_median(ratios, claims).low
-            # Own pauses are one figure for all rounds, so the rounds' scatter lacks its doubt.
-            doubts = (
-                1 + case.figures.get("own_pauses_margin_ns", 0) / case.figures["median_ns"]
-                for case in (rival, leader)
-            )
-            return low and low / math.prod(doubts)
+            return low and low / (rival.doubt_of_pauses * leader.doubt_of_pauses)
         # The file was stripped of its samples.
         slow, fast = (case.intervals.get("median_ns") for case in (rival, leader))
         return slow[0] / fast[1] if slow and fast and fast[1] else None

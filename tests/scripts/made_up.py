@@ -7,6 +7,7 @@ import random
 
 import matplotlib
 from conftest import BUILD
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from barrier_tools.answer import answer
 from barrier_tools.plot import parse
@@ -28,7 +29,11 @@ def case(algorithm, median_ns, transport="shm", ranks=2, pattern="back-to-back",
     wait = "library" if is_baseline else "yield" if oversubscribed else "spin"
     return {
         "name": f"{algorithm}/{transport}/ranks:{ranks}/compact/{wait}/{pattern}",
-        "algorithm": algorithm,
+        "algorithm": algorithm.partition(":")[0],
+        "parameters": {
+            key: int(value) if value.isdigit() else value
+            for key, _, value in (each.partition("=") for each in algorithm.split(":")[1:])
+        },
         "transport": transport,
         "ranks": ranks,
         "placement": "compact",
@@ -96,7 +101,15 @@ TWO_SOCKETS = {
 }
 
 
-def write_two_sockets(folder, rank_counts=(2, 4, 8, 16, 32, 64, 128), patterns=("back-to-back",)):
+POWERS = (2, 4, 8, 16, 32, 64, 128)
+RINGS = [
+    f"ring:laps={laps}:flags={flags}:poll=load"
+    for laps in (1, 2, 3)
+    for flags in ("push", "pull", "shared")
+]
+
+
+def write_two_sockets(folder, rank_counts=POWERS, patterns=("back-to-back",), rings=("ring",)):
     """Times step up where ranks leave an L3 and a package. `counter` wins inside an L3, `layered`
     beyond it, and after a late arrival `combining-tree` on two packages. `ring` is a plug-in."""
     noise = random.Random(folder.name)
@@ -105,6 +118,7 @@ def write_two_sockets(folder, rank_counts=(2, 4, 8, 16, 32, 64, 128), patterns=(
         steps = math.log2(ranks)
         trips = {"layered": 1.4 * steps, "recursive-doubling": 1.8 * steps, "tree": 4 * steps}
         trips |= {"counter": 0.6 * ranks, "sense-reversal": 3 + ranks / 2, "ring": 2 * ranks}
+        trips |= {ring: 2 * ranks * 1.25**at for at, ring in enumerate(rings)}
         if pattern == "late" and ranks > 64:
             trips["combining-tree"] = steps
         over = 4 if transport == "mpi" else 1
@@ -118,7 +132,7 @@ def write_two_sockets(folder, rank_counts=(2, 4, 8, 16, 32, 64, 128), patterns=(
         for ranks, pattern in itertools.product(rank_counts, patterns):
             times = {
                 barrier: ns(*barrier, ranks, pattern) * drift * noise.lognormvariate(0, 0.02)
-                for barrier in [*CATALOGUE, ("layered", "shm"), ("ring", "shm")]
+                for barrier in [*CATALOGUE, ("layered", "shm"), *((ring, "shm") for ring in rings)]
             }
             for (name, transport), time in times.items():
                 more = {"speedup": times["mpi-barrier", "mpi"] / time}
@@ -126,6 +140,19 @@ def write_two_sockets(folder, rank_counts=(2, 4, 8, 16, 32, 64, 128), patterns=(
                 cases.append(case(name, time, transport, ranks, pattern, **more))
         write(folder / f"launch-{launch:03}.json", cases, environment=TWO_SOCKETS)
     return folder
+
+
+def write_libraries(folder, times_ns, rank_counts=(2,)):
+    """A folder for each name, with six launches of MPI_Barrier alone."""
+    for name, ns in times_ns.items():
+        for launch in range(6):
+            drift = 1 + 0.01 * (launch - 2.5)
+            cases = [
+                case("mpi-barrier", ns * math.log2(ranks) * drift, "mpi", ranks, speedup=1)
+                for ranks in rank_counts
+            ]
+            write(folder / name / f"{launch}.json", cases, environment=TWO_SOCKETS)
+    return [folder / name for name in times_ns]
 
 
 def report_of(*words):
@@ -170,3 +197,17 @@ def curves(axes, style="-"):
         at for at in axes.lines if at.get_gid() and at.get_clip_on() and at.get_linewidth() < 2
     ]
     return [line.get_xydata().tolist() for line in lines if line.get_linestyle() == style]
+
+
+def assert_legible(figure):
+    """No text is cut off or lies on another."""
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    (axes,) = figure.axes
+    texts = [*figure.texts, *axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()]
+    figure.draw(renderer)
+    texts += [each.label for each in (axes.xaxis, axes.yaxis) if each.get_label_text()]
+    boxes = [(at.get_text(), at.get_window_extent(renderer).padded(-1)) for at in texts]
+    for text, box in boxes:
+        assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), text
+    for (one, box), (other, other_box) in itertools.combinations(boxes, 2):
+        assert not box.overlaps(other_box), (one, other)

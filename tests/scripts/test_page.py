@@ -1,10 +1,11 @@
 """The page's controls, in a real browser that has no network."""
 
+import csv
 import shutil
 
 import made_up
 import pytest
-from conftest import BUILD, run, succeeds
+from conftest import BUILD, run, succeeds, wait_until
 
 LABEL = "</script></svg><img src=x onerror=alert(1)>'\""
 
@@ -59,6 +60,9 @@ def test_a_reader_hides_a_series_reads_a_point_and_sorts_a_table(browser, tmp_pa
     assert not any(part.is_displayed() for part in parts)
     boxes["counter/shm"].click()
     assert shown() == before
+    find('button[value="none"]', figure)[0].click()
+    boxes["tree/shm"].click()
+    assert before - shown() == {"counter", "x<b>", "core-to-core latency"}
 
     table = find("table")[0]
     orders = []
@@ -67,3 +71,44 @@ def test_a_reader_hides_a_series_reads_a_point_and_sorts_a_table(browser, tmp_pa
         orders.append([cell.text for cell in find("td:nth-child(3)", table)])
     assert orders == [["1,200", "3,000", "10,000"], ["10,000", "3,000", "1,200"]]
     assert window.get_log("browser") == []
+
+
+def test_a_lone_copy_gives_its_figures_and_tables_and_fits_a_phone_and_paper(browser, tmp_path):
+    window, _ = browser
+    results = made_up.write_two_sockets(tmp_path / "node", [2, 128])
+    succeeds(run(BUILD / "barrier-plot", results, "-a", "all", "-o", tmp_path / "plots"))
+    figure = (tmp_path / "plots/ranking.pdf").read_bytes()
+    lone, saved = (
+        shutil.move(tmp_path / "plots/index.html", tmp_path / "a.html"),
+        tmp_path / "saved",
+    )
+    shutil.rmtree(tmp_path / "plots")
+    window.execute_cdp_cmd(
+        "Page.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(saved)}
+    )
+    window.get(lone.as_uri())
+    for name, at in (("ranking.pdf", 0), ("table.csv", 1)):
+        window.find_elements("css selector", f'a[download="{name}"]')[at].click()
+        wait_until(lambda: (saved / name).exists() and (saved / name).stat().st_size)
+    assert (saved / "ranking.pdf").read_bytes() == figure
+    row = next(csv.DictReader((saved / "table.csv").open()))
+    assert float(row["ci_ns_low"]) < float(row["median_ns"]) < float(row["ci_ns_high"])
+
+    def narrow_to(width):
+        metrics = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+        window.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+
+    narrow_to(390)
+    corner = """const box = document.querySelectorAll('.rows')[1];
+        box.scrollIntoView(); box.scrollTo(300, 200);
+        const frame = box.getBoundingClientRect();
+        const name = box.querySelector('th.name').getBoundingClientRect();
+        const gaps = [name.x - frame.x, name.y - frame.y];
+        return [box.scrollLeft > 0, box.scrollTop > 0, ...gaps.map(gap => Math.abs(gap) < 2)];"""
+    assert window.execute_script(corner) == [True] * 4
+    assert window.execute_script("return document.documentElement.scrollWidth") <= 390
+
+    narrow_to(700)  # A4 within its margins.
+    window.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
+    parts = window.find_elements("css selector", "table, svg")
+    assert max(part.rect["x"] + part.rect["width"] for part in parts) <= 700

@@ -1,7 +1,7 @@
 """barrier-plot."""
 
 import html
-import itertools
+import json
 import re
 import struct
 
@@ -9,7 +9,6 @@ import made_up
 import pytest
 from conftest import BENCH, BUILD, FAULTY, QUICK, refusal, run, succeeds
 from made_up import answer_of, caption, charts, curves, names_on, sets_in
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from barrier_tools.plot import style
 from barrier_tools.plot.charts import plan_charts
@@ -50,8 +49,8 @@ def test_the_ranking_has_both_scales_and_bars_without_the_shared_drift(tmp_path)
         made_up.write(tmp_path / f"{launch}.json", cases)
     (axes,) = charts(tmp_path)["ranking"].axes
     colours = names_on(axes)
-    rows = [name for name in colours if "/" in name or "_" in name]
-    assert rows == ["tree/shm", "= mcs/shm", "MPI_Barrier"]
+    rows = [name for name in colours if name[0].isalpha()]
+    assert rows == ["tree", "mcs = tree", "MPI_Barrier"]
     assert [colours[row] for row in rows] == [style.RED, style.RED, "black"]
     assert [x for x, _ in curves(axes)[0]] == [50, 70, 70]
     (gains,) = axes.child_axes
@@ -99,37 +98,30 @@ def test_the_catalogue_has_every_barrier_by_family_and_no_colour_twice(big):
     assert {"combining-tree", "sense-reversal", "MPI_Barrier"} < set(
         panels["Counters over shared memory"]
     )
-    assert "tree/mpi" in panels["Trees over messages"]
+    assert "tree" in panels["Trees over messages"]
     assert sum(len(names) - 2 for names in panels.values()) == len(made_up.CATALOGUE) + 1
     assert all(len(set(names.values())) == len(names) for names in panels.values())
 
 
-@pytest.mark.parametrize("size", [[], ["--size", "8.5x6cm"], ["--size", "18x7cm"]])
+@pytest.mark.parametrize("size", [[], ["--size", "8x6cm"], ["--size", "18x7cm"]])
 def test_no_text_is_cut_off_or_lies_on_another(big, size):
     figures = charts(big, *size)
     for figure in map(figures.__getitem__, ("scaling", "ranking", "patterns")):
-        renderer = FigureCanvasAgg(figure).get_renderer()
-        (axes,) = figure.axes
-        texts = [*figure.texts, *axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()]
-        figure.draw(renderer)
-        texts += [each.label for each in (axes.xaxis, axes.yaxis) if each.get_label_text()]
-        boxes = [(at.get_text(), at.get_window_extent(renderer).padded(-1)) for at in texts]
-        for text, box in boxes:
-            assert figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max), text
-        for (one, box), (other, other_box) in itertools.combinations(boxes, 2):
-            assert not box.overlaps(other_box), (one, other)
+        made_up.assert_legible(figure)
 
 
 def test_a_title_and_a_size_hold_for_each_figure_and_what_does_not_fit_is_told(big, tmp_path):
     options = ["--title", "$5 <b>", "--size", "8.5x6cm", "--pattern", "back-to-back"]
-    succeeds(run(PLOT, big, *options, "-o", tmp_path))
+    done = succeeds(run(PLOT, big, *options, "-o", tmp_path))
     for path in tmp_path.glob("*.png"):
         assert struct.unpack(">II", path.read_bytes()[16:24]) == (1003, 708)
         assert "$5 &lt;b&gt;" in path.with_suffix(".svg").read_text()
     figures = charts(big, *options)
-    assert "more barriers not shown" in caption(figures["ranking"])
-    assert {"MPI_Barrier", "layered/shm"} < set(names_on(figures["ranking"].axes[0]))
-    assert "Shows 1 of 8 families" in caption(figures["catalogue"])
+    assert "not shown" not in caption(figures["ranking"])
+    assert "more barriers not shown" in (tmp_path / "ranking.txt").read_text()
+    assert "more barriers not shown" in done.stderr
+    assert {"MPI_Barrier", "layered", "ring"} < set(names_on(figures["ranking"].axes[0]))
+    assert "Shows 1 of 8 panels" in (tmp_path / "catalogue.txt").read_text()
     assert caption(charts(big, "--title", "", "--size", "3x2in", "-a", "tree")["scaling"]) == ""
     for size in ("8.5x6", "wide", "1x1mm", "900x6cm"):
         assert "--size takes" in refusal(run(PLOT, big, "--size", size))
@@ -140,8 +132,8 @@ def test_lines_past_the_limit_are_named(big):
     assert len(set(namesakes.values())) == len(namesakes) == 6
     figure = charts(big, "-a", "all")["scaling"]
     colours = names_on(figure.axes[0])
-    assert len(set(colours.values())) == len(colours) == 12
-    assert re.search("Left out: .* and 13 more. Choose with -a", caption(figure))
+    assert len(set(colours.values())) == len(colours) == 17
+    assert re.search("Left out: .* and 8 more. Choose with -a", caption(figure))
 
 
 def test_many_sets_and_patterns_get_few_figures_and_the_rest_are_named(tmp_path):
@@ -173,14 +165,7 @@ def test_oversubscribed_points_are_crossed_and_never_joined(tmp_path):
     assert crossed == [[8, 16]] * 3 and "at 4 ranks" in caption(figures["ranking"])
 
 
-def test_sets_stand_side_by_side_and_are_never_pooled(tmp_path):
-    for label in ("MPICH", "Open MPI"):
-        made_up.write_sweep(tmp_path / label, [2], launches=2, catalogue=FEW)
-    titles = [
-        axes.get_title("left") for axes in charts(*sorted(tmp_path.iterdir()))["ranking"].axes
-    ]
-    assert titles == ["MPICH", "Open MPI"]
-
+def test_sets_are_never_pooled(tmp_path):
     for cpu in ("Arm", "Xeon"):
         made_up.write(tmp_path / f"{cpu}.json", [made_up.case("tree", 1)], "x", {"cpu": cpu})
     assert [each.label for each in sets_in(tmp_path)] == ["x (Arm)", "x (Xeon)"]
@@ -254,13 +239,16 @@ def test_the_page_names_a_slow_host_and_shows_the_library_and_the_map(bench, tmp
         cases = [made_up.case("tree", 100 + host + 200 * (host == 7))]
         made_up.write(folder / f"launch-{host}.json", cases, host=f"<n{host}>")
     library = bench(2, "library", *QUICK)
-    library.path.rename(folder / "library.json")
+    library.ours["warnings"].append({"code": "stalled", "message": "", "cases": []})
+    (folder / "library.json").write_text(json.dumps(library.document))
     (folder / "map.csv").write_text(",\n30,\n")
     assert [len(each.launches) for each in sets_in(folder)] == [10]
     assert "<n7>" in succeeds(run(PLOT, folder, "-o", folder)).stderr
     page = html.unescape((folder / "index.html").read_text())
     assert "<n7> (2.9x over shm; one launch" in page.partition("<nav>")[0]
     found = library.ours["library"]
+    assert "Latencies of map.csv" in page and "<dt>compact</dt>" in page
+    assert "Warning: stalled" in page.partition("The MPI library</h2>")[2]
     for text in [found["verdict"], found["statements"][0]["text"], *library.ours["advice"]]:
         assert text in page
     assert '<h2 id="map">' in page and '<h2 id="hosts">' in page

@@ -62,13 +62,14 @@ def test_a_choice_is_written_as_for_the_benchmark(path, words, chosen):
 
 def test_only_what_is_chosen_is_exported_and_mpi_barrier_stays_as_a_reference(path, tmp_path):
     words = [path, "-a", "all-to-all", "-t", "shm", "--ranks", "4", "--pattern", "back-to-back"]
-    succeeds(run(PLOT, *words, "--export", "t.json", cwd=tmp_path))
+    succeeds(run(PLOT, *words, "--export", "t.json", "--export", "t.md", cwd=tmp_path))
+    assert "mpi-barrier/mpi" in (tmp_path / "t.md").read_text()
     table = json.loads((tmp_path / "t.json").read_text())["barrier_table"]
     assert [row["name"] for row in table["rows"]] == [
         "all-to-all/shm/ranks:4/compact/spin/back-to-back"
     ]
     assert "only the barriers that were chosen" in (tmp_path / "plots/index.html").read_text()
-    assert {"MPI_Barrier", "all-to-all/shm"} < set(names_on(charts(*words)["ranking"].axes[0]))
+    assert {"MPI_Barrier", "all-to-all"} < set(names_on(charts(*words)["ranking"].axes[0]))
 
 
 @pytest.mark.parametrize(

@@ -85,8 +85,11 @@ def test_cases_that_never_met_in_a_launch_are_not_told_apart(tmp_path):
 
 def test_each_range_of_rank_counts_has_its_winner_and_a_late_arrival_may_have_another(tmp_path):
     text = answer_of(write_two_sockets(tmp_path / "big", patterns=("late", "back-to-back")))
-    assert text.startswith("Fastest at 2 to 4 ranks: counter/shm, ")
-    assert "Fastest at 8 to 128 ranks: layered/shm, " in text and text.count("core-to-core") == 3
+    assert text.startswith("Fastest at 2 to 4 ranks: counter/shm; at 4 it takes ")
+    assert (
+        "Fastest at 8 to 128 ranks: layered/shm; at 128 " in text
+        and text.count("core-to-core") == 3
+    )
     assert "Under late, another wins at 128 ranks: combining-tree/shm, " in text
 
 

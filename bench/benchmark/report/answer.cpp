@@ -45,20 +45,6 @@ Labels common_to(Labels labels, const Labels& others) {
   return labels;
 }
 
-/// "9.10x to 15.0x", or nothing if a rank count lacks the figure.
-std::string span(std::span<const Win> wins, const std::string& label,
-                 std::optional<Estimate> CaseResult::* figure, std::string_view unit) {
-  std::vector<double> values;
-  for (const Win& win : wins) {
-    const std::optional<Estimate>& estimate = win.called(label).*figure;
-    if (!estimate) return {};
-    values.push_back(estimate->median);
-  }
-  const std::string least = format_number(std::ranges::min(values)).append(unit);
-  const std::string most = format_number(std::ranges::max(values)).append(unit);
-  return least == most ? least : fmt::format("{} to {}", least, most);
-}
-
 /// `labels` are among the winners at each of `wins`.
 std::string describe_range(std::span<const Win> wins, const Labels& labels) {
   const Win& last = wins.back();
@@ -77,16 +63,19 @@ std::string describe_range(std::span<const Win> wins, const Labels& labels) {
     text += " (too few rounds to tell)";
   }
 
-  text += labels.size() > 1 ? "; the first takes " : ", ";
-  text += span(wins, labels.front(), &CaseResult::time_ns, "") + " ns";
-  const std::string gain = span(wins, labels.front(), &CaseResult::speedup, "x");
-  if (!gain.empty() && &named != last.baseline) {
+  if (wins.size() > 1)
+    text += fmt::format("; at {} {} takes ", last.ranks(), labels.size() > 1 ? "the first" : "it");
+  else
+    text += labels.size() > 1 ? "; the first takes " : ", ";
+  if (named.time_ns) text += format_number(named.time_ns->median) + " ns";
+  if (named.speedup && &named != last.baseline) {
     const std::string baseline = last.baseline->planned->spec.full_name();
-    text += fmt::format(", {} as fast as {}", gain,
+    text += fmt::format(", {}x as fast as {}", format_number(named.speedup->median),
                         baseline == "mpi-barrier/mpi" ? "MPI_Barrier" : baseline);
   }
-  const std::string ratio = span(wins, labels.front(), &CaseResult::over_core_to_core, "x");
-  return ratio.empty() ? text : fmt::format("{}, {} the core-to-core latency", text, ratio);
+  if (!named.over_core_to_core) return text;
+  return fmt::format("{}, {}x the core-to-core latency", text,
+                     format_number(named.over_core_to_core->median));
 }
 
 /// A line for each run of rank counts that has a winner in common.

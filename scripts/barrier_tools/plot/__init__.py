@@ -5,13 +5,14 @@ import re
 import warnings
 from pathlib import Path
 
-import matplotlib
+# This must come before any other import of matplotlib.
+from barrier_tools.plot.surroundings import matplotlib
 
 from barrier_tools import export
 from barrier_tools.answer import answer
 from barrier_tools.cli import Parser, UserError, counted, listed, note, print_wrapped, printable
 from barrier_tools.plot import selection, tables
-from barrier_tools.plot.charts import MOST_PANELS, Chart, plan_charts
+from barrier_tools.plot.charts import MOST_FIGURES, Chart, plan_charts
 from barrier_tools.plot.page import picture_of, render_page
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.sheet import Paper
@@ -24,7 +25,7 @@ def _size(text: str) -> tuple[float, float]:
     found = re.fullmatch(f"{number}{unit}? *[x×] *{number}{unit}", text.strip().lower())
     if not found:
         raise UserError(
-            f"--size takes WIDTHxHEIGHT in {listed(list(_INCHES))}, as in 8.5x6cm; not '{text}'"
+            f"--size takes WIDTHxHEIGHT in {listed(list(_INCHES))}, as in 8x6cm; not '{text}'"
         )
     width, height = (
         float(found[1]) * _INCHES[found[2] or found[4]],
@@ -41,19 +42,27 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         "barrier-plot FILE_OR_DIR ... [OPTIONS]",
         "Draw results, maps, predictions or profiles as PNG, SVG, PDF and index.html.",
         "barrier-plot study -o report",
-        "barrier-plot study -a tuned,tree -t shm --size 8.5x6cm --export table.tex",
+        "barrier-plot study -a tuned,tree -t shm --size 8x6cm --export table.tex",
     )
     add, rare = parser.options.add_argument, parser.rare
     add("inputs", type=Path, nargs="+", metavar="FILE_OR_DIR", help=argparse.SUPPRESS)
     add("-o", "--out", type=Path, default=Path("plots"), metavar="DIR", help="[plots]")
     selection.add_options(parser)
+    add("--baseline", metavar="NAME", help="What speed-ups refer to, as in tree/shm")
+    add(
+        "--rename",
+        action="append",
+        default=[],
+        metavar="OLD=NEW",
+        help="A barrier or a set; repeatable",
+    )
     add("--title", metavar="TEXT", help='Of the page and the figures; "" for none')
-    add("--size", type=_size, help="Of each figure, such as 8.5x6cm or 3.3x2.5in")
+    add("--size", type=_size, help="Of each figure, such as 8x6cm or 3.3x2.5in")
     export.add_option(parser)
     add(
         "--table",
-        choices=("cases", "ranks", "launches"),
-        help=rare("Export a row for each case, or barriers by rank counts, or each launch's cases"),
+        choices=("cases", "ranks", "sets", "launches"),
+        help=rare("Export a row for each case, cases by rank counts or by sets, or each launch"),
     )
     return parser.read(arguments)
 
@@ -62,9 +71,9 @@ def _left_out(report: Report, charts: list[Chart]) -> list[str]:
     lines = []
     if charts:
         lines.append(
-            f"Not drawn, being like another pattern's or past the limit of {MOST_PANELS} panels: "
+            f"Not drawn, being like another pattern's or past the limit of {MOST_FIGURES} figures: "
             f"{listed([each.name for each in charts], 12)}. To get one, choose with --pattern, or "
-            "give fewer sets or placements"
+            "give fewer placements"
         )
     if any(
         scene.ranks == 1 and scene not in at.scenes for at in report.sets for scene in at.by_scene
@@ -88,12 +97,14 @@ def main(arguments: list[str], programs: Path) -> int:
         options.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise UserError(f"cannot write to '{options.out}': {error.strerror}") from error
-    export.write(options.export, exports, report.files)
+    export.write(options.export, exports, report.files, options.size and 72 * options.size[0])
 
     pictures = []
     for chart in charts:
         sheet = chart.drawn_on(paper)
         sheet.save(options.out / chart.name)
+        if options.size and sheet.caption:
+            note(f"{chart.name}.txt: {sheet.caption}")
         pictures.append(picture_of(chart.section, sheet, options.out / chart.name))
     left_out = _left_out(report, past_limit)
     page = options.out / "index.html"
@@ -104,7 +115,7 @@ def main(arguments: list[str], programs: Path) -> int:
         note(f"{hosts.label} has launches of several hosts. {hosts.answer()}")
     for line in left_out:
         note(line)
-    for line in report.program_answer:
+    for line in report.program_answer + report.comparison():
         print_wrapped(line)
     for results in report.sets:
         for line in [f"FOUND: {each}." for each in results.findings()] + answer(results):

@@ -5,6 +5,7 @@ import statistics
 from barrier_tools.hosts import Hosts
 from barrier_tools.plot import style
 from barrier_tools.plot.sheet import Sheet
+from barrier_tools.results import OVER
 
 MOST_HOSTS = 60
 _LOOKS = {"shm": ("o", style.BLUE), "mpi": ("s", "#D55E00"), "rma": ("D", "#009E73")}
@@ -15,9 +16,8 @@ def by_host(sheet: Sheet, hosts: Hosts) -> None:
     for launches in hosts.slowness.values():
         for host, ratios in launches.items():
             worst[host] = max(worst.get(host, 0), statistics.median(ratios))
-    sheet.explain("Each marker is the geometric mean of a launch's cases.")
-    room = sheet.room()
-    most = min(MOST_HOSTS, max(int(room[1] / 1.2) - 5, 2)) if room else MOST_HOSTS
+    sheet.note("Each marker is the geometric mean of a launch's cases.")
+    most = int(min(MOST_HOSTS, max(sheet.room()[1] / 1.2 - 7, 2)))
     shown = sorted(worst, key=worst.__getitem__, reverse=True)[:most]
     if len(shown) < len(worst):
         sheet.note(f"Shows the slowest {most} of {len(worst)} hosts; plot others' folders apart.")
@@ -30,7 +30,7 @@ def by_host(sheet: Sheet, hosts: Hosts) -> None:
             for ratio in launches.get(host, [])
         ]
         marker, colour = _LOOKS.get(transport, ("^", style.GREY))
-        look = style.filled(transport, colour) | {"label": style.OVER.get(transport, transport)}
+        look = style.filled(transport, colour) | {"label": OVER.get(transport, transport)}
         axes.plot(*zip(*points), linestyle="", marker=marker, markersize=4.5, alpha=0.7, **look)
     names = [
         style.wrapped(host, 40) + " (stands out)" * (host in hosts.standing_out) for host in shown

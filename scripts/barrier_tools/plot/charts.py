@@ -20,8 +20,8 @@ from barrier_tools.predictions import Prediction, PredictionFile
 from barrier_tools.results import Scene
 from barrier_tools.summary import ResultSet, Summary, telling_scene
 
-# Of all figures of timed runs together. A reader takes in no more, and each takes its time.
-MOST_PANELS = 48
+# Of timed runs. A reader takes in no more, and each takes its time.
+MOST_FIGURES = 24
 MOST_TIMELINES = 8
 
 
@@ -34,7 +34,6 @@ class Chart:
     draw: Callable[[Sheet], None]
     # The cases whose troubles it must tell of.
     shown: Iterable[Summary] = ()
-    panels: int = 0
     notes: Iterable[str] = ()
     # Of those that share this, one says enough.
     topic: object = None
@@ -84,14 +83,14 @@ class _View:
         scene = self.scene
         draw = partial(rows.draw_rows, sets=sets, scene=scene, kind=kind, unit=time_unit(scene))
         title, about = f"{section} at {scene.size}", _about(sets, self.setting)
-        chart = Chart(
-            section, name + self.suffix, title, about, draw, self.cases([scene]), len(sets)
+        shown = self.cases([scene])
+        return Chart(
+            section, name + self.suffix, title, about, draw, shown, topic=_topic(name, scene)
         )
-        return replace(chart, topic=_topic(name, scene))
 
     def ranking(self) -> Chart:
         sets = [each for each in self.sets if each.timed(self.scene)]
-        return self._rows("Ranking", "ranking", rows.RANKING, sets)
+        return self._rows("Ranking", "ranking", rows.COMPARISON if sets[1:] else rows.RANKING, sets)
 
     def tails(self) -> Iterator[Chart]:
         sets = [
@@ -117,18 +116,20 @@ class _View:
             )
             about, shown = _about(self.sets, self.setting), self.cases(self.scenes)
             name = "scaling" + self.suffix
-            chart = Chart("Scaling", name, "Time against ranks", about, draw, shown, len(self.sets))
-            yield replace(chart, topic=_topic("scaling", self.scene))
+            topic = _topic("scaling", self.scene)
+            yield Chart("Scaling", name, "Time against ranks", about, draw, shown, topic=topic)
 
-    def catalogues(self) -> Iterator[Chart]:
+    def catalogue(self) -> Iterator[Chart]:
+        """Of the first set that has one, since each is as large as all other figures together."""
         for results in self.sets if self.scenes[1:] else ():
-            if count := len(scaling.families(results, self.scenes)):
+            if scaling.families(results, self.scenes):
                 unit = time_unit(self.scene)
                 draw = partial(scaling.catalogue, results=results, view=self.scenes, unit=unit)
                 title = "The whole catalogue" + f": {results.label}" * bool(self.sets[1:])
                 shown = [each for scene in self.scenes for each in results.timed(scene)]
                 about = _about([results], self.setting)
-                yield Chart("The whole catalogue", "catalogue", title, about, draw, shown, count)
+                yield Chart("The whole catalogue", "catalogue", title, about, draw, shown)
+                return
 
     def lead(self) -> Chart:
         return next(self.scaling(), self.ranking())
@@ -153,7 +154,7 @@ def _patterns(report: Report, views: list[_View]) -> Iterator[Chart]:
         )
         title, about = f"Arrival patterns at {scenes[0].size}", _about(sets, scenes[0].setting)
         name = "patterns" + f"-{scenes[0].setting}" * bool(views[0].suffix)
-        yield Chart("Arrival patterns", name, title, about, draw, shown, len(sets))
+        yield Chart("Arrival patterns", name, title, about, draw, shown)
 
 
 def _knobs(sets: list[ResultSet]) -> Iterator[Chart]:
@@ -175,7 +176,6 @@ def _knobs(sets: list[ResultSet]) -> Iterator[Chart]:
                 title,
                 about,
                 partial(draw, knob=knob, curves=curves),
-                panels=len(own),
                 topic=_topic(what, knob.scene),
             )
 
@@ -190,14 +190,13 @@ def _of_timed_runs(report: Report) -> Iterator[Chart]:
         settings[view.scene.setting].append(view)
     main_patterns, *other_patterns = (_patterns(report, each) for each in settings.values())
     tails = [chart for view in views for chart in view.tails()]
-    catalogues = list(first.catalogues())
     against = list(_knobs(report.sets))
     news = [view for view in further if view.differs_from(settings[view.scene.setting][0])]
     news += [each[0] for each in list(settings.values())[1:]]
 
     yield from first.scaling()
     yield first.ranking()
-    yield from catalogues[:1]
+    yield from first.catalogue()
     yield from main_patterns
     yield from (replace(chart, name="tails") for chart in tails[:1])
     yield from against[:1]
@@ -205,7 +204,6 @@ def _of_timed_runs(report: Report) -> Iterator[Chart]:
     yield from (replace(view.lead(), topic=None) for view in further if view in news)
     yield from against[1:]
     yield from (chart for charts in other_patterns for chart in charts)
-    yield from catalogues[1:]
     yield from (view.lead() for view in further if view not in news)
     yield from tails[1:]
 
@@ -245,7 +243,7 @@ def _of_predictions(report: Report, file: PredictionFile) -> Iterator[Chart]:
 
 def _of_the_model(report: Report) -> Iterator[Chart]:
     for results in report.sets:
-        cases = [each for scene in results.scenes for each in scaling.with_baseline(results, scene)]
+        cases = [each for scene in results.scenes for each in results.with_baseline(scene)]
         if predicted := [each for each in cases if each.median("predicted_ns")]:
             section, draw = "Predicted against measured", partial(model.agreement, summaries=cases)
             yield Chart(section, "predicted-measured", section, results.label, draw, predicted)
@@ -286,7 +284,6 @@ def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
     drawn: list[Chart] = []
     left_out: list[Chart] = []
     names: Counter[str] = Counter()
-    panels = 0
     for source in (_of_a_program, _of_timed_runs, _of_profiles, _of_machines, _of_the_model):
         for chart in source(report):
             name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower())[:100]
@@ -295,7 +292,6 @@ def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
                 name += f"-{names[name]}"
             names[name] = 1
             is_new = chart.topic is None or all(chart.topic != each.topic for each in drawn)
-            panels += chart.panels * is_new
-            fits = is_new and (not chart.panels or panels <= MOST_PANELS)
+            fits = is_new and (source is not _of_timed_runs or len(drawn) < MOST_FIGURES)
             (drawn if fits else left_out).append(replace(chart, name=name))
     return drawn, left_out

@@ -10,6 +10,7 @@ from barrier_tools.plot.sheet import Sheet
 from barrier_tools.predictions import nested_order
 
 _OUTLINES = [("#ffffff", 0.7), ("#D55E00", 1.2), ("#000000", 1.8)]
+_MOST_CPUS_WITH_FIGURES = 10
 
 
 def _outline_levels(axes: Axes, node: NodeMap, place: dict[int, int]) -> list[Patch]:
@@ -39,6 +40,11 @@ def heat_map(sheet: Sheet, node: NodeMap, tables: Tables) -> None:
         cells = table[numpy.ix_(cpus, cpus)]
         image = axes.imshow(cells, vmin=0, interpolation="nearest", cmap="viridis")
         figure.colorbar(image, ax=axes, shrink=0.8, label="one way (ns)")
+        if sheet.room()[0] / len(shown) > 5 * len(cpus) and len(cpus) <= _MOST_CPUS_WITH_FIGURES:
+            for (row, column), ns in numpy.ndenumerate(cells):
+                colour = "black" if image.norm(ns) > 0.6 else "white"
+                text = f"{ns:.0f}" if numpy.isfinite(ns) else ""
+                axes.text(column, row, text, ha="center", va="center", color=colour)
         ticks = range(0, len(cpus), max(1, len(cpus) // 8))
         axes.set_xticks(ticks, [str(cpus[tick]) for tick in ticks])
         axes.set_yticks(ticks, [str(cpus[tick]) for tick in ticks])

@@ -2,14 +2,14 @@
 
 import re
 import statistics
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from barrier_tools.plot import style
-from barrier_tools.plot.lines import Across, Line, Panel, draw_lines, point_of
+from barrier_tools.plot.lines import Across, Line, Panel, chosen_lines, draw_lines, point_of
+from barrier_tools.plot.names import Key
 from barrier_tools.plot.patterns import cost_of, time_unit
-from barrier_tools.plot.scaling import with_baseline
 from barrier_tools.plot.sheet import Sheet
 from barrier_tools.results import Parameters, Scene, Series
 from barrier_tools.summary import ResultSet, Summary
@@ -54,7 +54,7 @@ def _at_most_ranks(knobs: dict[Knob, Curves]) -> dict[Knob, Curves]:
 def _timed(sets: list[ResultSet]) -> Iterator[tuple[ResultSet, Summary]]:
     for results in sets:
         for scene in results.scenes:
-            yield from ((results, each) for each in with_baseline(results, scene))
+            yield from ((results, each) for each in results.with_baseline(scene))
 
 
 def varied_parameters(sets: list[ResultSet]) -> dict[Knob, Curves]:
@@ -62,7 +62,7 @@ def varied_parameters(sets: list[ResultSet]) -> dict[Knob, Curves]:
     for results, summary in _timed(sets):
         series, scene = summary.case.series, summary.case.scene
         for name, value in _numbers(summary.case.parameters):
-            family = series._replace(choice=_without(name, series.choice))
+            family = series._replace(choice=_without(name, series.choice), title="")
             knobs[Knob(name, scene)][results, family].append((value, summary))
         for name, value in _numbers(summary.case.pattern_parameters):
             rest = scene._replace(pattern=_without(name, scene.pattern))
@@ -89,6 +89,28 @@ def varied_waits(sets: list[ResultSet]) -> dict[Knob, Curves]:
     return _at_most_ranks(knobs)
 
 
+def _levels(results: ResultSet, scene: Scene, curves: Curves) -> list[Summary]:
+    """The baseline, MPI_Barrier and the fastest classic, unless they are on a curve already."""
+    drawn = {summary for curve in curves.values() for _, summary in curve}
+    timed = [at for at in results.by_name.values() if at.timed and at.case.scene == scene]
+    transports = {summary.case.series.transport for summary in drawn}
+    classics = [
+        at
+        for at in timed
+        if at.case.series.algorithm in style.CLASSICS and at.case.series.transport in transports
+        if all(at.case.series.algorithm != other.case.series.algorithm for other in drawn)
+    ]
+    found = [results.baseline(scene), *(at for at in timed if at.case.series.is_mpi_barrier)]
+    found += sorted(classics, key=lambda at: at.median() or 0)[:1]
+    return [at for at in dict.fromkeys(found) if at and at not in drawn]
+
+
+def _titled(series: Series, knob: Knob, curve: list[tuple[float, Summary]]) -> Series:
+    """A curve joins several barriers, and has the user's name for them if that is one."""
+    titles = {_without(knob.name, summary.case.series.title) for _, summary in curve}
+    return series._replace(title=titles.pop()) if len(titles) == 1 else series
+
+
 def _draw(
     sheet: Sheet,
     knob: Knob,
@@ -96,14 +118,11 @@ def _draw(
     across: Across,
     place_of: Callable[[float, Summary], str],
 ) -> None:
-    """A panel for each set. MPI_Barrier comes first and then the fastest, but each algorithm's best
-    before any one's second best."""
     shown = [summary for curve in curves.values() for _, summary in curve]
     sheet.caution(shown)
     is_overhead = all(cost_of(each) == "overhead_ns" for each in shown)
     figure = "overhead_ns" if is_overhead else "median_ns"
-    lines: dict[ResultSet, list[tuple[int, Line]]] = defaultdict(list)
-    seen: Counter[tuple[ResultSet, str, str]] = Counter()
+    lines: dict[Key, Line] = {}
     for (results, series), curve in sorted(
         curves.items(), key=lambda at: statistics.median(s.median(figure) or 0 for _, s in at[1])
     ):
@@ -111,18 +130,22 @@ def _draw(
         if knob.name == "wait":
             markers = (_WAIT_MARKERS.get(each.case.series.wait, "X")[0] for _, each in curve)
             points = [point._replace(marker=marker) for point, marker in zip(points, markers)]
-        seen[results, series.algorithm, series.transport] += 1
-        place = 0 if series.is_mpi_barrier else seen[results, series.algorithm, series.transport]
-        lines[results].append((place, Line(series, sorted(points, key=lambda point: point.x))))
-    panels = [
-        Panel(
-            results.label * (len(lines) > 1),
-            [line for _, line in sorted(lines[results], key=lambda pair: pair[0])],
-        )
-        for results in dict.fromkeys(results for results, _ in curves)
-    ]
+        key = Key(_titled(series, knob, curve), results)
+        lines[key] = Line(key, sorted(points, key=lambda point: point.x))
+
+    # A pattern's parameter changes every barrier's time, so there are no levels against that.
+    is_barriers_own = all(knob.name in dict(each.case.parameters) for each in shown)
+    levels = []
+    ends = [end(x for curve in curves.values() for x, _ in curve) for end in (min, max)]
+    for results in dict.fromkeys(results for results, _ in curves if is_barriers_own):
+        for summary in _levels(results, knob.scene, curves):
+            if summary.values(figure):
+                points = [point_of(x, f"any {across.label}", summary, figure) for x in ends]
+                levels.append(Line(Key(summary.case.series, results), points, is_level=True))
+    sheet.note(f"Dash-dotted lines do not depend on {across.label}." if levels else "")
+    levels.sort(key=lambda line: line.key.series if line.key else ())
     unit = "cost over the work alone (ns)" if is_overhead else time_unit(knob.scene)
-    draw_lines(sheet, panels, across, unit, "sets")
+    draw_lines(sheet, [Panel("", levels + chosen_lines(sheet, lines, [], True))], across, unit)
 
 
 def _value_text(name: str, value: float) -> str:
@@ -143,7 +166,7 @@ def against_parameter(sheet: Sheet, knob: Knob, curves: Curves) -> None:
         scale = {"value": "symlog", "linthresh": least, "linscale": 0.4}
     name = style.wrapped(knob.name.removesuffix("_ns"), 30, 1)
     ticks = {each: _value_text(knob.name, each) for each in values}
-    sheet.explain("Bars are 95% intervals.")
+    sheet.note("Bars are 95% intervals.")
     _draw(sheet, knob, curves, Across(name, ticks, scale), lambda x, _: f"{name} {ticks[x]}")
 
 

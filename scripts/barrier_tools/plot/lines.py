@@ -4,22 +4,24 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
-from barrier_tools.cli import listed
+from barrier_tools.cli import counted, listed
 from barrier_tools.estimates import Estimate
 from barrier_tools.plot import style
-from barrier_tools.plot.sheet import LETTER, LINE, SMALL, Cell, Sheet
-from barrier_tools.results import Interval, Series
+from barrier_tools.plot.choice import wanted_first, whole_barriers
+from barrier_tools.plot.names import Key, labels_of
+from barrier_tools.plot.sheet import LETTER, Cell, Sheet
+from barrier_tools.results import Interval, Scene
 from barrier_tools.summary import Summary
 
-MOST_LINES = 12
+MOST_LINES = 17
 CORE_TO_CORE = "core-to-core latency"
-_NAME_SCALE = 0.9
+# From one line of the names to the next, in ems.
+_PITCH = 1.15
 
 
 class Point(NamedTuple):
@@ -41,12 +43,14 @@ def point_of(x: float, place: str, summary: Summary, figure: str = "median_ns") 
 @dataclass
 class Line:
     # None for the core-to-core latency.
-    series: Series | None
+    key: Key | None
     measured: list[Point] = field(default_factory=list)
     predicted: list[Point] = field(default_factory=list)
     # The stretches of the horizontal axis in which it wins.
     wins: list[Interval] = field(default_factory=list)
     remark: str = ""
+    # A level to hold the others to, which does not depend on the horizontal axis.
+    is_level: bool = False
 
     @property
     def points(self) -> list[Point]:
@@ -95,27 +99,23 @@ def spread(wanted: Sequence[float], sizes: Sequence[float], room: float) -> list
     return middles
 
 
-def _full_name(line: Line) -> str:
-    if line.series is None:
-        return CORE_TO_CORE
-    return "MPI_Barrier" if line.series.is_mpi_barrier else line.series.label
+def _keys(lines: list[Line]) -> list[Key]:
+    return [line.key for line in lines if line.key]
+
+
+def _full_names(lines: list[Line]) -> list[str]:
+    labels, _ = labels_of(_keys(lines), is_short=False)
+    return [labels[line.key] if line.key else CORE_TO_CORE for line in lines]
+
+
+def _names(lines: list[Line], letters: float) -> list[str]:
+    labels, _ = labels_of(_keys(lines))
+    names = (labels[line.key] + line.remark if line.key else CORE_TO_CORE for line in lines)
+    return [style.wrapped(name, letters) for name in names]
 
 
 def _height_of(name: str) -> float:
-    return (name.count("\n") + 1) * LINE * _NAME_SCALE
-
-
-def _names(panel: Panel, letters: float) -> list[str]:
-    """Without the transport if all run over shared memory."""
-    series = [line.series for line in panel.lines if line.series and not line.series.is_mpi_barrier]
-    one_transport = len({each.transport for each in series}) == 1
-    names = []
-    for line in panel.lines:
-        name = _full_name(line) + line.remark
-        if line.series and one_transport and line.series.transport == "shm":
-            name = name.replace(line.series.name, line.series.choice)
-        names.append(style.wrapped(name, letters))
-    return names
+    return (name.count("\n") + 1) * _PITCH
 
 
 def _spacing(points: list[Point]) -> float | None:
@@ -130,8 +130,7 @@ def _spaced(points: list[Point]) -> list[Point]:
     return list({round(2 * math.log2(max(each.x, 1))): each for each in points}.values())
 
 
-def _draw_line(sheet: Sheet, axes: Axes, line: Line, look: dict[str, Any]) -> None:
-    name = _full_name(line)
+def _draw_line(sheet: Sheet, axes: Axes, line: Line, name: str, look: dict[str, Any]) -> None:
     joined = [each for each in line.measured if not each.oversubscribed]
     apart = [each for each in line.measured if each.oversubscribed]
 
@@ -150,14 +149,14 @@ def _draw_line(sheet: Sheet, axes: Axes, line: Line, look: dict[str, Any]) -> No
         sheet.tag(name, axes.vlines(*zip(*bars), **thin))
     apart = _spaced(apart)
     plot(apart, linestyle="")
-    if apart and line.series:
+    if apart and line.key:
         sheet.tag(name, *axes.plot([at.x for at in apart], [at.y for at in apart], **style.CROSS))
     for point in (each for each in line.measured if each.marker):
         plot([point], marker=point.marker, markersize=6, linestyle="")
     if line.predicted:
         bridge = [each for each in joined[-1:] if each.x < line.predicted[0].x]
         lone = len(bridge + line.predicted) == 1
-        dashes = {"linestyle": (0, (4, 2))} if line.series else {}
+        dashes = {"linestyle": (0, (4, 2))} if line.key else {}
         # Beside measurements, a marker would pass for one.
         marker = look["marker"] if not line.measured else "_" if lone else ""
         plot(bridge + line.predicted, marker=marker, markevery=_spacing(line.predicted), **dashes)
@@ -168,58 +167,85 @@ def _draw_line(sheet: Sheet, axes: Axes, line: Line, look: dict[str, Any]) -> No
             sheet.reading(name, axes, point.x, point.y, text)
 
 
-def _look(sheet: Sheet, line: Line, colours: dict[Series, str]) -> dict[str, Any]:
-    if line.series is None:
-        return style.REFERENCE_LINE | {"marker": "_" if len(line.points) == 1 else ""}
-    look = style.marked(line.series, colours[line.series]) | {"linestyle": "-"}
-    look |= {"linewidth": 1.4 * sheet.weight, "zorder": 2 + bool(line.wins)}
-    look["markersize"] *= sheet.weight
-    return look | ({"marker": ""} if any(each.marker for each in line.measured) else {})
+def _looks(sheet: Sheet, lines: list[Line]) -> list[dict[str, Any]]:
+    """The marker tells the barrier. So does the colour, unless it must tell the set."""
+    keys = _keys(lines)
+    by_set = dict(
+        zip(dict.fromkeys(key.results for key in keys), zip(style.MARKERS, style.SET_COLOURS))
+    )
+    barriers = list(dict.fromkeys(key.series for key in keys))
+    colours = style.colours_for(barriers)
+
+    def look_of(line: Line) -> dict[str, Any]:
+        if line.key is None:
+            return style.REFERENCE_LINE | {"marker": "_" if len(line.points) == 1 else ""}
+        series, results = line.key
+        marker, colour = by_set[results]
+        look = style.marked(series, colour if len(by_set) > 1 else colours[series])
+        if len(by_set) > 1 and len(barriers) == 1:
+            look |= {"marker": marker, "markersize": 5}
+        alike = [
+            at
+            for at in barriers
+            if (at.algorithm, at.transport) == (series.algorithm, series.transport)
+        ]
+        if variant := alike.index(series):
+            look |= {"marker": style.MARKERS[variant % len(style.MARKERS)], "markersize": 5}
+        look |= {"linestyle": "-", "linewidth": 1.4 * sheet.weight, "zorder": 2 + bool(line.wins)}
+        look["markersize"] *= sheet.weight
+        if line.is_level:
+            return look | {"marker": "", "linestyle": "-."}
+        return look | ({"marker": ""} if any(each.marker for each in line.measured) else {})
+
+    return list(map(look_of, lines))
 
 
-def _draw_panel(sheet: Sheet, axes: Axes, panel: Panel, names: list[str]) -> None:
+def _draw_panel(sheet: Sheet, axes: Axes, lines: list[Line], names: list[str]) -> None:
     """A name stands in the margin; or if its line ends early, right there."""
-    colours = style.colours_for(line.series for line in panel.lines if line.series)
     width, height = sheet.ems_of(axes)
     to_shares = axes.transData + axes.transAxes.inverted()
-    columns: dict[float, list[tuple[Line, str, float, float]]] = defaultdict(list)
-    for line, name in zip(panel.lines, names):
-        x, y = to_shares.transform(max(each[:2] for each in line.points))
-        has_room = (1 - x) * width > 2 + _NAME_SCALE * style.width_of(name, bool(line.wins))
-        columns[x if has_room else 1].append((line, name, x, y))
-    for column, ends in columns.items():
-        sizes = [_height_of(name) for _, name, _, _ in ends]
-        middles = spread([y * height for *_, y in ends], sizes, height)
-        for (line, name, x, y), middle in zip(ends, middles):
-            look = _look(sheet, line, colours)
-            _draw_line(sheet, axes, line, look)
+    ends = [to_shares.transform(max(each[:2] for each in line.points)) for line in lines]
+    columns: dict[float, list[int]] = defaultdict(list)
+    for at, (x, _) in enumerate(ends):
+        has_room = (1 - x) * width > 2 + style.width_of(names[at], bool(lines[at].wins))
+        columns[x if has_room else 1].append(at)
+    looks, full_names = _looks(sheet, lines), _full_names(lines)
+    for column, members in columns.items():
+        sizes = [_height_of(names[at]) for at in members]
+        middles = spread([ends[at][1] * height for at in members], sizes, height)
+        for at, middle in zip(members, middles):
+            (x, y), look = ends[at], looks[at]
+            _draw_line(sheet, axes, lines[at], full_names[at], look)
             outside = {"transform": axes.transAxes, "clip_on": False}
             thin = {"color": "#bbbbbb", "linestyle": "-", "linewidth": 0.5, "zorder": 1.6}
             key = {"markevery": [2] if column == 1 else [], "markeredgecolor": look["color"]}
             path = [x, column, column + 1.1 / width], [y, y, middle / height]
             leader = axes.plot(*path, **(look | outside | thin | key))
-            text = {"color": look["color"], "size": _NAME_SCALE * sheet.em * 72, "va": "center"}
+            text = {"color": look["color"], "va": "center", "linespacing": 1}
+            text["weight"] = "bold" if lines[at].wins else None
             if column < 1:
                 text["bbox"] = {"facecolor": "white", "linewidth": 0, "alpha": 0.8, "pad": 1}
             place = column + (1.8 if column == 1 else 1.2) / width, middle / height
-            label = axes.text(*place, name, weight="bold" if line.wins else None, **text, **outside)
-            sheet.tag(_full_name(line), *leader, label)
+            sheet.tag(full_names[at], *leader, axes.text(*place, names[at], **text, **outside))
 
 
-def _within_limits(sheet: Sheet, panels: list[Panel], letters: int, margins: float) -> list[Panel]:
-    """Under --size, each keeps the lines whose names it has room for."""
-    height = math.inf
-    if room := sheet.room():
-        height = room[1] / math.ceil(len(panels) / sheet.columns_for(len(panels))) - margins
+def _within_limits(
+    sheet: Sheet, panels: list[Panel], letters: float, margins: float
+) -> list[Panel]:
+    """Each keeps the lines whose names it has room for."""
+    height = sheet.room()[1] / math.ceil(len(panels) / sheet.columns_for(len(panels))) - margins
     kept = []
     left_out: dict[str, None] = {}
     for panel in panels:
-        heights = accumulate(map(_height_of, _names(panel, letters)))
-        most = min(max(sum(each <= height for each in heights), 3), MOST_LINES)
-        kept.append(panel._replace(lines=panel.lines[:most]))
-        left_out |= dict.fromkeys(style.wrapped(_full_name(at), 40, 1) for at in panel.lines[most:])
+        for most in range(MOST_LINES, 2, -1):
+            lines = panel.lines[: whole_barriers([line.key for line in panel.lines], most)]
+            if sum(map(_height_of, _names(lines, letters))) <= height:
+                break
+        kept.append(panel._replace(lines=lines))
+        lost = (key.series.label for key in _keys(panel.lines[len(lines) :]))
+        left_out |= dict.fromkeys(style.wrapped(name, 40, 1) for name in lost)
     if left_out:
-        sheet.note(f"Left out: {listed(list(left_out), 2 if room else 4)}. Choose with -a.")
+        sheet.note(f"Left out: {listed(list(left_out), 4)}. Choose with -a.")
     return kept
 
 
@@ -238,34 +264,34 @@ def _set_axes(sheet: Sheet, axes: Axes, across: Across, points: list[Point]) -> 
     slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if across.slanted else {}
     axes.set_xticks(ticks, [across.ticks[each] for each in ticks], **slant)
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.tick_params(labelsize=_NAME_SCALE * sheet.em * 72, length=2, pad=2)
+    axes.tick_params(length=2, pad=2)
     axes.grid(True, axis="y")
 
 
-def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str, what: str) -> None:
-    """All panels have the same scales. They are `what`, as in "sets"."""
+def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str) -> None:
+    """All panels have the same scales."""
     panels = [each._replace(lines=[at for at in each.lines if at.points]) for each in panels]
     panels = [each for each in panels if each.lines]
-    panels = panels[: sheet.fitting(len(panels), what)]
+    panels = panels[: sheet.fitting(len(panels), "panels")]
     top = 0.4 + across.above + 1.5 * any(each.title for each in panels)
     longest = max(map(style.width_of, across.ticks.values()))
-    bottom = 1.4 + 0.55 * longest if across.slanted else 1.6 + 1.3 * bool(across.label)
+    bottom = 1.6 + 0.6 * longest if across.slanted else 1.7 + 1.3 * bool(across.label)
     alone = len(panels) == 1 and not sheet.size
-    letters = 34 if alone else 24
-    sheet.explain(
-        style.explain_markers(at.series for each in panels for at in each.lines if at.series)
-    )
+    letters = 34 if alone else min(24, 0.75 * sheet.room()[0])
+    sheet.note(style.explain_markers(key.series for each in panels for key in _keys(each.lines)))
     if any(at.oversubscribed for each in panels for line in each.lines for at in line.measured):
         sheet.note("Crossed points had more ranks than CPUs, and show the scheduler.")
     panels = _within_limits(sheet, panels, letters, top + bottom)
-    names = [_names(each, letters) for each in panels]
+    names = [_names(each.lines, letters) for each in panels]
+    if not panels[1:]:
+        sheet.note(labels_of(_keys(panels[0].lines))[1])
     points = [point for each in panels for line in each.lines for point in line.points]
 
     tallest = max(sum(map(_height_of, each)) for each in names)
     size = (38, 28) if alone else (21, 17)
     highest = min(2 * max(each.y for each in points), 1e5)
-    left = 2.2 + _NAME_SCALE * style.width_of(f"{highest:,.0f}")
-    right = 2.4 + _NAME_SCALE * max(
+    left = 2.2 + style.width_of(f"{highest:,.0f}")
+    right = 2.2 + max(
         style.width_of(name, bool(line.wins))
         for panel, own in zip(panels, names)
         for line, name in zip(panel.lines, own)
@@ -273,7 +299,7 @@ def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str, wha
     cell = Cell(size[0], max(size[1], tallest), left, right, top, bottom)
     for axes, panel, own in zip(sheet.panels(len(panels), cell), panels, names):
         axes.set_xlabel(across.label, labelpad=2)
-        axes.set_ylabel(unit, labelpad=2, size="medium" if sheet.ems_of(axes)[1] > 20 else "small")
+        axes.set_ylabel(unit, labelpad=2)
         _set_axes(sheet, axes, across, points)
         if panel.title:
             letters_in_title = (sheet.ems_of(axes)[0] + right) / (1.12 * LETTER)
@@ -281,16 +307,26 @@ def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str, wha
             title = style.wrapped(panel.title, letters_in_title, 1)
             axes.set_title(title, loc="left", weight="bold", y=1, pad=pad)
         panel.decorate(axes)
-        _draw_panel(sheet, axes, panel, own)
+        _draw_panel(sheet, axes, panel.lines, own)
+
+
+def chosen_lines(
+    sheet: Sheet, lines: dict[Key, Line], scenes: list[Scene], shows_all: bool
+) -> list[Line]:
+    """Those that tell the story, or else all."""
+    chosen = wanted_first(lines, scenes, shows_all)
+    if others := {key.series for key in lines} - {key.series for key in chosen}:
+        sheet.note(f"{counted(len(others), 'other barrier')} not shown; choose with -a.")
+    return [lines[key] for key in chosen]
 
 
 def mark_above(sheet: Sheet, axes: Axes, marks: dict[float, str]) -> None:
-    """Vertical lines, named above the panel in two lines of small text."""
+    """Vertical lines, named above the panel in two lines."""
     width, _ = sheet.ems_of(axes)
     to_shares = axes.transData + axes.transAxes.inverted()
     wanted = [to_shares.transform((x, 1))[0] * width for x in marks]
-    sizes = [style.width_of(text) * SMALL + 0.5 for text in marks.values()]
-    look = {"size": "small", "color": style.GREY, "ha": "center", "va": "bottom", "linespacing": 1}
+    sizes = [style.width_of(text) + 0.5 for text in marks.values()]
+    look = {"color": style.GREY, "ha": "center", "va": "bottom", "linespacing": 1}
     for (x, text), middle in zip(marks.items(), spread(wanted, sizes, width + 6)):
         axes.axvline(x, color="#9a9a9a", linewidth=0.7, zorder=1)
         axes.text(middle / width, 1.005, text, transform=axes.transAxes, **look)

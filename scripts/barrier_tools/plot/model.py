@@ -7,8 +7,10 @@ from matplotlib.collections import LineCollection
 
 from barrier_tools.cli import listed, number
 from barrier_tools.plot import style
+from barrier_tools.plot.choice import wanted_first
 from barrier_tools.plot.lines import MOST_LINES
-from barrier_tools.plot.scaling import UNVALIDATED, leading
+from barrier_tools.plot.names import Key
+from barrier_tools.plot.scaling import UNVALIDATED
 from barrier_tools.plot.sheet import Sheet
 from barrier_tools.predictions import Prediction, Transfer, nested_order
 from barrier_tools.results import Series
@@ -70,10 +72,12 @@ def agreement(sheet: Sheet, summaries: list[Summary]) -> None:
             cases[summary.case.series].append(summary)
     if lacking := list(dict.fromkeys(at.label for at in summaries if at.case.series not in cases)):
         sheet.note(f"No prediction for {listed(lacking)}.")
-    colours = style.colours_for(leading(cases, [], shows_all=True)[:MOST_LINES])
+    colours = style.colours_for(
+        key.series for key in wanted_first(map(Key, cases), [])[:MOST_LINES]
+    )
     if unnamed := [each.label for each in cases if each not in colours]:
         sheet.note(f"In grey: {listed(unnamed)}. Choose with -a.")
-    sheet.explain("Inside the band, a prediction is within 25%.")
+    sheet.note("Inside the band, a prediction is within 25%.")
     axes = sheet.free(8, 4.8).subplots()
     points: list[tuple[float, float]] = []
     for series, own in cases.items():

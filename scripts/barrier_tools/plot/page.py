@@ -1,5 +1,6 @@
 """index.html: one file that needs no network. templates/ has its text, look and controls."""
 
+import base64
 import re
 import shlex
 from collections.abc import Sequence
@@ -13,13 +14,19 @@ import jinja2
 from barrier_tools import environment
 from barrier_tools.answer import answer
 from barrier_tools.cli import printable
-from barrier_tools.export import Cell, Column, Table
+from barrier_tools.table import Cell, Column, Table
+from barrier_tools.export import as_csv
 from barrier_tools.identity import differences
+from barrier_tools.latex import latex_in_column
 from barrier_tools.plot import tables
+from barrier_tools.plot.glossary import glossary
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.sheet import Reading, Sheet
 from barrier_tools.results import Launch
 from barrier_tools.summary import ResultSet, telling_scene
+
+# 8 cm, which fits a column of most two-column papers.
+_COLUMN_PT = 227
 
 # In the page's order, each with what its figures do not say themselves.
 SECTIONS = {
@@ -49,6 +56,22 @@ class Picture(NamedTuple):
     inches: float
     series: list[str]
     readings: list[Reading]
+    # Only if the image itself lacks it.
+    caption: str
+    downloads: dict[str, str]
+
+
+def _download(content: bytes) -> str:
+    """An address that holds the file, so that a lone copy of the page is whole."""
+    return "data:application/octet-stream;base64," + base64.b64encode(content).decode()
+
+
+def _downloads_of(table: Table) -> dict[str, str]:
+    texts = {
+        "csv": as_csv(table._replace(references=())),
+        "tex": latex_in_column(table, _COLUMN_PT),
+    }
+    return {kind: _download(text.encode(errors="replace")) for kind, text in texts.items()}
 
 
 def picture_of(section: str, sheet: Sheet, stem: Path) -> Picture:
@@ -65,8 +88,17 @@ def picture_of(section: str, sheet: Sheet, stem: Path) -> Picture:
             attributes[key] = re.sub(r"^(url\(#|#|(?!data:))", rf"\1{stem.name}-", attributes[key])
         element.attrib = attributes
     svg = ElementTree.tostring(root, "unicode")
-    width = sheet.figure.get_figwidth()
-    return Picture(section, stem.name, sheet.title, svg, width, sheet.series, sheet.readings())
+    return Picture(
+        section,
+        stem.name,
+        sheet.title,
+        svg,
+        sheet.figure.get_figwidth(),
+        sheet.series,
+        sheet.readings(),
+        sheet.caption if sheet.size else "",
+        {at: _download(Path(f"{stem}.{at}").read_bytes()) for at in ("pdf", "svg", "png")},
+    )
 
 
 def _cpu_list(cpus: Sequence[int]) -> str:
@@ -102,7 +134,7 @@ def _environment(sets: list[ResultSet]) -> Table:
         own |= {title: ", ".join(map(str, files[title])) for title in differing if title in files}
     keys = dict.fromkeys(key for each in fields for key, value in each.items() if value)
     return Table(
-        [Column("", heading) for heading in ("field", *(each.label for each in sets))],
+        [Column(heading, heading) for heading in ("field", *(each.label for each in sets))],
         [[key, *(each.get(key, "") for each in fields)] for key in keys],
     )
 
@@ -113,11 +145,13 @@ def _library_table(launch: Launch) -> Table:
 
 
 def _tables(report: Report) -> list[Table]:
-    """All rank counts at a glance, and then each view in full at its most telling one."""
+    """All at a glance, and then each set and view in full at its most telling rank count."""
     wide = tables.by_ranks(report)
+    if report.sets[1:]:
+        wide = tables.by_sets(report)
     scenes = [telling_scene(report.sets, view) for view in report.views]
-    return [wide] * tables.has_several_counts(wide) + [
-        tables.of_cases((results, scene) for results in report.sets) for scene in scenes
+    return ([wide] if report.sets[1:] or tables.has_several_counts(wide) else []) + [
+        tables.of_cases([(results, scene)]) for scene in scenes for results in report.sets
     ]
 
 
@@ -138,12 +172,16 @@ def render_page(report: Report, title: str, pictures: list[Picture], left_out: l
         answer=answer,
         platform=environment.platform,
         library_table=_library_table,
+        downloads_of=_downloads_of,
+        glossary=glossary(sets),
         pictures=pictures,
         sections=SECTIONS,
         left_out=left_out,
         figures=report.program_tables
         + _tables(report)
-        + [tables.of_sites([each]) for each in report.profiles],
+        + [tables.of_sites([each]) for each in report.profiles]
+        + [tables.of_map(*each) for each in report.maps],
+        library_warnings=lambda launch: ResultSet("", [launch]).warnings(),
         warnings=[f"{each.label}: {text}" for each in sets for text in each.warnings()],
         setup={
             "Placement": _placement(sets),

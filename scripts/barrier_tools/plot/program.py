@@ -9,7 +9,7 @@ from barrier_tools.summary import ResultSet
 
 
 def program_launches(sheet: Sheet, sides: list[ResultSet]) -> None:
-    sheet.explain("A marker for each launch, and a bar at their geometric mean.")
+    sheet.note("A marker for each launch, and a bar at their geometric mean.")
     axes = sheet.free(7, 1.2 + 0.45 * len(sides)).subplots()
     names = []
     for row, side in enumerate(sides):
@@ -23,9 +23,7 @@ def program_launches(sheet: Sheet, sides: list[ResultSet]) -> None:
         colour, mean = style.BLUE if row else "black", statistics.geometric_mean(values)
         drawn = axes.plot(values, heights, "o", color=colour, alpha=0.5, markersize=5)
         drawn += axes.plot([mean] * 2, [row - 0.25, row + 0.25], color=style.RED, linewidth=2)
-        label = axes.text(
-            mean, row - 0.31, number(mean), ha="center", size="small", color=style.RED
-        )
+        label = axes.text(mean, row - 0.31, number(mean), ha="center", color=style.RED)
         sheet.tag(side.label, *drawn, label)
         for value, height in zip(values, heights):
             sheet.reading(side.label, axes, value, height, f"{side.label}: {number(value)}")

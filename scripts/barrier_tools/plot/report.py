@@ -6,43 +6,87 @@ from dataclasses import replace
 from pathlib import Path
 
 from barrier_tools.cli import UserError, listed
-from barrier_tools.export import Table
+from barrier_tools.table import Table
 from barrier_tools.inputs import read_inputs
+from barrier_tools.plot import changes
+from barrier_tools.plot.baseline import baseline_called, with_baseline_named
+from barrier_tools.plot.names import Renaming
 from barrier_tools.plot.selection import Selection, Subject
-from barrier_tools.plot.sets import MOST_SETS, gather_hosts, gather_sets
+from barrier_tools.plot.sets import gather_hosts, gather_sets
 from barrier_tools.predictions import Prediction
 from barrier_tools.results import Launch
-from barrier_tools.summary import ResultSet, views_of
+from barrier_tools.summary import ResultSet, telling_scene, views_of
+
+MOST_PROFILES = 6
+
+
+def _renamed(launch: Launch, renaming: Renaming) -> Launch:
+    if not renaming.barriers:
+        return launch
+    titles = {case.name: renaming.of(case.series).title for case in launch.cases}
+    cases = [
+        replace(at, series=renaming.of(at.series), baseline_title=titles.get(at.baseline, ""))
+        for at in launch.cases
+    ]
+    return replace(launch, cases=cases)
 
 
 class Report:
     def __init__(self, options: argparse.Namespace, programs: Path) -> None:
         inputs = read_inputs(options.inputs)
         self.files, self.libraries, self.profiles = inputs.files, inputs.libraries, inputs.profiles
-        if len(self.profiles) > MOST_SETS:
-            raise UserError(f"at most {MOST_SETS} profiles fit side by side")
+        if len(self.profiles) > MOST_PROFILES:
+            raise UserError(f"at most {MOST_PROFILES} profiles fit side by side")
         self.maps = [(node, node.tables(programs)) for node in inputs.maps]
         of_program = [each for each in inputs.launches if each.of_program]
         inputs.launches = [each for each in inputs.launches if not each.of_program]
-        self._study_program(of_program)
+        sides: dict[Path, list[Launch]] = defaultdict(list)
+        for launch in of_program:
+            sides[launch.path.parent].append(launch)
+        if options.baseline is not None:
+            cases = [case for launch in inputs.launches for case in launch.cases]
+            name = baseline_called(options.baseline, cases)
+            inputs.launches = [with_baseline_named(launch, name) for launch in inputs.launches]
 
         subjects: list[Subject] = [
             *{case.name: case for launch in inputs.launches for case in launch.cases}.values(),
             *(each for file in inputs.predictions for each in file.predictions),
         ]
         self.selection = Selection(options, subjects)
-        self.sets = gather_sets(inputs.launches, self.selection)
+        sets = gather_sets(inputs.launches)
+        names = [name for name, _ in sets] + [folder.resolve().name for folder in sides]
+        renaming = Renaming(options.rename, subjects, names)
+        self._study_program(sides, renaming)
+        self.sets = [
+            ResultSet(
+                renaming.sets.get(name, name),
+                [_renamed(launch, renaming) for launch in launches],
+                self.selection.takes,
+                self.selection.asks_for_one_rank,
+            )
+            for name, launches in sets
+        ]
         self.fleets = gather_hosts(self.sets)
         self.views = views_of(scene for each in self.sets for scene in each.scenes)
         self.predictions = [
-            replace(file, predictions=list(filter(self._draws, file.predictions)))
+            replace(
+                file,
+                predictions=[
+                    replace(each, series=renaming.of(each.series))
+                    for each in filter(self._draws, file.predictions)
+                ],
+            )
             for file in inputs.predictions
         ]
 
-    def _study_program(self, launches: list[Launch]) -> None:
-        by_set: dict[Path, list[Launch]] = defaultdict(list)
-        for launch in launches:
-            by_set[launch.path.parent].append(launch)
+    def comparison(self) -> list[str]:
+        """Sentences on the sets, if there are several."""
+        if not self.sets[1:] or not self.views:
+            return []
+        return changes.comparison(self.sets, telling_scene(self.sets, self.views[0]))
+
+    def _study_program(self, sides: dict[Path, list[Launch]], renaming: Renaming) -> None:
+        launches = [launch for side in sides.values() for launch in side]
         self.program_sides: list[ResultSet] = []
         self.program_answer: list[str] = []
         self.program_tables: list[Table] = []
@@ -55,7 +99,8 @@ class Report:
             from barrier_tools.study_text import study_table
 
             self.program_sides = [
-                side_of(at, each, at.resolve().name) for at, each in by_set.items()
+                side_of(at, each, renaming.sets.get(at.resolve().name, at.resolve().name))
+                for at, each in sides.items()
             ]
             study = Study(self.program_sides)
             self.program_answer = gain_answer(study) + study.first.left_out()

@@ -9,65 +9,55 @@ from matplotlib.axes import Axes
 
 from barrier_tools import environment
 from barrier_tools.answer import ranges_of, wins_in
-from barrier_tools.cli import counted, listed
+from barrier_tools.cli import listed
 from barrier_tools.plot import style
-from barrier_tools.plot.lines import Across, Line, Panel, Point, draw_lines, mark_above, point_of
+from barrier_tools.plot.choice import FEW
+from barrier_tools.plot.lines import (
+    Across,
+    Line,
+    Panel,
+    Point,
+    chosen_lines,
+    draw_lines,
+    mark_above,
+    point_of,
+)
+from barrier_tools.plot.names import Key
 from barrier_tools.plot.sheet import Sheet
 from barrier_tools.predictions import Prediction, PredictionFile
-from barrier_tools.results import Scene, Series
-from barrier_tools.summary import ResultSet, Summary
+from barrier_tools.results import OVER, Scene, Series
+from barrier_tools.summary import ResultSet
 
-# With no more barriers than this, there is nothing to choose.
-FEW = 8
 UNVALIDATED = "Over shared memory they are unvalidated above 2 ranks."
 
 
-def with_baseline(results: ResultSet, scene: Scene) -> list[Summary]:
-    """The baseline is a reference, and so is drawn even if it was not chosen."""
-    timed, baseline = results.timed(scene), results.baseline(scene)
-    return timed + [baseline] if baseline and baseline not in timed else timed
-
-
-def leading(every: Iterable[Series], winners: list[list[Series]], shows_all: bool) -> list[Series]:
-    """MPI_Barrier, the first of each tie of `winners`, the classics and the plug-ins. Of a classic
-    or a plug-in the first counts, so `every` has the fastest first."""
-    every = list(every)
-    first = {each.algorithm: each for each in reversed(every)}
-    usual = [first[name] for name in style.CLASSICS if name in first]
-    usual += [each for each in first.values() if style.family_of(each) == style.PLUG_INS][::-1]
-    best = [tie[0] for tie in reversed(winners)]
-    rest = every if shows_all or len(every) <= FEW else []
-    library = [each for each in every if each.is_mpi_barrier]
-    return list(dict.fromkeys(library + best[:1] + usual + best + rest))
-
-
-def _curves(results: ResultSet, scenes: list[Scene]) -> dict[Series, Line]:
+def _curves(results: ResultSet, scenes: list[Scene], names_wins: bool = False) -> dict[Key, Line]:
     """The fastest at the most ranks first. `--wait auto` yields once oversubscribed, which does not
     make it another barrier."""
     lines: dict[Series, Line] = {}
     places: dict[Series, tuple[int, int]] = {}
     for scene in (each for each in scenes if each in results.scenes):
-        timed = with_baseline(results, scene)
+        timed = results.with_baseline(scene)
         present = {summary.case.series for summary in timed}
         for place, summary in enumerate(timed):
             series = summary.case.series
             spinning = series._replace(wait="spin")
             if summary.oversubscribed and spinning in lines and spinning not in present:
                 series = spinning
-            line = lines.setdefault(series, Line(series))
+            line = lines.setdefault(series, Line(Key(series, results)))
             line.measured.append(point_of(scene.ranks, scene.size, summary))
             line.remark = line.remark or summary.label.removeprefix(summary.case.series.label)
             if not summary.oversubscribed or series not in places:
                 places[series] = (-scene.ranks, place)
-    ranges = ranges_of(wins_in(results, scenes))
+    ranges = ranges_of(wins_in(results, scenes)) if len(lines) > 1 else []
     for wins, labels in ranges:
         for label in labels:
             line = lines[wins[-1].cases[label].case.series]
             line.wins.append((wins[0].scene.ranks, wins[-1].scene.ranks))
-    for line in (each for each in lines.values() if each.wins and ranges[1:]):
+    for line in (each for each in lines.values() if each.wins and ranges[1:] and names_wins):
         spans = ("-".join(f"{end:g}" for end in dict.fromkeys(each)) for each in line.wins)
         line.remark += f" (wins at {', '.join(spans)})"
-    return {series: lines[series] for series in sorted(lines, key=places.__getitem__)}
+    return {Key(series, results): lines[series] for series in sorted(lines, key=places.__getitem__)}
 
 
 def _core_to_core(results: ResultSet, scenes: list[Scene]) -> Line:
@@ -113,14 +103,17 @@ def continuing(
 
 
 def _continue(sheet: Sheet, lines: list[Line], predictions: list[Prediction]) -> None:
+    lacking = []
     for line in lines:
-        if line.series is None:
+        if line.key is None:
             line.predicted = _predicted(predictions, "bound_ns")
-        elif line.series.wait in ("spin", "adaptive", "library"):
-            name = line.series.name
-            line.predicted = _predicted(each for each in predictions if each.series.name == name)
+            continue
+        series = line.key.series
+        if series.wait in ("spin", "adaptive", "library"):
+            line.predicted = _predicted(at for at in predictions if at.series.name == series.name)
+        lacking += [] if line.predicted else [series.label]
     sheet.note(f"Dashed lines are a model's predictions, and no measurements. {UNVALIDATED}")
-    if lacking := [line.series.label for line in lines if line.series and not line.predicted]:
+    if lacking:
         sheet.note(f"No prediction for {listed(lacking)}.")
 
 
@@ -139,26 +132,23 @@ def _marks(boundaries: dict[str, int], counts: list[float]) -> dict[float, str]:
     return {ranks: words(names) for ranks, names in parts.items()}
 
 
-def _draw(sheet: Sheet, panels: list[tuple[Panel, dict[str, int]]], unit: str, what: str) -> None:
-    counts = sorted({at.x for panel, _ in panels for line in panel.lines for at in line.points})
+def _draw(sheet: Sheet, panels: list[Panel], boundaries: dict[str, int], unit: str) -> None:
+    counts = sorted({at.x for panel in panels for line in panel.lines for at in line.points})
     powers = [2.0**power for power in range(int(math.log2(counts[-1])) + 1)]
     ticks = [each for each in powers if each >= counts[0]]
     if len(ticks) < 3:
         ticks = counts
     elif counts[-1] > 1.3 * ticks[-1]:
         ticks.append(counts[-1])
-    marks = [_marks(boundaries, counts) for _, boundaries in panels]
-    if any(marks):
-        sheet.explain(
-            "Past a vertical line, the ranks need more than one such part, or share cores."
-        )
+    if marks := _marks(boundaries, counts):
+        sheet.note("Past a vertical line, the ranks need more than one such part, or share cores.")
 
-    def decorate(panel: Panel, own: dict[float, str], axes: Axes) -> None:
-        mark_above(sheet, axes, own)
+    def decorate(panel: Panel, axes: Axes) -> None:
+        mark_above(sheet, axes, marks)
         measured = [at.x for line in panel.lines for at in line.measured if not at.oversubscribed]
         if measured and any(line.predicted for line in panel.lines):
             axes.axvspan(max(measured), axes.get_xlim()[1], color="#f3f3f3", zorder=0)
-            look = {"size": "small", "style": "italic", "color": style.GREY, "va": "top"}
+            look = {"style": "italic", "color": style.GREY, "va": "top"}
             axes.text(
                 max(measured),
                 0.99,
@@ -168,13 +158,9 @@ def _draw(sheet: Sheet, panels: list[tuple[Panel, dict[str, int]]], unit: str, w
             )
 
     across = Across(
-        "ranks", {each: f"{each:.0f}" for each in ticks}, {"value": "log"}, 1.9 * any(marks)
+        "ranks", {each: f"{each:.0f}" for each in ticks}, {"value": "log"}, 2.1 * bool(marks)
     )
-    decorated = [
-        panel._replace(decorate=partial(decorate, panel, own))
-        for (panel, _), own in zip(panels, marks)
-    ]
-    draw_lines(sheet, decorated, across, unit, what)
+    draw_lines(sheet, [at._replace(decorate=partial(decorate, at)) for at in panels], across, unit)
 
 
 def _boundaries(results: ResultSet, scene: Scene) -> dict[str, int]:
@@ -189,36 +175,34 @@ def scaling(
     unit: str,
     shows_all: bool,
 ) -> None:
-    """A panel for each set, with the lines that tell the story, or else with all."""
-    sheet.explain("A line is thick where it wins. Bars are 95% intervals.")
-    panels, others = [], set()
+    """The latency and the machine's parts are drawn only where they hold for all sets."""
+    names_wins = not sets[1:] and not sheet.size
+    curves = {key: at for each in sets for key, at in _curves(each, view, names_wins).items()}
+    lines = chosen_lines(sheet, curves, view, shows_all)
+    if not sets[1:]:
+        lines.insert(0, _core_to_core(sets[0], view))
+    sheet.note("A line is thick where it wins." if any(line.wins for line in lines) else "")
+    sheet.note("Bars are 95% intervals.")
+    boundaries = []
     for results in sets:
-        lines = _curves(results, view)
-        ties = [
-            [wins[-1].cases[label].case.series for label in labels]
-            for wins, labels in ranges_of(wins_in(results, view))
-        ]
-        chosen = leading(lines, ties, shows_all)
-        others |= lines.keys() - chosen
-        drawn = [_core_to_core(results, view), *map(lines.__getitem__, chosen)]
-        boundaries = _boundaries(results, view[0])
+        boundaries.append(_boundaries(results, view[0]))
         if predictions := continuing(results, view, files):
-            _continue(sheet, drawn, predictions)
-            boundaries |= max(predictions, key=lambda each: each.scene.ranks).boundaries
-        panels.append((Panel(results.label * (len(sets) > 1), drawn), boundaries))
-    if others:
-        sheet.note(f"{counted(len(others), 'other barrier')} not shown; choose with -a.")
-    _draw(sheet, panels, unit, "sets")
+            _continue(
+                sheet, [at for at in lines if not at.key or at.key.results is results], predictions
+            )
+            boundaries[-1] |= max(predictions, key=lambda each: each.scene.ranks).boundaries
+    are_alike = all(each == boundaries[0] for each in boundaries)
+    _draw(sheet, [Panel("", lines)], boundaries[0] if are_alike else {}, unit)
 
 
-def families(results: ResultSet, view: list[Scene]) -> dict[str, list[Line]]:
+def families(results: ResultSet, view: list[Scene]) -> list[Panel]:
     """Nothing if `scaling` has all lines. Each also has MPI_Barrier and the latency."""
-    lines = _curves(results, view)
+    lines = {key.series: line for key, line in _curves(results, view, True).items()}
     references = [
         _core_to_core(results, view),
-        *(at for key, at in lines.items() if key.is_mpi_barrier),
+        *(line for series, line in lines.items() if series.is_mpi_barrier),
     ]
-    found = {}
+    found = []
     for transport in sorted({each.transport for each in lines}, reverse=True):
         for family in [*style.FAMILIES, style.PLUG_INS]:
             members = [
@@ -228,15 +212,15 @@ def families(results: ResultSet, view: list[Scene]) -> dict[str, list[Line]]:
                 and not each.is_mpi_barrier
             ]
             if members:
-                found[f"{family} {style.OVER.get(transport, transport)}"] = references + members
-    return found if len(lines) > FEW else {}
+                found.append(
+                    Panel(f"{family} {OVER.get(transport, transport)}", references + members)
+                )
+    return found if len(lines) > FEW else []
 
 
 def catalogue(sheet: Sheet, results: ResultSet, view: list[Scene], unit: str) -> None:
-    sheet.explain("A line is thick where it wins. Bars are 95% intervals.")
-    boundaries = _boundaries(results, view[0])
-    panels = [(Panel(*each), boundaries) for each in families(results, view).items()]
-    _draw(sheet, panels, unit, "families")
+    sheet.note("A line is thick where it wins. Bars are 95% intervals.")
+    _draw(sheet, families(results, view), _boundaries(results, view[0]), unit)
 
 
 def predicted_scaling(sheet: Sheet, predictions: list[Prediction]) -> None:
@@ -244,15 +228,17 @@ def predicted_scaling(sheet: Sheet, predictions: list[Prediction]) -> None:
     curves: dict[Series, list[Prediction]] = defaultdict(list)
     for each in sorted(predictions, key=lambda each: (-each.scene.ranks, each.ns)):
         curves[each.series].append(each)
-    lines = {series: Line(series, predicted=_predicted(each)) for series, each in curves.items()}
+    lines = {
+        series: Line(Key(series), predicted=_predicted(each)) for series, each in curves.items()
+    }
     references = [Line(None, predicted=_predicted(predictions, "bound_ns"))]
     references += [line for series, line in lines.items() if series.is_mpi_barrier]
     boundaries = max(predictions, key=lambda each: each.scene.ranks).boundaries
     panels = []
-    for transport, title in style.OVER.items():
+    for transport, title in OVER.items():
         own = [line for series, line in lines.items() if series.transport == transport]
         if own:
             drawn = references + [line for line in own if line not in references]
-            panels.append((Panel(title.capitalize(), drawn), boundaries))
+            panels.append(Panel(title.capitalize(), drawn))
     sheet.note(f"These are a model's predictions, and no measurements. {UNVALIDATED}")
-    _draw(sheet, panels, "predicted time per barrier (ns)", "transports")
+    _draw(sheet, panels, boundaries, "predicted time per barrier (ns)")

@@ -8,7 +8,7 @@ from itertools import product
 
 from barrier_tools.cli import Parser, UserError, listed
 from barrier_tools.predictions import Prediction
-from barrier_tools.results import Case, Parameters
+from barrier_tools.results import Case, Parameters, Series
 
 Subject = Case | Prediction
 
@@ -69,6 +69,16 @@ def _is_barrier(item: str, subject: Subject) -> bool:
     return transport in ("", series.transport) and (
         is_rival or _is(name, series.algorithm, subject.parameters)
     )
+
+
+def series_called(text: str, subjects: Sequence[Subject]) -> list[Series]:
+    """One for each name that an item of -a matches, whatever its wait."""
+    found = (
+        each.series
+        for each in subjects
+        if each.series.name == text.strip() or _is_barrier(_normalized(text), each)
+    )
+    return list({series.name: series for series in found}.values())
 
 
 def _has_ranks(most: int, item: str, subject: Subject) -> bool:

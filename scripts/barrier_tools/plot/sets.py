@@ -8,12 +8,13 @@ from barrier_tools import environment
 from barrier_tools.cli import UserError, note, printable
 from barrier_tools.hosts import Hosts
 from barrier_tools.identity import in_a_sentence
-from barrier_tools.plot.selection import Selection
 from barrier_tools.pooling import kinds_of, what_parts
 from barrier_tools.results import Launch
 from barrier_tools.summary import ResultSet
 
-MOST_SETS = 6
+MOST_SETS = 12
+# More folders than this, each of another host, are a survey of hosts and no comparison.
+_MOST_HOSTS_AS_SETS = 6
 
 
 class _Group(NamedTuple):
@@ -58,7 +59,8 @@ def _groups(folder: Path | None, label: str, launches: list[Launch]) -> list[_Gr
     return groups
 
 
-def gather_sets(launches: list[Launch], selection: Selection) -> list[ResultSet]:
+def gather_sets(launches: list[Launch]) -> list[tuple[str, list[Launch]]]:
+    """Each with its name."""
     places: dict[tuple[Path | None, str], list[Launch]] = defaultdict(list)
     # A crashed launch has left no label, and goes with its neighbours.
     place_in: dict[Path, tuple[Path | None, str]] = {}
@@ -68,20 +70,19 @@ def gather_sets(launches: list[Launch], selection: Selection) -> list[ResultSet]
         place_in.setdefault(folder, place)
         places[place_in[folder] if launch.crash else place].append(launch)
     groups = [group for place, each in places.items() for group in _groups(*place, each)]
-    if len(groups) > MOST_SETS and (pooled := _by_platform([each.launches for each in groups])):
+    if len(groups) > _MOST_HOSTS_AS_SETS and (
+        pooled := _by_platform([each.launches for each in groups])
+    ):
         groups = [group for each in pooled.values() for group in _groups(None, "all hosts", each)]
     if len(groups) > MOST_SETS:
-        raise UserError(f"that makes {len(groups)} sets, and at most {MOST_SETS} fit side by side")
+        raise UserError(f"that makes {len(groups)} sets, and at most {MOST_SETS} fit one figure")
 
     def name(group: _Group) -> str:
         others = [other.names for other in groups if other is not group]
         unique = (own for own, *rest in zip(group.names, *others) if own not in rest)
         return printable(next(unique, group.names[-1]))
 
-    return [
-        ResultSet(name(each), each.launches, selection.takes, selection.asks_for_one_rank)
-        for each in groups
-    ]
+    return [(name(each), each.launches) for each in groups]
 
 
 def gather_hosts(sets: list[ResultSet]) -> list[Hosts]:

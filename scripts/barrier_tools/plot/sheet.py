@@ -13,15 +13,16 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from barrier_tools.cli import listed
+from barrier_tools.cli import listed, printable
 from barrier_tools.plot import style
 from barrier_tools.summary import Summary
 
 # Of an average letter, and from one line to the next, in ems.
 LETTER = 0.58
 LINE = 1.25
-SMALL = 0.833
-_FONT_SIZE = 9.5
+_FONT_SIZE = 9
+# Journals take no smaller text.
+_PRINTED_FONT_SIZE = 7
 
 
 class Paper(NamedTuple):
@@ -34,9 +35,8 @@ class Paper(NamedTuple):
         if not self.inches:
             return style.SETTINGS | {"font.size": _FONT_SIZE, "savefig.dpi": 130}
         width, height = self.inches
-        points = min(
-            _FONT_SIZE if width > 5 and height > 3 else 7, 72 * width / 34, 72 * height / 24
-        )
+        usual = _FONT_SIZE if width > 5 and height > 3 else _PRINTED_FONT_SIZE
+        points = min(usual, 72 * width / 30, 72 * height / 20)
         return style.SETTINGS | {
             "font.size": points,
             "savefig.dpi": min(300, 3000 / max(self.inches)),
@@ -80,6 +80,7 @@ class Sheet:
     def __init__(self, paper: Paper, title: str, about: str = "") -> None:
         self.figure = Figure()
         self.title = paper.title or title
+        self.heading = printable("; ".join(filter(None, [self.title, about]))) + "."
         self.em = matplotlib.rcParams["font.size"] / 72
         self.size = paper.inches and (paper.inches[0] / self.em, paper.inches[1] / self.em)
         # Of lines and markers, which shrink with the font.
@@ -87,6 +88,7 @@ class Sheet:
         # The names of what a reader of the page can hide.
         self.series: list[str] = []
         self._head: list[_Text] = []
+        self._caution = ""
         self._notes: dict[str, None] = {}
         self._readings: list[tuple[str, Axes, float, float, str]] = []
         self._tagged = 0
@@ -94,46 +96,49 @@ class Sheet:
         if paper.title != "":
             self._head.append(_Text(style.wrapped(self.title, 200, 1), 1.15, {"weight": "bold"}))
             about = "; ".join(filter(None, [title if paper.title else "", about]))
-            self._head += [_Text(about, SMALL, {"color": style.GREY})] * bool(about)
-
-    def explain(self, text: str) -> None:
-        """How to read it. A paper says that in its own caption."""
-        if not self.size:
-            self.note(text)
+            self._head += [_Text(about, 1, {"color": style.GREY})] * bool(about)
 
     def note(self, text: str) -> None:
-        """What is missing from it. That stays with the image, which travels without its page."""
+        """How to read it, or what is missing from it."""
         self._notes[text] = None
 
     @property
+    def caption(self) -> str:
+        return " ".join(filter(None, [self._caution, *self._notes]))
+
+    @property
     def _foot(self) -> list[_Text]:
-        return [_Text(" ".join(self._notes), SMALL, {"color": style.GREY})] if self._notes else []
+        """An image travels without its page, but a paper sets its own caption."""
+        notes = " ".join(filter(None, self._notes))
+        return [_Text(notes, 1, {"color": style.GREY})] if notes and not self.size else []
 
     def caution(self, shown: Iterable[Summary]) -> None:
         shown = list(shown)
         if any(summary.has_noise_in_it for summary in shown):
             self.note("The slowest times may have the node's noise in them.")
         if any(summary.case.scene.times_single_calls for summary in shown):
-            self.explain("A single call's time includes one read of the clock.")
+            self.note("A single call's time includes one read of the clock.")
         if troubles := sorted({code for summary in shown for code in summary.troubles}):
-            words = f"Caution: some of these times are from runs that were {listed(troubles)}."
-            self._head.append(_Text(words, SMALL, {"color": style.RED, "weight": "bold"}))
+            self._caution = (
+                f"Caution: some of these times are from runs that were {listed(troubles)}."
+            )
+            if not self.size:
+                self._head.append(_Text(self._caution, 1, {"color": style.RED, "weight": "bold"}))
 
     def _heights(self, width: float) -> tuple[float, float]:
         head, foot = (sum(each.height(width) for each in part) for part in (self._head, self._foot))
-        return head + 0.4, foot + 0.6
+        return head + 0.3, foot + 0.6 if foot else 0.1
 
-    def room(self) -> tuple[float, float] | None:
-        """For panels under --size, if one more note is to come."""
+    def room(self) -> tuple[float, float]:
+        """For panels, in ems. Only --size limits it."""
         if not self.size:
-            return None
-        return self.size[0], self.size[1] - sum(self._heights(self.size[0])) - 2 * LINE * SMALL
+            return math.inf, math.inf
+        return self.size[0], self.size[1] - sum(self._heights(self.size[0]))
 
     def fitting(self, count: int, what: str) -> int:
-        """How many of so many panels --size has room for."""
-        if not (room := self.room()):
-            return count
-        fit = min(count, max(1, int(room[0] / 23)) * max(1, int(room[1] / 13)))
+        """How many of so many panels there is room for."""
+        across, down = self.room()
+        fit = min(count, max(1, int(min(across / 23, count))) * max(1, int(min(down / 13, count))))
         if fit < count:
             self.note(f"Shows {fit} of {count} {what}; a larger --size holds more.")
         return fit
@@ -222,3 +227,5 @@ class Sheet:
             self.figure.savefig(f"{stem}.{kind}", metadata={no_date: None})
             # Laying out once is enough. With any engine at all, a figure is drawn twice.
             self.figure.set_layout_engine(None)
+        if self.size:
+            Path(f"{stem}.txt").write_text(f"{self.heading} {self.caption}\n", "utf-8", "replace")

@@ -30,8 +30,7 @@ def _panels(sheet: Sheet, profiles: list[Profile], has_bars: bool) -> list[tuple
     profiles = profiles[: sheet.fitting(len(profiles), "profiles")]
     columns = sheet.columns_for(len(profiles))
     bands = -(-len(profiles) // columns)
-    room = sheet.room()
-    most = min(MOST_SITES, max(int((room[1] / bands - 8) / 2), 1)) if room else MOST_SITES
+    most = int(min(MOST_SITES, max((sheet.room()[1] / bands - 8) / 2, 1)))
     row_of = {where: row for row, (where, _) in enumerate(cost.most_common(most))}
     if len(cost) > most:
         sheet.note(f"Shows the costliest {most} of {len(cost)} sites; --export has all.")
@@ -68,7 +67,6 @@ def sites(sheet: Sheet, profiles: list[Profile]) -> None:
                 row,
                 f"\xa0{number(end)}; {site.calls:,} call{'s' * (site.calls != 1)}",
                 va="center",
-                size="small",
             )
         run = (
             f"{number(100 * profile.share(*PARTS))}% of a run of {number(profile.wall_ns / 1e6)} ms"
@@ -95,15 +93,13 @@ def last_arrivals(sheet: Sheet, profiles: list[Profile]) -> None:
             for row, rank in zip(*shares.nonzero()):
                 colour = "white" if shares[row, rank] > 50 else "black"
                 text = f"{shares[row, rank]:.0f}" if shares[row, rank] >= 1 else "<1"
-                axes.text(rank, row, text, ha="center", va="center", size="small", color=colour)
+                axes.text(rank, row, text, ha="center", va="center", color=colour)
         else:
             for row, site in rows.items():
                 if site.last_arrivals:
                     rank = max(site.last_arrivals, key=site.last_arrivals.__getitem__)
                     side = "left" if rank < profile.ranks / 2 else "right"
-                    axes.text(
-                        rank, row, f"\xa0\xa0{rank}\xa0\xa0", ha=side, va="center", size="small"
-                    )
+                    axes.text(rank, row, f"\xa0\xa0{rank}\xa0\xa0", ha=side, va="center")
         extent = (-0.5, shares.shape[1] * per_cell - 0.5, len(shares) - 0.5, -0.5)
         image = axes.imshow(
             shares,

@@ -2,10 +2,10 @@
 plot survives grey print and colour blindness."""
 
 import math
-import textwrap
 import zlib
 from collections.abc import Iterable
 from functools import cache
+from itertools import cycle
 from typing import Any
 
 from matplotlib.axis import Axis
@@ -15,6 +15,7 @@ from matplotlib.ticker import FixedLocator, NullLocator
 
 from barrier_tools.cli import printable
 from barrier_tools.results import Series
+from barrier_tools.wrapping import lines_of
 
 SETTINGS = {
     "text.parse_math": False,  # A label such as $x$ stays text.
@@ -26,7 +27,6 @@ SETTINGS = {
     "axes.axisbelow": True,
     "grid.color": "#ebebeb",
     "legend.frameon": False,
-    "legend.fontsize": "small",
     "svg.fonttype": "none",
     "svg.hashsalt": "barrier-bench",
     "pdf.fonttype": 42,
@@ -73,17 +73,15 @@ FAMILIES: dict[str, dict[str, tuple[Any, str]]] = {
         "mpi-barrier": ("8", "#8C510A"),
     },
 }
-OVER = {
-    "shm": "over shared memory",
-    "mpi": "over messages",
-    "rma": "over one-sided MPI",
-    "threads": "among threads",
-}
 PLUG_INS = "Plug-ins"
 CLASSICS = ("dissemination", "recursive-doubling", "tree", "sense-reversal")
 
 _LOOKS = {name: look for family in FAMILIES.values() for name, look in family.items()}
 _PALETTE = list(dict.fromkeys(["#E7298A", *(colour for _, colour in reversed(_LOOKS.values()))]))
+# For several sets, or several variants of one algorithm, in their order.
+MARKERS = "osD^vP<X>hpd"
+SET_COLOURS = ["#000000", BLUE, "#D55E00", "#009E73", "#7B3294", "#D99100"]
+SET_COLOURS += ["#3AA0DC", "#E7298A", "#8C510A", "#332288", "#8A8A1E", "#882255"]
 
 
 def family_of(series: Series) -> str:
@@ -91,7 +89,7 @@ def family_of(series: Series) -> str:
 
 
 def colours_for(lines: Iterable[Series]) -> dict[Series, str]:
-    """No two are the same. MPI_Barrier is black."""
+    """No two are the same, as far as the palette goes. MPI_Barrier is black."""
     colours: dict[Series, str] = {}
     lines = sorted(lines, key=lambda each: (each.algorithm not in CLASSICS, len(each.label), each))
     for series in lines:
@@ -99,15 +97,17 @@ def colours_for(lines: Iterable[Series]) -> dict[Series, str]:
         own = "#000000" if series.is_mpi_barrier else own
         if own and own not in colours.values():
             colours[series] = own
-    free = (colour for colour in _PALETTE if colour not in colours.values())
+    free = cycle([colour for colour in _PALETTE if colour not in colours.values()] or _PALETTE)
     return colours | dict(zip((each for each in lines if each not in colours), free))
 
 
 def explain_markers(lines: Iterable[Series]) -> str:
-    has_rma = any(each.transport == "rma" for each in lines)
-    return "Filled markers run over shared memory, and hollow ones over messages." + (
-        " Half-filled ones run over one-sided MPI." * has_rma
-    )
+    """Nothing if they are all alike."""
+    transports = {each.transport for each in lines if not each.is_mpi_barrier}
+    text = "Filled markers run over shared memory, and hollow ones over messages."
+    if "rma" in transports:
+        text += " Half-filled ones run over one-sided MPI."
+    return text if len(transports) > 1 else ""
 
 
 def filled(transport: str, colour: str) -> dict[str, str]:
@@ -134,7 +134,7 @@ def wrapped(text: str, width: float, most_lines: int = 3) -> str:
     text, width = printable(text), max(int(width), 8)
     kept = min(len(text), width * most_lines)
     short = text
-    while len(lines := textwrap.wrap(short, width)) > most_lines:
+    while len(lines := lines_of(short, width)) > most_lines:
         kept -= 1
         short = f"{text[: kept - kept // 3]}…{text[len(text) - kept // 3 :]}"
     return "\n".join(lines)

@@ -3,13 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+import numpy
+
 from barrier_tools import environment
 from barrier_tools.answer import wins_in
-from barrier_tools.cli import UserError, listed, number
-from barrier_tools.export import CASE_COLUMNS, ORIGIN_COLUMNS, Cell, Column, Table, case_cells
+from barrier_tools.cli import UserError, listed, number, percent
+from barrier_tools.maps import NodeMap, Tables
+from barrier_tools.plot.changes import change_of
+from barrier_tools.plot.names import short_names
+from barrier_tools.table import CASE_COLUMNS, ORIGIN_COLUMNS, Cell, Column, Table, case_cells
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.selection import Selection
-from barrier_tools.predictions import Prediction
+from barrier_tools.predictions import Level, Prediction
 from barrier_tools.profiles import Profile
 from barrier_tools.results import Scene, Series
 from barrier_tools.summary import ResultSet, Summary, views_of
@@ -42,11 +47,21 @@ def _predictions(report: Report) -> Iterator[tuple[str, Prediction]]:
         yield from ((file.name, at) for at in file.predictions if report.selection.takes(at))
 
 
+def _listed(results: ResultSet, scene: Scene) -> list[Summary]:
+    """The chosen cases, with or without a time, and the baseline of their speed-ups."""
+    return list(
+        dict.fromkeys([*results.with_baseline(scene), *results.by_scene.get(scene, {}).values()])
+    )
+
+
 def of_cases(scenes: Iterable[tuple[ResultSet, Scene]]) -> Table:
-    rows = []
+    rows: list[list[Cell]] = []
+    references = set()
     for results, scene in scenes:
         baseline = results.baseline(scene)
-        for summary in results.by_scene.get(scene, {}).values():
+        for summary in _listed(results, scene):
+            if summary.case.series not in results.by_scene[scene]:
+                references.add(len(rows))
             case = summary.fault or summary.case
             row: list[Cell] = [results.label, *case_cells(case.name, case.series, scene)]
             row.append(len(summary.timed))
@@ -55,7 +70,10 @@ def of_cases(scenes: Iterable[tuple[ResultSet, Scene]]) -> Table:
             first = results.by_name.get(summary.case.same_as)
             chosen = ", ".join(dict.fromkeys(each.chosen for each in summary.cases if each.chosen))
             row += [_remark(summary, baseline), summary.median("predicted_ns")]
-            row += [summary.case.same_as or None, first.case.series.name if first else ""]
+            row += [
+                summary.case.same_as or None,
+                first.case.series.title or first.case.series.name if first else "",
+            ]
             rows.append(row + [chosen or None, case.reason, *environment.origin(results.launches)])
     columns = [
         Column("set", "set", is_setting=True),
@@ -73,7 +91,7 @@ def of_cases(scenes: Iterable[tuple[ResultSet, Scene]]) -> Table:
         Column("reason", "reason"),
         *ORIGIN_COLUMNS,
     ]
-    return Table(columns, rows)
+    return Table(columns, rows, references=references)
 
 
 def of_launches(sets: list[ResultSet], selection: Selection) -> Table:
@@ -133,11 +151,14 @@ def by_ranks(report: Report) -> Table:
     """As papers print it: a row for each barrier, and a column for each rank count."""
     times: dict[tuple[str, Scene, Series], dict[int, float | None]] = defaultdict(dict)
     remarks: dict[tuple[str, Scene, Series], dict[str, list[str]]] = defaultdict(dict)
+    unchosen = set()
     for results in report.sets:
         for scene in (at for view in views_of(results.scenes) for at in reversed(view)):
-            for series, summary in results.by_scene[scene].items():
-                key = (results.label, scene._replace(ranks=0), series)
+            for summary in _listed(results, scene):
+                key = (results.label, scene._replace(ranks=0), summary.case.series)
                 times[key][scene.ranks] = summary.median()
+                if summary.case.series not in results.by_scene[scene]:
+                    unchosen.add(key)
                 for trouble in _troubles(summary):
                     remarks[key].setdefault(trouble, []).insert(0, str(scene.ranks))
     for name, each in sorted(_predictions(report), key=lambda at: (-at[1].scene.ranks, at[1].ns)):
@@ -164,11 +185,83 @@ def by_ranks(report: Report) -> Table:
         Column("remark", "remark"),
         *ORIGIN_COLUMNS,
     ]
-    return Table(columns, rows, "Median ns by rank count")
+    references = {at for at, key in enumerate(times) if key in unchosen}
+    abridged = _abridged(series for _, _, series in times)
+    return Table(columns, rows, "Median ns by rank count", {}, references, abridged)
+
+
+def _abridged(barriers: Iterable[Series]) -> tuple[dict[str, str], str]:
+    names, shared = short_names(barriers)
+    return {series.label: name for series, name in names.items()}, shared
+
+
+def by_sets(report: Report) -> Table:
+    """A row for each case, and a column for each set with its change against the first."""
+    first, *later = report.sets
+    cases = dict.fromkeys(
+        (summary.case.series, scene)
+        for view in report.views
+        for scene in reversed(view)
+        for results in report.sets
+        for summary in _listed(results, scene)
+    )
+    order = list(dict.fromkeys((series, scene._replace(ranks=0)) for series, scene in cases))
+    rows: list[list[Cell]] = []
+    for series, scene in sorted(
+        cases, key=lambda at: (order.index((at[0], at[1]._replace(ranks=0))), at[1])
+    ):
+        row: list[Cell] = [scene.teams, scene.placement, scene.pattern, series.label, scene.ranks]
+        remarks = []
+        for results in report.sets:
+            summary = next((at for at in _listed(results, scene) if at.case.series == series), None)
+            row.append(summary.median() if summary else None)
+            if results is not first:
+                change = change_of(first, results, scene, series)
+                row += [100 * (change.ratio - 1), change.verdict] if change else [None, None]
+            remarks += [
+                f"{at} in {results.label}" for at in (_troubles(summary) if summary else [])
+            ]
+        rows.append([*row, "; ".join(remarks)])
+    keys = ("teams", "placement", "pattern", "barrier", "ranks")
+    columns = [Column(key, key, is_setting=True) for key in keys]
+    columns.append(Column(f"ns_in_{first.label}", first.label))
+    for results in later:
+        columns += [
+            Column(f"ns_in_{results.label}", results.label),
+            Column(
+                f"change_percent_in_{results.label}",
+                "change",
+                lambda at: percent(1 + at / 100),
+                is_attached=True,
+            ),
+            Column(f"verdict_in_{results.label}", ""),
+        ]
+    caption = f"Median ns by set, and the change against {first.label}"
+    abridged = _abridged(series for series, _ in cases)
+    return Table([*columns, Column("remark", "remark")], rows, caption, abridged=abridged)
+
+
+def of_map(node: NodeMap, times: Tables) -> Table:
+    """A row for each level, with the pairs of CPUs that share no nearer one."""
+    rows: list[list[Cell]] = []
+    for what, table in times.items():
+        left = numpy.isfinite(table)
+        for level in [*node.levels, Level("all pairs", [list(range(len(table)))])]:
+            shares = numpy.zeros_like(left)
+            for group in level.groups:
+                cpus = [cpu for cpu in group if cpu < len(table)]
+                shares[numpy.ix_(cpus, cpus)] = True
+            if (values := table[left & shares]).size:
+                figures = (values.min(), numpy.median(values), values.max())
+                rows.append([what, level.name, values.size // 2, *map(float, figures)])
+            left &= ~shares
+    columns = [Column("what", "one way"), Column("level", "within"), Column("pairs", "pairs")]
+    columns += [Column(f"{key}_ns", f"{key} ns") for key in ("least", "median", "most")]
+    return Table(columns, rows, f"Latencies of {node.title}")
 
 
 def has_several_counts(table: Table) -> bool:
-    return sum(column.heading.isdigit() for column in table.columns) > 1
+    return sum(column.key.startswith("ns_at_") for column in table.columns) > 1
 
 
 def of_sites(profiles: list[Profile]) -> Table:
@@ -193,7 +286,7 @@ def of_sites(profiles: list[Profile]) -> Table:
 
 
 def to_export(report: Report, only: str | None) -> list[Table]:
-    """The one for programs is the last."""
+    """From the one that sums up to the whole one."""
     if only == "launches":
         table = of_launches(report.program_sides + report.sets, report.selection)
         if not table.rows:
@@ -202,9 +295,16 @@ def to_export(report: Report, only: str | None) -> list[Table]:
     if report.program_tables and not report.sets:
         return report.program_tables
     tables = {"ranks": by_ranks(report), "cases": _with_predictions(report)}
+    if report.sets[1:]:
+        tables["sets"] = by_sets(report)
+    elif only == "sets":
+        raise UserError("--table sets needs timed runs of two sets or more")
     if not tables["cases"].rows:
         tables = dict.fromkeys(tables, of_sites(report.profiles))
     if not tables[only or "cases"].rows:
         raise UserError("--export needs timed runs, predictions, or a profile with barriers")
-    names = [only] if only else ["ranks"] * has_several_counts(tables["ranks"]) + ["cases"]
+    summary = (
+        ["sets"] if report.sets[1:] else ["ranks"] if has_several_counts(tables["ranks"]) else []
+    )
+    names = [only] if only else [*summary, "cases"]
     return [tables[name]._replace(more={"winners": _winners(report)}) for name in names]

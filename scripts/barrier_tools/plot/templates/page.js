@@ -8,11 +8,29 @@ function listSections(nav) {
 }
 
 function hideOnRequest(figure) {
-  figure.addEventListener('change', ({target: box}) => {
-    for (const part of figure.querySelectorAll(`[data-series="${box.value}"]`)) {
-      part.style.display = box.checked ? '' : 'none';
+  const boxes = figure.querySelectorAll('input');
+  const showTicked = () => {
+    for (const part of figure.querySelectorAll('[data-series]')) {
+      part.style.display = boxes[part.dataset.series].checked ? '' : 'none';
     }
+  };
+  figure.addEventListener('change', showTicked);
+  for (const button of figure.querySelectorAll('button')) {
+    button.addEventListener('click', () => {
+      for (const box of boxes) box.checked = button.value === 'all';
+      showTicked();
+    });
+  }
+}
+
+// Paper has nothing to click on.
+function unfoldForPrinting() {
+  let folded = [];
+  window.addEventListener('beforeprint', () => {
+    folded = [...document.querySelectorAll('details:not([open])')];
+    for (const each of folded) each.open = true;
   });
+  window.addEventListener('afterprint', () => folded.forEach(each => each.open = false));
 }
 
 // Lines may share a point, so all that lie about as near as the nearest are told.
@@ -60,6 +78,7 @@ function sortOnRequest(heading) {
 }
 
 listSections(document.querySelector('nav'));
+unfoldForPrinting();
 for (const figure of document.querySelectorAll('figure')) {
   hideOnRequest(figure);
   readOnPointing(figure, document.getElementById('reading'));

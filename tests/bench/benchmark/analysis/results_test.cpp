@@ -137,7 +137,7 @@ std::string answer_for(const std::string& options, const std::vector<int>& cpus)
 
 TEST(Results, AnswerForTheRanksThatHadACpuEach) {
   const std::string text = answer_for("--ranks 2,4,3", {0, 1, 2, 0});
-  EXPECT_TRUE(mentions(text, "Fastest at 2 to 3 ranks: counter/shm, 100 to 140 ns"));
+  EXPECT_TRUE(mentions(text, "Fastest at 2 to 3 ranks: counter/shm; at 3 it takes 140 ns"));
   EXPECT_TRUE(mentions(text, "-n 3 "));
 }
 
