@@ -103,7 +103,8 @@ def test_a_lone_copy_gives_its_figures_and_tables_and_fits_a_phone_and_paper(bro
         box.scrollIntoView(); box.scrollTo(300, 200);
         const frame = box.getBoundingClientRect();
         const name = box.querySelector('th.name').getBoundingClientRect();
-        const gaps = [name.x - frame.x, name.y - frame.y];
+        const cell = box.querySelector('td.name').getBoundingClientRect();
+        const gaps = [cell.x - frame.x, name.y - frame.y];
         return [box.scrollLeft > 0, box.scrollTop > 0, ...gaps.map(gap => Math.abs(gap) < 2)];"""
     assert window.execute_script(corner) == [True] * 4
     assert window.execute_script("return document.documentElement.scrollWidth") <= 390

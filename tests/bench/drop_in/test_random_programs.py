@@ -6,7 +6,7 @@ import os
 import random
 
 import pytest
-from conftest import BUILD, MPICH_4_0, RUN, mpiexec, succeeds
+from conftest import BUILD, MPICH_4_0, OPEN_MPI, RUN, mpiexec, succeeds
 from served import TWO_NODES
 
 PROGRAM = BUILD / "tests/random_program"
@@ -31,5 +31,6 @@ def test_a_random_program_gives_the_librarys_result(seed, tmp_path):
     served = succeeds(mpiexec(ranks, *command, env=early | setting, cwd=tmp_path))
     assert sorted(served.stdout.splitlines()) == sorted(alone.stdout.splitlines())
     assert "preload: the library ran" in served.stderr
-    # Above two ranks, a library's barrier may itself overtake a message.
-    assert "found nothing" not in served.stderr or ranks > 2
+    # The library's own barrier may overtake a message above two ranks, and MPICH 5's even at two.
+    if ranks == 2 and (MPICH_4_0 or OPEN_MPI):
+        assert "found nothing" not in served.stderr
