@@ -146,11 +146,8 @@ def _library_table(launch: Launch) -> Table:
 
 def _tables(report: Report) -> list[Table]:
     """All at a glance, and then each set and view in full at its most telling rank count."""
-    wide = tables.by_ranks(report)
-    if report.sets[1:]:
-        wide = tables.by_sets(report)
     scenes = [telling_scene(report.sets, view) for view in report.views]
-    return ([wide] if report.sets[1:] or tables.has_several_counts(wide) else []) + [
+    return tables.at_a_glance(report) + [
         tables.of_cases([(results, scene)]) for scene in scenes for results in report.sets
     ]
 

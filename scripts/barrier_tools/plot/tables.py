@@ -198,22 +198,22 @@ def _abridged(barriers: Iterable[Series]) -> tuple[dict[str, str], str]:
 def by_sets(report: Report) -> Table:
     """A row for each case, and a column for each set with its change against the first."""
     first, *later = report.sets
-    cases = dict.fromkeys(
-        (summary.case.series, scene)
-        for view in report.views
-        for scene in reversed(view)
-        for results in report.sets
-        for summary in _listed(results, scene)
-    )
-    order = list(dict.fromkeys((series, scene._replace(ranks=0)) for series, scene in cases))
+    cases: dict[tuple[Series, Scene], dict[ResultSet, Summary]] = defaultdict(dict)
+    # A barrier's rank counts stand together, where its largest one came.
+    places: dict[tuple[Series, Scene], int] = {}
+    for scene in (at for view in report.views for at in reversed(view)):
+        for results in report.sets:
+            for each in _listed(results, scene):
+                cases[each.case.series, scene][results] = each
+                places.setdefault((each.case.series, scene._replace(ranks=0)), len(places))
     rows: list[list[Cell]] = []
     for series, scene in sorted(
-        cases, key=lambda at: (order.index((at[0], at[1]._replace(ranks=0))), at[1])
+        cases, key=lambda at: (places[at[0], at[1]._replace(ranks=0)], at[1])
     ):
         row: list[Cell] = [scene.teams, scene.placement, scene.pattern, series.label, scene.ranks]
         remarks = []
         for results in report.sets:
-            summary = next((at for at in _listed(results, scene) if at.case.series == series), None)
+            summary = cases[series, scene].get(results)
             row.append(summary.median() if summary else None)
             if results is not first:
                 change = change_of(first, results, scene, series)
@@ -260,8 +260,12 @@ def of_map(node: NodeMap, times: Tables) -> Table:
     return Table(columns, rows, f"Latencies of {node.title}")
 
 
-def has_several_counts(table: Table) -> bool:
-    return sum(column.key.startswith("ns_at_") for column in table.columns) > 1
+def at_a_glance(report: Report) -> list[Table]:
+    """The table that sums up several sets, or else several rank counts, if there are."""
+    if report.sets[1:]:
+        return [by_sets(report)]
+    table = by_ranks(report)
+    return [table] if sum(column.key.startswith("ns_at_") for column in table.columns) > 1 else []
 
 
 def of_sites(profiles: list[Profile]) -> Table:
@@ -294,17 +298,16 @@ def to_export(report: Report, only: str | None) -> list[Table]:
         return [table]
     if report.program_tables and not report.sets:
         return report.program_tables
-    tables = {"ranks": by_ranks(report), "cases": _with_predictions(report)}
-    if report.sets[1:]:
-        tables["sets"] = by_sets(report)
-    elif only == "sets":
+    if only == "sets" and not report.sets[1:]:
         raise UserError("--table sets needs timed runs of two sets or more")
-    if not tables["cases"].rows:
-        tables = dict.fromkeys(tables, of_sites(report.profiles))
-    if not tables[only or "cases"].rows:
+    cases = _with_predictions(report)
+    if not cases.rows:
+        tables = [of_sites(report.profiles)]
+    elif only in ("ranks", "sets"):
+        tables = [by_ranks(report) if only == "ranks" else by_sets(report)]
+    else:
+        tables = [cases] if only else [*at_a_glance(report), cases]
+    if not tables[-1].rows:
         raise UserError("--export needs timed runs, predictions, or a profile with barriers")
-    summary = (
-        ["sets"] if report.sets[1:] else ["ranks"] if has_several_counts(tables["ranks"]) else []
-    )
-    names = [only] if only else [*summary, "cases"]
-    return [tables[name]._replace(more={"winners": _winners(report)}) for name in names]
+    more = {"winners": _winners(report)}
+    return [table._replace(more=more) for table in tables]
