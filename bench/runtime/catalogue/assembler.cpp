@@ -7,13 +7,18 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Those of the wrappers round an algorithm. They lie before its own, in the node's first zone.
+/// The shared words of what surrounds an algorithm. They lie at the start of the node's first zone,
+/// before the algorithm's own words.
 struct WrapperWords {
+  /// For TwoLevels.
   Word released;
+  /// For ProgressPace.
   Word alarm;
+  /// For Waiting::bell.
   Word bell;
 };
 
+/// The members of `team` that are on the same node as `rank`.
 Seating node_of(const Seating& team, int rank) {
   const int node = team.seats[team.member(rank).value()].node;
   std::vector<int> members = first_ranks(team.size());
@@ -35,65 +40,70 @@ std::unique_ptr<Barrier> Assembler::build(const Communicators& ranks,
                                           const std::optional<Segment>& memory,
                                           const std::function<void()>& progress,
                                           const Variation& variation) {
-  const Wait wait = variation.wait.value_or(request_.wait);
-  BuildContext context{
-      .waiting = {.wait = wait, .crowded = team_.oversubscribed, .progress = progress},
-      .initial_value = variation.initial_value,
-      .form = request_.form,
-      .tuning = request_.tuning};
-  if (request_.spec.transport() != Transport::shm) {
-    if (!own_) own_ = Communicator::duplicate(ranks.all());
-    context.communicator = own_.get();
-    context.synchronize = [all = ranks.all()] { synchronize(all); };
-    return prepared_->build(context);
-  }
-  context.communicator = ranks.node();
-  context.synchronize = [node = ranks.node()] { synchronize(node); };
-  if (wait == Wait::sleep) context.waiting.sleepers_offset = memory.value().mirror_offset();
-  for (const Seat& seat : members().seats)
-    context.zones.push_back(memory.value().zone(seat.place_in_node) + variation.offset);
-  auto& words = *reinterpret_cast<WrapperWords*>(context.zones.front());
-  for (std::byte*& zone : context.zones) zone += default_padding(team_.locality);
-  if (wait == Wait::nap) context.waiting.bell = &words.bell;
-
-  std::unique_ptr<ProgramBarrier> barrier;
-  if (is_for_applications(wait)) {
-    const ProgressPace pace(progress, words.alarm, team_.oversubscribed);
-    barrier = std::make_unique<ProgramBarrier>(pace);
-    context.waiting.progress = barrier->progress();
-    context.like_in_use = [pace](Waiting waiting, const BuildContext::Build& build) {
-      auto twin = std::make_unique<ProgramBarrier>(pace);
-      waiting.progress = twin->progress();
-      twin->wrap(build(waiting));
-      return twin;
-    };
-  }
-  const JoinNodes join_nodes = [&ranks, &released = words.released, waiting = context.waiting](
-                                   const BuildInNode& build) -> std::unique_ptr<Barrier> {
-    if (ranks.nodes() == 1) return build();
-    // These come before the build, so that a rank on which it fails leaves nobody waiting.
-    synchronize(ranks.node());  // Everybody has left whatever was in this memory.
-    if (ranks.leaders() != MPI_COMM_NULL) new (&released) Word(0);
-    synchronize(ranks.node());
-    return std::make_unique<TwoLevels>(build(), released, ranks.leaders(), waiting);
-  };
-  std::unique_ptr<Barrier> joined = join_nodes([&] { return prepared_->build(context); });
-  if (!barrier) return joined;
-  barrier->wrap(std::move(joined));
-  plan_review(*barrier, join_nodes);
-  return barrier;
+  const BuildContext context{.waiting = {.wait = variation.wait.value_or(request_.wait),
+                                         .crowded = team_.oversubscribed,
+                                         .progress = progress},
+                             .initial_value = variation.initial_value,
+                             .form = request_.form,
+                             .tuning = request_.tuning};
+  if (request_.spec.transport() != Transport::shm) return build_over_mpi(ranks, context);
+  return build_in_shared_memory(ranks, memory.value(), variation.offset, context);
 }
 
-void Assembler::plan_review(ProgramBarrier& barrier, const JoinNodes& join_nodes) {
+std::unique_ptr<Barrier> Assembler::build_over_mpi(const Communicators& ranks,
+                                                   BuildContext context) {
+  if (!own_communicator_) own_communicator_ = Communicator::duplicate(ranks.all());
+  context.communicator = own_communicator_.get();
+  context.synchronize = std::bind_front(synchronize, ranks.all());
+  return prepared_->build(context);
+}
+
+std::unique_ptr<Barrier> Assembler::build_in_shared_memory(const Communicators& ranks,
+                                                           const Segment& memory,
+                                                           std::size_t offset,
+                                                           BuildContext context) {
+  context.communicator = ranks.node();
+  context.synchronize = std::bind_front(synchronize, ranks.node());
+  for (const Seat& seat : members().seats)
+    context.zones.push_back(memory.zone(seat.place_in_node) + offset);
+  auto& words = *reinterpret_cast<WrapperWords*>(context.zones.front());
+  for (std::byte*& zone : context.zones) zone += default_padding(team_.locality);
+
+  Waiting& waiting = context.waiting;
+  if (waiting.wait == Wait::sleep) waiting.sleepers_offset = memory.mirror_offset();
+  if (waiting.wait == Wait::nap) waiting.bell = &words.bell;
+  std::unique_ptr<ProgramBarrier> wrapper;
+  if (is_for_applications(waiting.wait)) {
+    context.program_pace =
+        std::make_shared<const ProgressPace>(waiting.progress, words.alarm, team_.oversubscribed);
+    wrapper = std::make_unique<ProgramBarrier>(*context.program_pace);
+    waiting.progress = wrapper->progress();
+  }
+
+  const NodeJoiner nodes{ranks, words.released, waiting};
+  nodes.reset();
+  std::unique_ptr<Barrier> barrier = nodes.join(prepared_->build(context));
+  if (!wrapper) return barrier;
+  wrapper->wrap(std::move(barrier));
+  plan_review(*wrapper, nodes);
+  return wrapper;
+}
+
+void Assembler::plan_review(ProgramBarrier& wrapper, const NodeJoiner& nodes) {
   const std::uint64_t barriers = prepared_->barriers_until_review();
   if (barriers == 0) return;
-  barrier.review_after(barriers, [this, &barrier, join_nodes] {
-    const std::int64_t start = now_ns();
-    with_deep_stack([&] { barrier.wrap(join_nodes([&] { return prepared_->review(); })); });
-    ++reviews_;
-    review_ns_ += ns_since(start);
-    plan_review(barrier, join_nodes);
+  wrapper.review_after(barriers, [this, &wrapper, nodes] { review(wrapper, nodes); });
+}
+
+void Assembler::review(ProgramBarrier& wrapper, const NodeJoiner& nodes) {
+  const std::int64_t start = now_ns();
+  with_deep_stack([&] {
+    nodes.reset();
+    wrapper.wrap(nodes.join(prepared_->review()));
   });
+  ++reviews_;
+  review_ns_ += ns_since(start);
+  plan_review(wrapper, nodes);
 }
 
 }  // namespace barrier_bench::internal

@@ -9,6 +9,7 @@
 namespace barrier_bench::internal {
 
 class ProgramBarrier;
+struct NodeJoiner;
 
 struct BarrierRequest {
   AlgorithmSpec spec;
@@ -55,17 +56,21 @@ class Assembler {
  private:
   /// Those that the algorithm itself joins.
   [[nodiscard]] const Seating& members() const { return in_node_ ? *in_node_ : team_; }
-  using BuildInNode = std::function<std::unique_ptr<Barrier>()>;
-  /// Builds the algorithm's own barrier, and makes one of it for all nodes.
-  using JoinNodes = std::function<std::unique_ptr<Barrier>(const BuildInNode&)>;
-  void plan_review(ProgramBarrier& barrier, const JoinNodes& join_nodes);
+  std::unique_ptr<Barrier> build_over_mpi(const Communicators& ranks, BuildContext context);
+  /// Under a way of waiting that is meant for programs, the result is a ProgramBarrier.
+  std::unique_ptr<Barrier> build_in_shared_memory(const Communicators& ranks, const Segment& memory,
+                                                  std::size_t offset, BuildContext context);
+  /// Has `wrapper` call review() when the algorithm next wants to choose again, if it ever does.
+  void plan_review(ProgramBarrier& wrapper, const NodeJoiner& nodes);
+  /// Collective. Lets the algorithm choose again, and puts its choice into `wrapper`.
+  void review(ProgramBarrier& wrapper, const NodeJoiner& nodes);
 
   BarrierRequest request_;
   const Seating& team_;
   std::optional<Seating> in_node_;
   std::unique_ptr<PreparedBarrier> prepared_;
   /// Unless over `shm`, so that one barrier's stray messages harm no other.
-  Communicator own_;
+  Communicator own_communicator_;
   int reviews_ = 0;
   double review_ns_ = 0;
 };

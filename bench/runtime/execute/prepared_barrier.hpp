@@ -9,6 +9,8 @@
 
 namespace barrier_bench::internal {
 
+class ProgressPace;
+
 /// Whether a barrier is passed in one call, or split-phase: in arriving and waiting.
 enum class Form { whole, split };
 
@@ -55,11 +57,9 @@ struct BuildContext {
   /// How it will mostly be used.
   Form form = Form::whole;
   Tuning tuning{};
-  using Build = std::function<std::unique_ptr<Barrier>(const Waiting&)>;
-  /// Builds a barrier on trial in a wrapping like the one that the result will get, progress and
-  /// all. Two nanoseconds more between barriers can put a gap between polls out of step.
-  std::function<std::unique_ptr<Barrier>(Waiting, const Build&)> like_in_use =
-      [](const Waiting& plain, const Build& build) { return build(plain); };
+  /// Set if the result will be wrapped in a ProgramBarrier. `tuned` then wraps its candidates in
+  /// the same way, since two nanoseconds more between barriers can change which poll is fastest.
+  std::shared_ptr<const ProgressPace> program_pace{};
   /// In place of the parameter, so that one preparation serves for all.
   std::optional<Poll> poll{};
 };

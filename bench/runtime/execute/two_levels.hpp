@@ -3,6 +3,7 @@
 #pragma once
 
 #include "runtime/execute/executors.hpp"
+#include "runtime/machine/communicators.hpp"
 #include "runtime/machine/mpi.hpp"
 
 namespace barrier_bench::internal {
@@ -93,6 +94,27 @@ class TwoLevels final : public SplittableBarrier {
   bool is_split_ = false;
   bool gathered_ = false;
   MPI_Request request_ = MPI_REQUEST_NULL;
+};
+
+/// Makes one barrier for all nodes out of the barrier inside each. On one node it does nothing.
+struct NodeJoiner {
+  /// Collective over the node. Call it before building the node's barrier, so that a rank on which
+  /// that build fails leaves nobody waiting here.
+  void reset() const {
+    if (ranks.nodes() == 1) return;
+    synchronize(ranks.node());  // Everybody has left whatever was in this memory.
+    if (ranks.leaders() != MPI_COMM_NULL) new (&released) Word(0);
+    synchronize(ranks.node());
+  }
+
+  [[nodiscard]] std::unique_ptr<Barrier> join(std::unique_ptr<Barrier> in_node) const {
+    if (ranks.nodes() == 1) return in_node;
+    return std::make_unique<TwoLevels>(std::move(in_node), released, ranks.leaders(), waiting);
+  }
+
+  const Communicators& ranks;
+  Word& released;
+  Waiting waiting;
 };
 
 }  // namespace barrier_bench::internal

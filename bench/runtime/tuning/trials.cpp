@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "runtime/execute/program_barrier.hpp"
 #include "runtime/machine/clock.hpp"
 #include "runtime/machine/mpi.hpp"
 #include "support/text.hpp"
@@ -124,13 +125,13 @@ std::unique_ptr<Barrier> Trials::build(const AlgorithmSpec& spec, BuildContext c
   return prepared(spec).build(context);
 }
 
-std::unique_ptr<Barrier> Trials::build_as_in_use(const AlgorithmSpec& spec,
-                                                 const BuildContext& context, int address) {
-  return context.like_in_use(context.waiting, [&](const Waiting& waiting) {
-    BuildContext own = context;
-    own.waiting = waiting;
-    return build(spec, std::move(own), address);
-  });
+std::unique_ptr<Barrier> Trials::build_as_in_use(const AlgorithmSpec& spec, BuildContext context,
+                                                 int address) {
+  if (!context.program_pace) return build(spec, std::move(context), address);
+  auto wrapper = std::make_unique<ProgramBarrier>(*context.program_pace);
+  context.waiting.progress = wrapper->progress();
+  wrapper->wrap(build(spec, std::move(context), address));
+  return wrapper;
 }
 
 RunTrial Trials::runner(const BuildContext& context) {

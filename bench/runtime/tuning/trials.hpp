@@ -32,7 +32,7 @@ class Trials {
   }
 
   PreparedBarrier& prepared(const AlgorithmSpec& spec);
-  std::unique_ptr<Barrier> build_as_in_use(const AlgorithmSpec& spec, const BuildContext& context,
+  std::unique_ptr<Barrier> build_as_in_use(const AlgorithmSpec& spec, BuildContext context,
                                            int address);
 
   int rank_;
