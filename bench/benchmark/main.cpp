@@ -89,7 +89,7 @@ int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
   const CommandLine& line = intent.line;
   Request& request = intent.request;
   // Under a launcher MPI starts whatever is asked, since other ranks may be asked otherwise.
-  if (intent.home || session.launcher().may_have_company())
+  if (intent.home || session.launcher().may_have_other_ranks())
     session.start_mpi(request.checks_dev_shm);
   session.require_same("options", {arguments.begin() + 1, arguments.end()});
   session.together([&] {

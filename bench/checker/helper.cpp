@@ -52,7 +52,7 @@ std::optional<std::string> ask_child(const std::function<void()>& task,
     _exit(1);
   }
   close(ends[1]);
-  const Ended ended = await_process(child, ends[0], limit);
+  const ProgramEnd ended = await_process(child, ends[0], limit);
   return ended.status == 0 ? std::optional(ended.output) : std::nullopt;
 }
 

@@ -22,7 +22,8 @@ constexpr std::size_t enough_stack_bytes = 512 << 10;
 constexpr std::size_t spare_stack_bytes = 8 << 20;
 
 std::span<std::byte> stack_of_this_thread() {
-  // For the main thread, the call below reads all of /proc/self/maps. Its stack ends near here.
+  // For the main thread, pthread_getattr_np() would read all of /proc/self/maps. The program's name
+  // lies near the top of that stack, which is close enough.
   rlimit limit{};
   if (syscall(SYS_gettid) == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0) {
     const std::size_t bytes = std::min<rlim_t>(limit.rlim_cur, spare_stack_bytes);
@@ -44,6 +45,7 @@ bool stack_has_room() {
   return room >= enough_stack_bytes && room < stack.size();
 }
 
+/// A step that runs on another stack, with the contexts that lead there and back.
 struct Detour {
   const std::function<void()>* step;
   std::exception_ptr failure{};
@@ -69,7 +71,8 @@ void with_deep_stack(const std::function<void()>& step) {
   if (stack_has_room()) return step();
   using Stack = std::array<std::byte, spare_stack_bytes>;
   const std::unique_ptr<Stack> stack(new (std::nothrow) Stack);
-  // Under such a limit, the step only finds out that it has no memory to go on with.
+  // With no memory for a stack, the step will only find out that it has none either, which needs
+  // little room.
   if (!stack) return step();
   const std::unique_ptr<Detour> detour(new Detour{&step});
   getcontext(&detour->there);

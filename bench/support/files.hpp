@@ -6,23 +6,24 @@
 
 namespace barrier_bench::internal {
 
-/// With `\n` at the ends of lines, and no byte-order mark. Its errors do not name the file.
+/// Returns the text with `\n` at the ends of lines, and no byte-order mark. Its errors do not name
+/// the file.
 std::string read_text_file(const std::filesystem::path& path, std::size_t most_mebibytes);
 
-/// As they are, and none if it cannot be read.
+/// The file's bytes unchanged, or none if it cannot be read.
 std::string bytes_of(const std::filesystem::path& path);
 
-/// Tells contents apart, though not against somebody who sets out to make them collide.
+/// A hash that tells contents apart, though not against somebody who sets out to make them collide.
 std::string digest_of(std::string_view content);
 
 [[noreturn]] void cannot_write(const std::filesystem::path& path, std::string_view why);
-/// Changes nothing.
+/// Throws unless write_whole() could write there. It changes nothing.
 void require_writable(const std::filesystem::path& path);
-/// Beside its place first, and then renamed, so the file is whole or as it was.
+/// Writes beside `path` and then renames, so that the file is either whole or as it was.
 void write_whole(const std::filesystem::path& path, std::string_view content);
 
-/// Waits until no other process holds one on that folder or file, which is made if it is missing.
-/// Where the file system has no locks, it does nothing.
+/// An exclusive lock on a folder or file, which is made if it is missing. The constructor waits for
+/// the lock. Where the file system has no locks, it does nothing.
 class FileLock {
  public:
   explicit FileLock(const std::filesystem::path& path);

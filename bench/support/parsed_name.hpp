@@ -11,7 +11,7 @@ namespace barrier_bench::internal {
 
 struct ParsedName {
   std::string name;
-  /// By normalized key.
+  /// The values, by their normalized keys.
   std::map<std::string, std::string> values;
 };
 

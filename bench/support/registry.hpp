@@ -6,13 +6,15 @@
 
 namespace barrier_bench::internal {
 
-/// For a static that a program's exit handlers and static destructors may still need.
+/// Keeps `value` for ever, for a static that a program's exit handlers and static destructors may
+/// still need.
 template <class Value>
 Value& never_destroyed(Value value) {
   return *new Value(std::move(value));
 }
 
-/// In the order of the build's list of files. Whole once main has begun.
+/// All entries of that type, in the order of the build's list of files. It is complete once main
+/// has begun.
 template <class Entry>
 std::vector<Entry>& registered() {
   static auto& entries = never_destroyed(std::vector<Entry>());

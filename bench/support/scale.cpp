@@ -17,7 +17,7 @@ namespace {
 struct Unit {
   std::string_view name;
   std::int64_t size;
-  /// Understood, but never chosen.
+  /// An alias is understood in input, but never printed.
   bool is_alias = false;
 };
 
@@ -66,7 +66,7 @@ std::optional<std::int64_t> to_number(std::string_view text, Scale::Of of) {
   return std::nullopt;
 }
 
-/// Nothing unless `text` has two ends, valid or not.
+/// Reads "A..B" or "A-B", without checking that the ends are valid. Any other text gives nothing.
 std::optional<Range> to_range(std::string_view text, Scale::Of of) {
   for (const std::string_view dots : {"..", "-"}) {
     const std::size_t middle = text.find(dots, 1);

@@ -13,14 +13,15 @@ struct Range {
   std::int64_t last;
 };
 
-/// The readers throw an Error in which `what` names the option or parameter.
+/// The kind and range of a number. Its readers throw an Error in which `what` names the option or
+/// parameter.
 struct Scale {
   enum class Of { count, bytes, nanoseconds };
 
   Of of;
   std::int64_t minimum;
   std::int64_t maximum;
-  /// Only its multiples are valid.
+  /// Only multiples of this are valid.
   std::int64_t step = 1;
 
   /// "12", "64KiB", "2.5us".
@@ -31,7 +32,7 @@ struct Scale {
   [[nodiscard]] std::vector<std::string> read_each(std::string_view what,
                                                    std::string_view text) const;
 
-  /// As names of cases have it.
+  /// Formats a value as the names of cases have it.
   [[nodiscard]] std::string format(std::int64_t value) const;
   /// "4..4096, a multiple of 4".
   [[nodiscard]] std::string valid_values() const;
@@ -39,13 +40,13 @@ struct Scale {
 
 inline constexpr Scale durations{Scale::Of::nanoseconds, 0, 86'400'000'000'000};
 
-/// In the largest unit up to seconds that keeps it exact.
+/// Formats a duration in the largest unit, up to seconds, that keeps it exact.
 std::string format_duration(std::int64_t nanoseconds);
 
-/// What ranges and lists may multiply to.
+/// The most cases that ranges and lists may multiply to.
 inline constexpr std::size_t most_cases = 4000;
 
-/// Throws Error if `text` stands for more.
+/// Throws Error if `count`, the number of cases that `text` stands for, is over that limit.
 void require_few_cases(double count, std::string_view text);
 
 }  // namespace barrier_bench::internal

@@ -51,7 +51,7 @@ std::optional<double> split_between_levels(std::vector<double> values) {
   const std::size_t fewest = std::max<std::size_t>(3, values.size() / 10);
   if (values.size() < 2 * fewest) return std::nullopt;
   std::ranges::sort(values);
-  // Judged by values that have `fewest` at or beyond them, so stragglers make no level.
+  // Each level needs `fewest` values at or beyond it, so that a few outliers make no level.
   const double low = values[fewest - 1];
   const double high = values[values.size() - fewest];
   if (high < least_ratio * low) return std::nullopt;

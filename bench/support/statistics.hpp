@@ -21,7 +21,8 @@ struct Estimate {
   std::optional<Interval> interval;
 };
 
-/// So many `claims` share the interval's 5% risk, as far as the range of `values` allows.
+/// The median with its interval, or nothing without values. The interval is widened so that
+/// `claims` of them share the 5% risk, as far as the range of `values` allows.
 std::optional<Estimate> estimate_median(std::vector<double> values, int claims = 1);
 
 std::optional<double> median_of(std::vector<double> values);
@@ -43,7 +44,7 @@ struct Histogram {
     ++counts[bucket];
     maximum = std::max(maximum, nanoseconds);
   }
-  /// Of the same `bits`.
+  /// Adds a histogram that has the same `bits`.
   void add(const Histogram& more);
 
   [[nodiscard]] bool empty() const { return counts.empty(); }

@@ -34,8 +34,8 @@ std::vector<std::string> environment_with(const std::map<std::string, std::strin
 
 }  // namespace
 
-Ended run_program(const std::vector<std::string>& words, std::chrono::milliseconds limit,
-                  const std::map<std::string, std::string>& variables) {
+ProgramEnd run_program(const std::vector<std::string>& words, std::chrono::milliseconds limit,
+                       const std::map<std::string, std::string>& variables) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) throw Error(std::strerror(errno));
   posix_spawn_file_actions_t actions;
@@ -46,7 +46,7 @@ Ended run_program(const std::vector<std::string>& words, std::chrono::millisecon
   std::vector<std::string> arguments = words;
   std::vector<std::string> environment = environment_with(variables);
   pid_t child = 0;
-  // Not fork(), which some MPI libraries cannot bear once they have registered memory.
+  // This avoids fork(), which some MPI libraries cannot bear once they have registered memory.
   const int error = posix_spawnp(&child, words.front().c_str(), &actions, nullptr,
                                  as_c_list(arguments).data(), as_c_list(environment).data());
   posix_spawn_file_actions_destroy(&actions);
@@ -56,10 +56,11 @@ Ended run_program(const std::vector<std::string>& words, std::chrono::millisecon
   throw Error(fmt::format("cannot start {}: {}", words.front(), std::strerror(error)));
 }
 
-Ended await_process(int process, int output, std::chrono::milliseconds limit) {
-  // Time is counted in looks and not read from a clock, so that a suspended job has not hung.
+ProgramEnd await_process(int process, int output, std::chrono::milliseconds limit) {
+  // Time is counted in polls and not read from a clock, so that a suspended job is not taken to
+  // have hung.
   constexpr std::chrono::milliseconds interval(50);
-  Ended ended;
+  ProgramEnd ended;
   std::array<char, 4096> buffer{};
   for (pollfd readable{output, POLLIN, 0};;) {
     if (limit.count() <= 0) {

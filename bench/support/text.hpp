@@ -28,10 +28,10 @@ std::size_t index_of_name(std::string_view what, std::string_view name,
 /// "1 rank", "2 ranks".
 std::string counted(std::int64_t count, std::string_view noun);
 
-/// Quoted if a shell would otherwise make something of it.
+/// Quotes `word` if a shell would otherwise interpret it.
 std::string shell_word(std::string_view word);
 
-/// What `step` threw, or nothing.
+/// Runs `step`, and returns the message of what it threw. That is empty if it succeeded.
 std::string failure_of(const std::function<void()>& step);
 
 /// The `name` of each item.

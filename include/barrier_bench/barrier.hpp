@@ -43,7 +43,7 @@ class SplitBarrier {
   /// Waits first, if this rank has arrived and not yet passed.
   virtual ~SplitBarrier() = default;
 
-  /// Never blocks.
+  /// Tells the others that this rank has arrived. Never blocks.
   virtual void arrive() = 0;
   /// Whether every rank has arrived. Never blocks. Once it is true, wait() may be left out.
   virtual bool test() = 0;

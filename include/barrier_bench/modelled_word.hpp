@@ -15,7 +15,7 @@ class Word {
     Caller(std::source_location at = std::source_location::current()) : line(at) {}
     std::source_location line;
   };
-  /// For the Waiter, so that its accesses are put down to the line that called it.
+  /// Called by the Waiter, so that its accesses are attributed to the line that called it.
   static void note(Caller caller);
 
   explicit Word(std::uint32_t value);
@@ -39,7 +39,7 @@ class Word {
   void wake_sleepers() const;
 
  private:
-  /// Into the model's own table, which keeps a Word as small as the real one.
+  /// An index into the model's own table, which keeps a Word as small as the real one.
   std::uint32_t index_;
 };
 

@@ -26,7 +26,7 @@ struct Parameter {
 struct PluginInterface {
   /// The number in the library's soname. Both rise when these headers stop fitting older binaries.
   int version = 2;
-  /// Differs with the C++ library, and with its debug mode.
+  /// This size differs between C++ libraries, and in their debug modes.
   int parameter_bytes = sizeof(Parameter);
 };
 

@@ -21,7 +21,7 @@ enum class Transport { shm, mpi, rma, threads };
 /// What a barrier is built from. A Team lives only during `make`, so copy what you need from it;
 /// the words and the communicator outlive the barrier.
 struct Team : Participant {
-  /// These ranks, in order. Unless over `shm`, no other barrier uses it.
+  /// The team's ranks, in order. A barrier over `mpi` or `rma` has this communicator to itself.
   MPI_Comm communicator;
   Waiter waiter;
   /// Word `index` of those that rank `owner` asked for.
@@ -40,11 +40,11 @@ struct BarrierAlgorithm {
   Transport transport = Transport::shm;
   /// How many shared words a rank owns; none if left out. Every process calls it for every rank.
   std::function<int(const Participant&)> words{};
-  /// In place of `words`, for a barrier that brings its own structures.
+  /// How many bytes a rank owns. It replaces `words` for a barrier that brings its own structures.
   std::function<std::size_t(const Participant&)> bytes{};
   /// What a rank does to the words. Without it, the barrier gets no prediction.
   std::function<WordAccesses(const Participant&)> accesses{};
-  /// Called on all ranks together. Nobody waits on the barrier until all have returned.
+  /// Builds the barrier, on all ranks together. Nobody waits on it until all have returned.
   std::function<std::unique_ptr<Barrier>(const Team&)> make{};
   /// Somebody else's barrier, which waits in its own way and not through the Waiter.
   bool baseline = false;

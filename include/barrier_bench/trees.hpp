@@ -24,7 +24,8 @@ inline TreeNode heap_node(int index, int size, int radix) {
   return node;
 }
 
-/// For releasing first the child that arrives last, whose subtree is the largest or farthest.
+/// The node with its children in reverse, so that a release goes first to the child that arrives
+/// last, whose subtree is the largest or farthest.
 inline TreeNode with_children_reversed(const TreeNode& node) {
   return {node.parent, {node.children.rbegin(), node.children.rend()}};
 }

@@ -16,9 +16,9 @@ enum class Wait : std::uint8_t;
 /// How long one wait has lasted.
 struct Waited {
   std::uint32_t rests = 0;
-  bool has_turned = false;
+  bool progressed_last = false;
   bool has_napped = false;
-  /// The bell when it last looked.
+  /// The value of the bell that wakes napping ranks, when this rank last read it.
   std::uint32_t rings = 0;
   std::int64_t since_ns = 0;
   std::int64_t awake_until_ns = 0;
@@ -61,8 +61,8 @@ class Waiter {
   }
 
  private:
-  /// Out of line, so that a rank which need not wait saves no registers: an atomic add has to
-  /// wait for those stores.
+  /// Polls until `done` holds. It is out of line, so that a rank which need not wait saves no
+  /// registers: an atomic add would have to wait for those stores.
   template <class Predicate>
   [[gnu::noinline]] void poll_until(Word& word, std::uint32_t seen, Predicate done) const {
     std::uint32_t polls = 0;
@@ -86,8 +86,9 @@ class Waiter {
     return word.load(std::memory_order_acquire);
   }
 
-  /// Each multiplication needs the one before, so the gap is the same wherever the code lies and
-  /// whatever the processor predicts. An empty loop's is not.
+  /// Returns zero, after a short delay that the next read then depends on. Each multiplication
+  /// needs the one before, so the delay is the same wherever the code lies and whatever the
+  /// processor predicts. An empty loop's is not.
   [[nodiscard]] std::size_t zero_after_gap(std::size_t seen) const {
     for (std::uint32_t left = multiplications_; left > 0; --left) {
       seen *= seen;
@@ -98,9 +99,10 @@ class Waiter {
     return seen & zero;
   }
 
-  /// Returns the number of polls to go on from.
+  /// Between spells of spinning: calls MPI's progress, yields or sleeps. Returns the count of polls
+  /// to go on from.
   std::uint32_t rest(Word& word, std::uint32_t seen, internal::Waited& waited) const;
-  /// Returns false if the time ran out.
+  /// Sleeps while `word` holds `seen`. Returns false if the time ran out.
   bool sleep(Word& word, std::uint32_t seen) const;
   void wake_sleepers(Word& word) const;
 

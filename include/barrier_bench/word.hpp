@@ -27,7 +27,8 @@ class Word {
 #endif
     store_after_fence(value, order);
   }
-  /// For a rank that has called fence_processor() since it entered the barrier.
+  /// A store without that fence, for a rank that has called fence_processor() since it entered the
+  /// barrier.
   void store_after_fence(std::uint32_t value, std::memory_order order) {
     value_.store(value, order);
   }

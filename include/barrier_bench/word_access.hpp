@@ -7,15 +7,15 @@
 namespace barrier_bench {
 
 struct WordAccess;
-/// One rank's, in order.
+/// One rank's accesses, in order.
 using WordAccesses = std::vector<WordAccess>;
 
-/// Each is to word `index` of those that rank `owner` asked for.
+/// An access to word `index` of those that rank `owner` asked for.
 struct WordAccess {
   enum class Kind { store, await, add };
 
   static WordAccess store(int owner, int index) { return {Kind::store, owner, index}; }
-  /// Until the word has had all its `writes` of this episode.
+  /// Waits until the word has had all its `writes` of this episode.
   static WordAccess await(int owner, int index, int writes = 1) {
     return {Kind::await, owner, index, writes};
   }

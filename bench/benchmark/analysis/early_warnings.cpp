@@ -20,7 +20,7 @@ std::string describe_crowd(const TeamSet& team_set, const Machine& machine) {
   for (const int index : crowded_ranks(masks)) crowd.push_back(masks[index]);
   if (crowd.empty()) {
     return fmt::format("rank {} has to share a CPU",
-                       std::ranges::find_if(team_set.seats, &Seat::crowds)->rank);
+                       std::ranges::find_if(team_set.seats, &Seat::shares_cpu)->rank);
   }
   const std::vector<CpuSet>& shown = by_launcher ? crowd : masks;
   const CpuSet cpus = union_of(shown);

@@ -68,13 +68,13 @@ std::vector<EntryCases> entries_missing_from(const TuningFile& file, const Plan&
         std::ranges::count(missing, key, &EntryCases::key) > 0 ||
         std::ranges::count(file.entries, key, &TuningEntry::key) > 0)
       continue;
-    const auto index_of = [&](bool is_librarys, std::string_view pattern) -> std::size_t {
+    const auto index_of = [&](bool is_mpi_barrier, std::string_view pattern) -> std::size_t {
       return std::ranges::find_if(plan.cases,
                                   [&](const Case& other) {
                                     return other.team_set == planned.team_set &&
                                            other.pattern.kind->name == pattern &&
-                                           other.spec.algorithm->baseline == is_librarys &&
-                                           (is_librarys || other.wait == planned.wait);
+                                           other.spec.algorithm->baseline == is_mpi_barrier &&
+                                           (is_mpi_barrier || other.wait == planned.wait);
                                   }) -
              plan.cases.begin();
     };

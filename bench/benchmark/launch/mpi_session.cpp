@@ -51,7 +51,7 @@ void wait_until_read() {
 /// Most wrong launchers show only after MPI_Init, but under this one MPICH 5 aborts inside it.
 void refuse_open_mpi_launching_mpich(const LauncherEnv& launcher) {
   const std::string library = normalized(library_version_text());
-  if (launcher.is_open_mpis && library.starts_with("mpich") &&
+  if (launcher.is_open_mpi && library.starts_with("mpich") &&
       library.find("pmix") == std::string::npos) {
     refuse_launcher("Open MPI's launcher started this program, whose MPICH cannot talk to it");
   }

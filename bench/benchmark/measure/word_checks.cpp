@@ -14,7 +14,7 @@ namespace {
 /// Throws Error unless the check was run.
 Finding ask_helper(const std::filesystem::path& helper, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), helper);
-  const Ended ended = run_program(arguments, std::chrono::minutes(5));
+  const ProgramEnd ended = run_program(arguments, std::chrono::minutes(5));
   const std::string line = ended.output.substr(ended.output.rfind('\n') + 1);
   const std::size_t colon = line.find(':');
   const auto* const name = std::ranges::find(Finding::result_names, line.substr(0, colon));

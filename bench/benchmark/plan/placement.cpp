@@ -109,7 +109,7 @@ std::vector<int> cpus_inside(const Topology& topology, const std::vector<CpuSet>
       if (thread.place_in_core == 0) cores[rank].push_back(core_of[thread.cpu()]);
     }
   }
-  const std::vector<std::optional<int>> own_core = one_each(cores);
+  const std::vector<std::optional<int>> own_core = assign_own_cpus(cores);
   for (std::size_t rank = 0; rank < masks.size(); ++rank)
     std::ranges::stable_partition(cpus[rank],
                                   [&](int cpu) { return core_of[cpu] == own_core[rank]; });
@@ -117,7 +117,7 @@ std::vector<int> cpus_inside(const Topology& topology, const std::vector<CpuSet>
   // Ranks that are too many for their mask start over in it.
   std::map<CpuSet, std::size_t> too_many;
   std::vector<int> chosen;
-  for (const std::optional<int>& cpu : one_each(cpus)) {
+  for (const std::optional<int>& cpu : assign_own_cpus(cpus)) {
     const CpuSet& mask = masks[chosen.size()];
     chosen.push_back(cpu ? *cpu : mask[too_many[mask]++ % mask.size()]);
   }

@@ -123,7 +123,7 @@ class Builder {
   void run(Words words, const Words& rest) const {
     constexpr int not_found = 127;
     words.insert(words.end(), rest.begin(), rest.end());
-    Ended ended{not_found, {}};
+    ProgramEnd ended{not_found, {}};
     const std::string failure =
         failure_of([&] { ended = run_program(words, std::chrono::minutes(10), tools_.variables); });
     if (ended.status == 0) return;

@@ -16,22 +16,24 @@ struct BarrierBenchSplit {
 
 namespace {
 
-/// With no destructor, which an exit handler could outlast. And no array, since the loader has
-/// little room for the drop-in's thread-local data.
+/// The text of barrier_bench_error(). It is a plain pointer: an exit handler could outlive a
+/// destructor, and the loader has too little thread-local room for an array.
 thread_local char* latest_error = nullptr;
 
-void note(const std::exception& error) {
+void remember_error(const std::exception& error) {
   std::free(std::exchange(latest_error, strdup(error.what())));
 }
 
+/// Makes a barrier for C, which gets null in place of an exception.
 template <class Handle, class Make>
 Handle* create(Make make, MPI_Comm communicator, const char* name) try {
   return new Handle{make(communicator, name != nullptr && *name != '\0' ? name : "tuned")};
 } catch (const std::exception& error) {
-  note(error);
+  remember_error(error);
   return nullptr;
 }
 
+/// Runs `action` on the barrier for C, which gets 1 in place of an exception.
 template <class Handle, class Action>
 int call(const char* function, Handle* handle, Action action) try {
   if (handle == nullptr)
@@ -39,7 +41,7 @@ int call(const char* function, Handle* handle, Action action) try {
   action(*handle->barrier);
   return 0;
 } catch (const std::exception& error) {
-  note(error);
+  remember_error(error);
   return 1;
 }
 

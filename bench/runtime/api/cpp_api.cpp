@@ -16,7 +16,7 @@ void warn_once(const std::string& message) {
   if (!warned.exchange(true)) fmt::print(stderr, "barrier-bench: warning: {}\n", message);
 }
 
-/// `function` is the one that the user called.
+/// Collective. `function` is the one that the user called, for error messages.
 std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm communicator,
                                       std::string_view name, Form form) {
   if (communicator == MPI_COMM_NULL || is_inter(communicator))
@@ -35,13 +35,13 @@ std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm commun
 }
 
 /// Keeps an application to the order of calls that a SplittableBarrier relies on.
-class InOrder final : public SplitBarrier {
+class OrderCheckedBarrier final : public SplitBarrier {
  public:
-  explicit InOrder(std::unique_ptr<Barrier> barrier)
+  explicit OrderCheckedBarrier(std::unique_ptr<Barrier> barrier)
       : barrier_(std::move(barrier)), phases_(*barrier_->split_form()) {}
 
-  /// Others may still need this rank to pass their news on.
-  ~InOrder() override {
+  /// Completes an open episode, since other ranks may need this one to pass their signals on.
+  ~OrderCheckedBarrier() override {
     if (state_ == State::arrived) failure_of([this] { phases_.complete(); });
   }
 
@@ -82,6 +82,6 @@ std::unique_ptr<barrier_bench::Barrier> barrier_bench::make_barrier(MPI_Comm com
 std::unique_ptr<barrier_bench::SplitBarrier> barrier_bench::make_split_barrier(
     MPI_Comm communicator, std::string_view name) {
   using namespace internal;
-  return std::make_unique<InOrder>(
+  return std::make_unique<OrderCheckedBarrier>(
       make_by_name("make_split_barrier", communicator, name, Form::split));
 }

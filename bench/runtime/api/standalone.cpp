@@ -7,7 +7,7 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Over `shm`, a rank need know only those of its node.
+/// Collective. Finds where the ranks sit. Over `shm`, a rank need know only those of its node.
 Seating locate_for(const AlgorithmSpec& spec, const Communicators& ranks, bool node_is_crowded) {
   const bool over_mpi = spec.transport() != Transport::shm;
   Seating team = locate_ranks(ranks, over_mpi ? ranks.all() : ranks.node(), ranks.node(),
@@ -20,7 +20,7 @@ Seating locate_for(const AlgorithmSpec& spec, const Communicators& ranks, bool n
 }  // namespace
 
 AlgorithmSpec choose_for_application(std::string_view name) {
-  // A table calls a case that it has twice "counter#2".
+  // The table names the second of two equal cases "counter#2". A user may paste that name.
   std::string plain(name);
   if (const std::size_t mark = plain.find('#'); mark != plain.npos)
     plain.erase(mark, plain.find('/', mark) - mark);
@@ -42,7 +42,7 @@ StandaloneBarrier::StandaloneBarrier(std::shared_ptr<const Communicators> ranks,
     : ranks_(std::move(ranks)),
       engine_(std::move(engine)),
       team_(locate_for(request.spec, *ranks_, node_is_crowded)) {
-  // Its winners are whole barriers, and may need more of a rank than split-phase ones may.
+  // The file's winners were timed as whole barriers, and may not suit split-phase use.
   if (file != nullptr && request.form == Form::whole)
     request.tuning.stored = file->barriers_for(TuningKey::of(team_, request.wait));
   together(ranks_->all(), [&] { assembler_.emplace(request, team_, ranks_->rank()); });

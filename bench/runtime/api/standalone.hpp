@@ -19,11 +19,11 @@ class StandaloneBarrier final : public Barrier {
                     std::shared_ptr<const ProgressEngine> engine, BarrierRequest request,
                     const TuningFile* file, bool node_is_crowded);
 
-  /// Out of line, or GCC takes every barrier for this one, and tests that eight times over.
+  /// Not inline: GCC would guess that every Barrier is this one, and test that guess eight deep.
   void wait() override;
   SplittableBarrier* split_form() override { return barrier_->split_form(); }
 
-  /// The barrier inside, for a caller that counts nanoseconds.
+  /// The barrier inside, for a caller that wants to save one virtual call.
   [[nodiscard]] Barrier& inner() const { return *barrier_; }
   [[nodiscard]] const Assembler& assembler() const { return assembler_.value(); }
 

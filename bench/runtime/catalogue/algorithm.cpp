@@ -112,7 +112,7 @@ SharedWords AlgorithmSpec::words_on(const Locality& locality) const {
        ++owner.rank) {
     int& count = words.per_rank[owner.rank];
     if (algorithm->words) count = algorithm->words(owner);
-    // Even for no bytes there is a word, so that they have an address.
+    // A rank that asks for no bytes still gets a word, so that Team::memory() has an address.
     if (algorithm->bytes) count = static_cast<int>(algorithm->bytes(owner) / padding) + 1;
     if (count >= 0 && count <= most_words_per_rank) continue;
     throw Error(fmt::format("rank {} asks for {} shared words; the limit is {}", owner.rank, count,

@@ -20,22 +20,23 @@ struct PluginFiles {
 /// `prepare`, `threads` and `make`.
 struct Algorithm : BarrierAlgorithm {
   std::function<Schedule(const Participant&)> schedule{};
-  /// For an algorithm that picks another.
+  /// Set for an algorithm that picks another one, as `tuned` does.
   std::function<std::unique_ptr<PreparedBarrier>(const Participant&)> prepare{};
   ThreadsAlgorithm threads{};
-  /// With `split`, all that it builds has a split form.
+  /// `split` means that every barrier which it builds has a split form.
   Form form = Form::whole;
-  /// What it was compiled against. If that is not ours, all else is left empty.
+  /// The interface that it was compiled against. If that is not ours, the rest of the declaration
+  /// is left empty.
   PluginInterface built_for{};
   /// Empty unless load_plugin() brought it.
   PluginFiles plugin{};
-  /// The object that registered it. Ours all lie in our library.
+  /// The address of the object that registered it, which tells the library that it came from.
   const void* registration = nullptr;
 
-  /// True too for one that a program has linked in.
+  /// Whether it comes from outside our library: loaded by --plugin, or linked into a program.
   [[nodiscard]] bool is_plugin() const;
   [[nodiscard]] std::vector<Transport> transports() const;
-  /// Those that it takes over `shm` besides its own.
+  /// The parameters that it takes over `shm` besides its own, such as `padding` and `poll`.
   [[nodiscard]] std::vector<Parameter> shm_parameters() const;
   [[nodiscard]] std::vector<Parameter> parameters_on(Transport over) const;
   /// Why it cannot take the place of a program's barrier. Empty if it can.
@@ -50,22 +51,24 @@ struct AlgorithmSpec {
 
   /// "tree:radix=4": only the given parameters, sorted.
   [[nodiscard]] std::string name() const;
-  /// With the transport.
+  /// The name with the transport: "tree:radix=4/shm".
   [[nodiscard]] std::string full_name() const;
-  /// The one that was given, or else `shm` if it can be.
+  /// The transport that the user gave, or else the algorithm's first, which is `shm` for a
+  /// schedule.
   [[nodiscard]] Transport transport() const;
   [[nodiscard]] AlgorithmSpec over(Transport chosen) const { return {algorithm, given, chosen}; }
-  /// False too if a given parameter means nothing there.
+  /// Whether the algorithm has that transport, and all given parameters exist on it.
   [[nodiscard]] bool runs_on(Transport over) const;
+  /// The given parameters, and the defaults of the others.
   [[nodiscard]] Parameters resolved(Transport over) const;
-  /// With the defaults of that machine.
+  /// The same, with a default padding that suits the cache lines of `locality`.
   [[nodiscard]] Parameters resolved(Transport over, const Locality& locality) const;
 
   /// Throws Error unless this build can run it in that form.
   void require_available(Form form) const;
-  /// Of a schedule: all steps of the ranks in `locality`. Throws as schedule_all_ranks() does.
+  /// For a schedule: the steps of all ranks in `locality`. Throws as schedule_all_ranks() does.
   [[nodiscard]] TeamSchedule schedule_on(const Locality& locality) const;
-  /// Of any other barrier.
+  /// For a barrier that is no schedule: the shared words that each rank asks for.
   [[nodiscard]] SharedWords words_on(const Locality& locality) const;
   /// Throws WrongBarrier if a schedule fails its proof, and Error if it cannot run for another
   /// reason. `locality` must outlive the result.

@@ -20,14 +20,15 @@ struct BarrierRequest {
 
 /// What the benchmark varies from one build of a barrier over `shm` to the next.
 struct Variation {
-  /// How far into the members' zones it lies.
+  /// How many bytes into the members' zones the barrier's words begin.
   std::size_t offset = 0;
-  /// In place of the request's.
+  /// A way of waiting that replaces the request's.
   std::optional<Wait> wait{};
   std::uint32_t initial_value = 0;
 };
 
-/// Over `shm` on several nodes, the algorithm runs inside each node, and the library joins those.
+/// Prepares one barrier once, and builds it as often as needed. Over `shm` on several nodes, the
+/// algorithm runs inside each node, and MPI_Barrier joins the nodes.
 class Assembler {
  public:
   /// Prepares the barrier for one of a team's ranks, without communication. Over `shm`, the team's
@@ -37,24 +38,25 @@ class Assembler {
   Assembler(const Assembler&) = delete;
   Assembler& operator=(const Assembler&) = delete;
 
-  /// What this rank's zone must hold. Under `sleep`, its Segment must be mirrored.
+  /// The bytes that this rank's zone of the Segment must hold. Under `sleep`, the Segment must be
+  /// mirrored.
   [[nodiscard]] std::size_t bytes() const {
     return prepared_->bytes() + default_padding(team_.locality);
   }
   [[nodiscard]] Choice choice() const { return prepared_->choice(); }
-  /// How often the choice has been reviewed, and how long that took in all.
+  /// How often `tuned` has reviewed its choice, and how long that took in all.
   [[nodiscard]] int reviews() const { return reviews_; }
   [[nodiscard]] double review_ns() const { return review_ns_; }
 
-  /// Collective. Over `shm` the barrier lies in the members' zones of `memory`. It
-  /// calls `progress` to keep MPI working, and may not outlive this. Over MPI, destroying it may be
+  /// Collective. Over `shm` the barrier lies in the members' zones of `memory`. It calls `progress`
+  /// to keep MPI working, and must not outlive this Assembler. Over MPI, destroying it may be
   /// collective too.
   std::unique_ptr<Barrier> build(const Communicators& ranks, const std::optional<Segment>& memory,
                                  const std::function<void()>& progress,
                                  const Variation& variation = {});
 
  private:
-  /// Those that the algorithm itself joins.
+  /// The ranks that the algorithm itself joins: this node's, or the whole team.
   [[nodiscard]] const Seating& members() const { return in_node_ ? *in_node_ : team_; }
   std::unique_ptr<Barrier> build_over_mpi(const Communicators& ranks, BuildContext context);
   /// Under a way of waiting that is meant for programs, the result is a ProgramBarrier.
@@ -69,7 +71,7 @@ class Assembler {
   const Seating& team_;
   std::optional<Seating> in_node_;
   std::unique_ptr<PreparedBarrier> prepared_;
-  /// Unless over `shm`, so that one barrier's stray messages harm no other.
+  /// A barrier over MPI has a communicator of its own, so that its stray messages harm no other.
   Communicator own_communicator_;
   int reviews_ = 0;
   double review_ns_ = 0;

@@ -19,7 +19,8 @@ Parameter parameter_of(const Algorithm& algorithm, std::string_view key) {
   return declared[index_of_name(algorithm.name + " parameter", key, names_of(declared))];
 }
 
-/// Names appear inside lists and case names, so they cannot hold the separators of those.
+/// Adds `name` to `taken`, or throws. Names appear inside lists and case names, so they cannot hold
+/// the separators of those.
 void claim_name(const std::string& name, std::set<std::string>& taken,
                 std::string_view separators) {
   const auto unusable = [&](char letter) {
@@ -49,7 +50,8 @@ void check_declaration(const Algorithm& algorithm) {
   }
 }
 
-/// By trying the schedule on one rank, so that a slip of the pen is no wrong barrier.
+/// Tries a free-text parameter on a team of one rank, so that a typing mistake is reported as bad
+/// input and not as a wrong barrier.
 void check_free_text(const AlgorithmSpec& spec) {
   if (std::ranges::none_of(spec.algorithm->parameters, is_free_text)) return;
   const std::string failure = failure_of(
@@ -119,7 +121,7 @@ std::size_t Catalogue::index_of(std::string_view name) const {
   return index_of_name("algorithm", name, names());
 }
 
-std::vector<AlgorithmSpec> Catalogue::choose(std::string_view item) const {
+std::vector<AlgorithmSpec> Catalogue::expand_item(std::string_view item) const {
   if (const bool rivals = same_name(item, "rivals"); rivals || same_name(item, "all")) {
     std::vector<AlgorithmSpec> group;
     std::ranges::copy_if(all_, std::back_inserter(group), [&](const AlgorithmSpec& spec) {
@@ -150,7 +152,7 @@ std::vector<AlgorithmSpec> Catalogue::parse(std::string_view list) const {
   std::vector<AlgorithmSpec> chosen;
   for (const std::string& item : split_items(list, heads)) {
     const std::size_t slash = item.find('/');
-    const std::vector<AlgorithmSpec> specs = choose(trim(item.substr(0, slash)));
+    const std::vector<AlgorithmSpec> specs = expand_item(trim(item.substr(0, slash)));
     std::optional<Transport> transport;
     if (slash != std::string::npos) transport = parse_transport(trim(item.substr(slash + 1)));
     const std::size_t before = chosen.size();

@@ -7,10 +7,11 @@ namespace barrier_bench::internal {
 
 class Catalogue {
  public:
-  /// All that is registered by now. Throws Error if a name is taken or a declaration is unsound.
+  /// Takes in all algorithms that are registered by now. Throws Error if a name is taken or a
+  /// declaration is unsound.
   Catalogue();
 
-  /// Ours by name, then the baselines by name.
+  /// Our algorithms in the order of their names, and then the baselines.
   [[nodiscard]] const std::vector<AlgorithmSpec>& all() const { return all_; }
   /// Reads a comma list, in which `rivals` stands for the baselines, and `all` for all but those
   /// among threads.
@@ -23,17 +24,19 @@ class Catalogue {
  private:
   [[nodiscard]] std::size_t index_of(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> names() const;
-  [[nodiscard]] std::vector<AlgorithmSpec> choose(std::string_view item) const;
+  /// The algorithms that one item of a list stands for, without its transport.
+  [[nodiscard]] std::vector<AlgorithmSpec> expand_item(std::string_view item) const;
 
   std::vector<AlgorithmSpec> all_;
 };
 
-/// In the order of registration, unchecked.
+/// All declarations in the order of registration, before the Catalogue has checked them.
 const std::vector<std::shared_ptr<const Algorithm>>& registered_algorithms();
 
-/// What is registered now comes from these files.
+/// The files of the plug-in that is being loaded, which each new registration records.
 PluginFiles& plugin_being_loaded();
 
+/// Registers an algorithm of our own that fits none of the public kinds.
 struct RegisterAlgorithm {
   explicit RegisterAlgorithm(Algorithm algorithm);
 };

@@ -17,12 +17,12 @@ const Parameter& fence_parameter();
 /// Whether a schedule begins with a fence for stores alone, and not with a full one.
 bool fences_only_stores(const Parameters& parameters);
 
-/// Text without choices, which only its schedule can judge.
+/// Whether it takes any text, which only its schedule can judge.
 bool is_free_text(const Parameter& parameter);
 
-/// Throws an Error that names the valid values.
+/// Reads one value of a parameter. Throws an Error that names the valid values.
 Value read_value(const Parameter& parameter, std::string_view algorithm, std::string_view text);
-/// The same for a value or a range, which gives each value as text.
+/// Reads a value or a range, and returns each value that it stands for as text.
 std::vector<std::string> read_values(const Parameter& parameter, std::string_view algorithm,
                                      std::string_view text);
 

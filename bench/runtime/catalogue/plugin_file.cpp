@@ -26,7 +26,8 @@ void require_whole_library(const std::filesystem::path& path) {
   if (is_elf && std::filesystem::file_size(path) < end) throw Error("the file is cut short");
 }
 
-/// The loader would bring in the library of the plug-in's own release, if that is still there.
+/// Refuses a plug-in that was linked against another release of our library, which the loader would
+/// bring in beside this one.
 void require_our_soname(const std::filesystem::path& path) {
   constexpr std::string_view stem = "libbarrier_bench.so.";
   const std::string ours = fmt::format("{}{}", stem, PluginInterface().version);
@@ -43,7 +44,7 @@ void open_library(const std::string& file, const std::string& source) {
         "a program takes only a built plug-in. A run of barrier-bench with this source "
         "builds it, and ends with the command that names the built file");
   }
-  // Absolute, or dlopen would search the library path for a bare name.
+  // The path is made absolute, or dlopen would search the library path for a bare name.
   const std::filesystem::path path = std::filesystem::absolute(file);
   require_whole_library(path);
   if (dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr) return;

@@ -5,7 +5,7 @@
 
 namespace barrier_bench::internal {
 
-/// By its extension.
+/// Whether the file's extension is that of C++ source.
 bool is_source(const std::filesystem::path& file);
 
 /// Registers the algorithms in the shared library `file`, which may have been built from `source`.

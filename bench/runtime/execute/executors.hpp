@@ -7,6 +7,7 @@
 
 namespace barrier_bench::internal {
 
+/// Each prepares one rank's part: on flags in shared memory, on messages, or on one-sided calls.
 std::unique_ptr<PreparedBarrier> shm_executor(const Participant& self, Wiring wiring,
                                               bool fences_only_stores);
 
@@ -14,7 +15,7 @@ std::unique_ptr<PreparedBarrier> mpi_executor(const Schedule& steps);
 
 std::unique_ptr<PreparedBarrier> rma_executor(const Participant& self, const Wiring& wiring);
 
-/// Between two looks at what MPI has done.
+/// Passes the time between two calls of MPI_Test in the way that `waiting` says.
 void pause_between_tests(const Waiting& waiting, Waited& waited);
 
 /// Waits for MPI in the way that `waiting` says.

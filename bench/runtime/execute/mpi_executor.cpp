@@ -9,7 +9,7 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Takes those that are done off the front, and tells whether that was all.
+/// Drops finished requests from the front of `requests`. Returns whether none is left.
 bool test_all(std::span<MPI_Request>& requests) {
   for (int done = 0; !requests.empty(); requests = requests.subspan(1)) {
     check_mpi(MPI_Test(requests.data(), &done, MPI_STATUS_IGNORE));
@@ -34,7 +34,7 @@ class MessageBarrier final : public SplittableBarrier {
     complete();
   }
 
-  /// Looks for news only while there is a signal to pass it on with.
+  /// Goes only as far as the last step that signals, since no other rank waits for the rest.
   void arrive() override {
     start();
     advance_to(steps_that_signal_);
@@ -51,14 +51,15 @@ class MessageBarrier final : public SplittableBarrier {
       const Step& step = steps_[begun_];
       signal(step);
       if (waiting_.wait == Wait::spin && step.await.size() == 1) {
-        // Cheaper than a request and a wait for it.
+        // A blocking receive is cheaper than a request and a wait for it.
         check_mpi(MPI_Recv(nullptr, 0, MPI_BYTE, step.await[0], signal_tag, communicator_,
                            MPI_STATUS_IGNORE));
       } else {
         wait_for(expect(step), waiting_);
       }
     }
-    // Only now: a send may last until it is received, and the proof has signals never block.
+    // Sends are awaited last: one may last until it is received, and the proof assumes that signals
+    // never block.
     wait_for(sends_, waiting_);
   }
 
@@ -72,7 +73,7 @@ class MessageBarrier final : public SplittableBarrier {
     awaited_ = {};
   }
 
-  /// Returns whether so many steps have begun.
+  /// Begins steps without blocking, until `steps` have begun. Returns whether it got that far.
   bool advance_to(std::ptrdiff_t steps) {
     for (; begun_ < steps && test_all(awaited_); ++begun_) {
       signal(steps_[begun_]);
@@ -86,6 +87,7 @@ class MessageBarrier final : public SplittableBarrier {
       check_mpi(MPI_Isend(nullptr, 0, MPI_BYTE, peer, signal_tag, communicator_, next_send_++));
   }
 
+  /// Posts the receives of a step.
   std::span<MPI_Request> expect(const Step& step) {
     MPI_Request* receive = receives_.data();
     for (const int peer : step.await)
@@ -99,7 +101,7 @@ class MessageBarrier final : public SplittableBarrier {
   Waiting waiting_;
   std::vector<MPI_Request> sends_;
   std::vector<MPI_Request> receives_;
-  /// How far this episode has come.
+  /// The steps of this episode that have begun, the next free send, and the open receives.
   std::ptrdiff_t begun_ = 0;
   MPI_Request* next_send_ = nullptr;
   std::span<MPI_Request> awaited_;
@@ -132,7 +134,8 @@ void pause_between_tests(const Waiting& waiting, Waited& waited) {
 
 void wait_for(std::span<MPI_Request> requests, const Waiting& waiting) {
   Waited waited;
-  // One by one: MPICH's Waitall and Testall cost more, and any test advances all requests.
+  // Requests are awaited one by one: MPICH's Waitall and Testall cost more, and any test advances
+  // all.
   for (MPI_Request& request : requests) {
     if (waiting.wait == Wait::spin) {
       check_mpi(MPI_Wait(&request, MPI_STATUS_IGNORE));

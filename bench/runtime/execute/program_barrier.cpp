@@ -2,11 +2,11 @@
 
 namespace barrier_bench::internal {
 
-// Or GCC takes the barrier inside for another of these, and tests that at length.
+// Not inline: GCC would guess that the inner barrier is a ProgramBarrier too, and test that guess.
 [[gnu::noinline]] void ProgramBarrier::wait() { pass(); }
 
-[[gnu::noinline]] void ProgramBarrier::look_and_review() {
-  if (look()) std::exchange(review_, nullptr)();
+[[gnu::noinline]] void ProgramBarrier::check_and_review() {
+  if (check()) std::exchange(review_, nullptr)();
 }
 
 }  // namespace barrier_bench::internal

@@ -1,4 +1,5 @@
-// What surrounds an algorithm inside a program: it keeps MPI progressing, and may be exchanged.
+// Wraps a barrier that runs inside a user's program. The wrapper keeps MPI progressing, and lets
+// `tuned` exchange the barrier inside.
 #pragma once
 
 #include "barrier_bench/team.hpp"
@@ -10,7 +11,7 @@ class ProgramBarrier final : public SplittableBarrier {
  public:
   explicit ProgramBarrier(ProgressPace pace) : pace_(std::move(pace)) {}
 
-  /// What the waiters inside must call.
+  /// The function that the inner barrier's Waiter must call for MPI's progress.
   std::function<void()> progress() {
     return [this] { pace_.while_waiting(); };
   }
@@ -20,22 +21,23 @@ class ProgramBarrier final : public SplittableBarrier {
     phases_ = inner_->split_form();
   }
 
-  /// All ranks call it after the same episode, and it may wrap another barrier. Split-phase use may
-  /// not block, so it waits for an episode that is whole.
+  /// Has all ranks call `review` after the same episode, `barriers` from now. `review` may wrap
+  /// another barrier. Split-phase calls must not block, so they put it off until an episode is
+  /// passed whole.
   void review_after(std::uint64_t barriers, std::function<void()> review) {
     review_at_ = pace_.episodes() + barriers;
     review_ = std::move(review);
-    pace_.look_after(review_at_);
+    pace_.check_no_later_than(review_at_);
   }
 
   SplittableBarrier* split_form() override { return phases_ != nullptr ? this : nullptr; }
 
   void wait() override;
-  /// The same, for a caller that counts nanoseconds.
+  /// The same as wait(), inline, for a caller that wants to save the virtual call.
   void pass() {
     inner_->wait();
-    if (pace_.leaves_with_a_look()) [[unlikely]]
-      look_and_review();
+    if (pace_.end_episode()) [[unlikely]]
+      check_and_review();
   }
 
   void arrive() override { phases_->arrive(); }
@@ -52,23 +54,24 @@ class ProgramBarrier final : public SplittableBarrier {
   }
 
  private:
-  /// Returns whether a review is due.
-  bool look() {
-    pace_.look_at_clock();
-    pace_.look_after(review_at_);
+  /// Lets the ProgressPace check its clock. Returns whether a review is due.
+  bool check() {
+    pace_.progress_if_overdue();
+    pace_.check_no_later_than(review_at_);
     return pace_.episodes() == review_at_;
   }
 
+  /// Ends a split-phase episode, and puts a due review off by one.
   void leave_split() {
-    if (pace_.leaves_with_a_look() && look()) pace_.look_after(++review_at_);
+    if (pace_.end_episode() && check()) pace_.check_no_later_than(++review_at_);
   }
 
-  void look_and_review();
+  void check_and_review();
 
   std::unique_ptr<Barrier> inner_;
   ProgressPace pace_;
   SplittableBarrier* phases_ = nullptr;
-  /// A count that has passed means never.
+  /// The count of episodes at which the review is due. One that has passed means never.
   std::uint64_t review_at_ = 0;
   std::function<void()> review_;
 };

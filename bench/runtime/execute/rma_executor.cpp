@@ -13,7 +13,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Zeroed, and open to all ranks for as long as it lives. Making and freeing it are collective.
+/// An MPI window that is zeroed, and open to all ranks for as long as it lives. Making and freeing
+/// it are collective.
 class Window {
  public:
   Window(const BuildContext& context, std::size_t bytes) {
@@ -91,7 +92,7 @@ class WindowBarrier final : public SplittableBarrier {
     next_ = 0;
   }
 
-  /// Returns whether the episode is over.
+  /// Makes the accesses that need no waiting. Returns whether the episode is over.
   bool advance() {
     for (; next_ < plan_.accesses.size(); ++next_) {
       const WordAccess& access = plan_.accesses[next_];
@@ -134,9 +135,9 @@ class WindowBarrier final : public SplittableBarrier {
   std::size_t next_ = 0;
   std::vector<int> unflushed_;
   std::vector<MPI_Request> requests_;
-  /// By access, and never read.
+  /// The result buffer that MPI_Rget_accumulate needs for each access. It is never read.
   std::vector<std::uint8_t> fetched_;
-  /// Last, so that the buffers outlive its operations.
+  /// The window is the last member, so that the buffers outlive its operations.
   Window window_;
 };
 

@@ -30,28 +30,28 @@ void require_shared_memory(std::size_t bytes, std::size_t free) {
 }
 
 Segment::Segment(MPI_Comm node, std::size_t bytes, bool mirrored) {
-  /// Of the last two, only the first rank's count.
-  struct Wish {
+  /// What a rank tells the others. Only the first rank's `free` and `token` are used.
+  struct ZoneRequest {
     std::size_t bytes;
     std::size_t free;
     std::uint64_t token;
   };
-  const Wish mine{bytes, free_shared_memory(), unguessable_token()};
+  const ZoneRequest mine{bytes, free_shared_memory(), unguessable_token()};
   const int rank = rank_in(node);
   if (rank == 0) {
     const int file = shm_open(shared_memory_name(mine.token).c_str(), O_CREAT | O_EXCL, 0600);
     if (file >= 0) close(file);  // Or else map() finds out why not.
   }
-  const std::vector<Wish> wishes = one_from_each(node, mine);
+  const std::vector<ZoneRequest> requests = one_from_each(node, mine);
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  for (const Wish& wish : wishes)
+  for (const ZoneRequest& request : requests)
     offsets_.push_back(offsets_.back() +
-                       static_cast<std::ptrdiff_t>((wish.bytes / page + 1) * page));
+                       static_cast<std::ptrdiff_t>((request.bytes / page + 1) * page));
   if (mirrored) mirror_offset_ = offsets_.back();
 
-  const std::string name = shared_memory_name(wishes.front().token);
+  const std::string name = shared_memory_name(requests.front().token);
   const std::string failure = failure_of([&] {
-    require_shared_memory(offsets_.back() + mirror_offset_, wishes.front().free);
+    require_shared_memory(offsets_.back() + mirror_offset_, requests.front().free);
     together(node, [&] {
       require_file_size_allowed(offsets_.back() + mirror_offset_);
       map(name, rank);
@@ -61,7 +61,7 @@ Segment::Segment(MPI_Comm node, std::size_t bytes, bool mirrored) {
   if (!failure.empty()) throw Error(failure);
 }
 
-/// Each rank allocates its own part, and so on its own NUMA node.
+/// Maps the whole file. Each rank allocates its own zone, which so lands on its own NUMA node.
 void Segment::map(const std::string& name, int rank) {
   const int file = shm_open(name.c_str(), rank == 0 ? O_RDWR | O_CREAT : O_RDWR, 0600);
   const std::size_t length = offsets_.back() + mirror_offset_;

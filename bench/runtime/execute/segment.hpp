@@ -17,7 +17,7 @@ class Segment {
   Segment(MPI_Comm node, std::size_t bytes, bool mirrored = false);
 
   [[nodiscard]] std::byte* zone(int rank) const { return base_.get() + offsets_[rank]; }
-  /// Without their mirrors.
+  /// The zones of all ranks, without their mirrors.
   [[nodiscard]] std::span<const std::byte> all_zones() const {
     return {zone(0), base_.get() + offsets_.back()};
   }
@@ -31,10 +31,10 @@ class Segment {
   std::ptrdiff_t mirror_offset_ = 0;
 };
 
-/// Bytes in /dev/shm, where MPI libraries keep shared memory too.
+/// The free bytes in /dev/shm, where MPI libraries keep shared memory too.
 std::size_t free_shared_memory();
 
-/// Throws Error if fewer are free. Libraries map memory without reserving it, so a lack would
+/// Throws Error unless `bytes` are free. Libraries map memory without reserving it, so a lack would
 /// otherwise show as SIGBUS.
 void require_shared_memory(std::size_t bytes, std::size_t free = free_shared_memory());
 

@@ -34,7 +34,7 @@ class FlagBarrier final : public SplittableBarrier {
     run_from(first_, ++episode_);
   }
 
-  /// Looks for news only while there is a store to pass it on with.
+  /// Goes only as far as the last store, since no other rank waits for the rest.
   void arrive() override {
     fence_at_entry<FencesOnlyStores>();
     ++episode_;
@@ -49,11 +49,11 @@ class FlagBarrier final : public SplittableBarrier {
   struct Operation {
     Word* flag;
     bool is_store;
-    /// How many more are polled together with it.
+    /// How many of the following operations are polled together with this one.
     int swept_after;
   };
 
-  /// With no fence of its own, so that the stores of a step overlap.
+  /// Stores without a fence of its own, so that the stores of a step overlap.
   void signal(Word& flag, std::uint32_t episode) const {
     flag.store_after_fence(episode, std::memory_order_release);
     waiter_.wake(flag);
@@ -72,7 +72,7 @@ class FlagBarrier final : public SplittableBarrier {
     }
   }
 
-  /// Returns whether it got there without waiting.
+  /// Runs operations up to `goal` for as long as none has to wait. Returns whether it got there.
   bool advance_to(const Operation* goal) {
     while (next_ < goal) {
       if (next_->is_store) {
@@ -86,7 +86,8 @@ class FlagBarrier final : public SplittableBarrier {
     return true;
   }
 
-  /// Reads all of them whatever it finds, so that their misses overlap.
+  /// The first flag that has not reached the episode, or `end`. It reads all of them whatever it
+  /// finds, so that their cache misses overlap.
   const Operation* first_missing(const Operation* first, const Operation* end) const {
     const Operation* missing = end;
     while (end != first) {
@@ -109,7 +110,7 @@ class FlagBarrier final : public SplittableBarrier {
   const Operation* first_ = operations_.data();
   const Operation* end_ = first_ + operations_.size();
   const Operation* past_stores_ = first_;
-  /// Of a split-phase episode.
+  /// Where a split-phase episode goes on.
   const Operation* next_ = end_;
   Waiter waiter_;
   std::uint32_t episode_;

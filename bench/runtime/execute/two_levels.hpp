@@ -10,7 +10,8 @@ namespace barrier_bench::internal {
 
 class TwoLevels final : public SplittableBarrier {
  public:
-  /// `leaders` is null on all but a node's leader. The node shares `released`, which holds zero.
+  /// `leaders` is null on all but a node's leader. The node's ranks share `released`, which must
+  /// hold zero.
   TwoLevels(std::unique_ptr<Barrier> in_node, Word& released, MPI_Comm leaders,
             const Waiting& waiting)
       : in_node_(std::move(in_node)),
@@ -56,6 +57,7 @@ class TwoLevels final : public SplittableBarrier {
  private:
   [[nodiscard]] bool leads() const { return leaders_ != MPI_COMM_NULL; }
 
+  /// Gathers this node's ranks, and then waits until all nodes have done so.
   template <class Gather>
   void pass(Gather gather) {
     try {
@@ -72,9 +74,10 @@ class TwoLevels final : public SplittableBarrier {
     }
   }
 
+  /// A leader's part: meets the other leaders, and releases its own node.
   void lead() {
     // The blocking call is the faster one, but never gives its CPU up, and matches no nonblocking
-    // one. PMPI is past the drop-in.
+    // one. The PMPI names bypass the drop-in.
     if (!is_split_ && waiting_.spins() && waiting_.wait != Wait::nap) {
       check_mpi(PMPI_Barrier(leaders_));
     } else {

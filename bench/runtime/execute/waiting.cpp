@@ -12,21 +12,23 @@ using namespace internal;
 
 namespace {
 
-// Often enough to keep a large MPI transfer near its usual speed.
+// Progress is called often enough to keep a large MPI transfer near its usual speed.
 constexpr std::uint32_t spins_between_progress = 1000;
-// About the least that a message takes, so one that is sent as the wait begins is not kept waiting.
+// These spins last about as long as the fastest message, so one that is sent as the wait begins is
+// not kept waiting.
 constexpr std::uint32_t spins_before_first_progress = 6;
 // A library may need several calls of progress to act on what came during a nap.
 constexpr std::uint32_t rests_between_naps = 8;
-// A few pauses' worth. An answer that takes longer comes from so far that a pause is fine enough.
+// The first polls are spaced by ticks, for so many ticks in all. An answer that takes longer comes
+// from so far that a pause is fine enough.
 constexpr std::uint32_t quick_ticks = 256;
 constexpr std::int64_t longest_sleep_ns = 1'000'000;
 thread_local std::int64_t sleep_timeout_ns = longest_sleep_ns;
 
-/// A neighbour that never gives way in turn keeps the CPU for a whole time slice, which the
-/// library's barrier would not have lost. So a rank that a yield kept away that long spins for
-/// about an eighth of the time before its next.
-class Patience {
+/// Decides how many rests pass between two yields. A neighbour that never yields in turn keeps the
+/// CPU for a whole time slice, which the library's barrier would not have lost. So after a yield
+/// that lasted that long, the rank spins for about an eighth of that time before its next.
+class YieldBackoff {
  public:
   [[nodiscard]] std::uint32_t rests() const { return rests_; }
 
@@ -46,9 +48,10 @@ class Patience {
   std::uint32_t rests_ = rests_between_yields;
 };
 
-/// Returns false while the rank should stay awake: at first, and just after the bell has rung.
+/// Sleeps now and then, for a small share of the time waited so far. Returns false while the rank
+/// should stay awake: at first, and just after the bell has rung.
 bool nap(Waited& waited, Word* bell) {
-  // Enough for all to wake and end the barrier. If it does not end, they sleep again.
+  // This is long enough for all to wake and end the barrier. If it does not end, they sleep again.
   constexpr std::int64_t awake_after_bell_ns = 200'000;
   const std::int64_t now = now_ns();
   if (waited.since_ns == 0) waited.awake_until_ns = (waited.since_ns = now) + longest_sleep_ns;
@@ -66,6 +69,7 @@ bool nap(Waited& waited, Word* bell) {
   return true;
 }
 
+/// The word that counts the ranks which sleep on `word`.
 Word& sleepers_of(Word& word, std::ptrdiff_t offset) {
   return *reinterpret_cast<Word*>(reinterpret_cast<std::byte*>(&word) + offset);
 }
@@ -79,10 +83,10 @@ void internal::set_sleep_timeout(std::optional<std::int64_t> ns) {
 void internal::give_way(Wait wait, bool crowded, Waited& waited, Word* bell) {
   if (++waited.rests < rests_between_yields && !crowded) return;
   if (wait == Wait::nap && nap(waited, bell)) return;
-  thread_local Patience patience;
-  if (waited.rests < patience.rests() && !crowded) return;
+  thread_local YieldBackoff backoff;
+  if (waited.rests < backoff.rests() && !crowded) return;
   waited.rests = 0;
-  crowded ? yield_processor() : patience.yield();
+  crowded ? yield_processor() : backoff.yield();
 }
 
 const std::vector<Poll>& internal::all_polls() {
@@ -132,11 +136,12 @@ std::uint32_t Waiter::rest(Word& word, std::uint32_t seen, Waited& waited) const
     return 0;
   }
   if (crowded_) {
-    // On a shared CPU a call may yield too, as Open MPI's does. So a look follows each.
-    waited.has_turned = !waited.has_turned;
-    waited.has_turned ? progress_() : give_way(wait_, crowded_, waited, bell_);
+    // On a shared CPU a call of progress may yield too, as Open MPI's does. So progress and giving
+    // way take turns, with a poll after each.
+    waited.progressed_last = !waited.progressed_last;
+    waited.progressed_last ? progress_() : give_way(wait_, crowded_, waited, bell_);
   } else {
-    // A call takes about as long as a pause, and stands in for one.
+    // A call of progress takes about as long as a pause, and stands in for one.
     for (std::uint32_t left = std::max(pauses_, 1U); left > 0; --left) {
       progress_();
       give_way(wait_, /*crowded=*/false, waited, bell_);

@@ -24,13 +24,16 @@ enum class Wait : std::uint8_t {
 
 inline bool is_for_applications(Wait wait) { return wait == Wait::adaptive || wait == Wait::nap; }
 
-/// Some ten microseconds, so that few waits end while their rank is in the kernel.
+/// So many rests take some ten microseconds, so that few waits end while their rank is in the
+/// kernel. A rest is what a waiter does between polls besides pausing.
 inline constexpr std::uint32_t rests_between_yields = 512;
 
-/// What `adaptive` and `nap` do between two calls of MPI's progress.
+/// Yields or naps if the wait has lasted long enough. `adaptive` and `nap` call it between two
+/// calls of MPI's progress.
 void give_way(Wait wait, bool crowded, Waited& waited, Word* bell = nullptr);
 
-/// For a check: under `sleep`, this thread wakes by itself only after so long, or again as usual.
+/// Sets how long this thread sleeps at most under `sleep`; nothing restores the default. A check
+/// makes it long, so that a missing wake shows.
 void set_sleep_timeout(std::optional<std::int64_t> ns);
 
 /// A way of polling. No one way wins on both cores that share a cache and those that do not.
@@ -41,9 +44,10 @@ struct Poll {
 
   std::string name = "load";
   Read read = Read::load;
-  /// Between polls.
+  /// Pause instructions between two polls.
   std::uint32_t pauses = 1;
-  /// Iterations of an empty loop between the first few polls, for gaps that are finer than a pause.
+  /// The gap between the first few polls, in ticks of a few processor cycles, which are finer than
+  /// a pause.
   std::uint32_t ticks = 0;
 };
 
@@ -51,6 +55,7 @@ struct Poll {
 const std::vector<Poll>& all_polls();
 const Poll& poll_named(const std::string& name);
 
+/// All that decides how a Waiter waits.
 struct Waiting {
   Wait wait = Wait::spin;
   /// The ranks are known to outnumber their CPUs.
@@ -61,10 +66,12 @@ struct Waiting {
   /// Under `sleep`, each word has a count of its sleepers so many bytes further on. Then a store
   /// that nobody awaits makes no system call.
   std::ptrdiff_t sleepers_offset = 0;
-  /// Under `nap`, a node's ranks sleep on this word. One that wakes to news rings it, or else each
-  /// step of the barrier would wait for another nap to end.
+  /// Under `nap`, a node's ranks sleep on this word. A rank that wakes and finds its flag changed
+  /// wakes the others through it, or else each step of the barrier would wait for another nap to
+  /// end.
   Word* bell = nullptr;
 
+  /// Whether a waiter keeps its CPU, at least at first.
   [[nodiscard]] bool spins() const {
     return wait == Wait::spin || (is_for_applications(wait) && !crowded);
   }

@@ -9,7 +9,7 @@
 
 namespace barrier_bench::internal {
 
-/// How far apart words are, on which cache lines.
+/// The bytes from word to word, and the length of a cache line.
 struct Spacing {
   /// `parameters` are resolved for `locality`.
   static Spacing of(const Parameters& parameters, const Locality& locality);
@@ -27,16 +27,18 @@ class WordLayout {
   WordLayout(const SharedWords& words, Spacing spacing);
 
   [[nodiscard]] std::size_t zone_bytes(int rank) const;
-  /// Creates the words of `owner`, with zeros between them, and their counts of sleepers if any.
+  /// Creates the words of `owner`, with zeros between them. With a `sleepers_offset`, it also
+  /// creates each word's count of sleepers.
   void initialize(const std::vector<std::byte*>& zones, int owner, std::uint32_t value,
                   std::ptrdiff_t sleepers_offset) const;
   [[nodiscard]] Word& word(const std::vector<std::byte*>& zones, int owner, int index) const;
 
  private:
+  /// Where one rank's words lie.
   struct Block {
     int zone;
     std::size_t offset;
-    /// Of each word in the block, and of its end.
+    /// Where each word begins in the block, and then where the block ends.
     std::vector<std::size_t> offsets;
   };
 

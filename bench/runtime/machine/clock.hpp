@@ -19,7 +19,7 @@ inline double ns_since(std::int64_t start_ns, Clock clock = now_ns) {
   return static_cast<double>(clock() - start_ns);
 }
 
-/// What one read takes, in the best of a few tries.
+/// The nanoseconds that one read of `clock` takes, in the best of a few tries.
 inline double time_to_read(Clock clock) {
   constexpr int reads = 100;
   double least_ns = HUGE_VAL;
@@ -31,8 +31,8 @@ inline double time_to_read(Clock clock) {
   return least_ns;
 }
 
-/// Work as a count of steps and not a wait for the clock, so that a barrier which slows it is seen
-/// to.
+/// Busy work for a count of steps. It does not wait for the clock, so that it shows when a barrier
+/// slows it down.
 inline std::uint64_t compute(std::uint64_t state, std::int64_t steps) {
   for (; steps > 0; --steps) {
     state = state * state + 1;

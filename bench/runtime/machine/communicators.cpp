@@ -11,7 +11,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// The first rank to make a link in a /dev/shm gives its number to all who see that one.
+/// Collective. Returns the same rank on all that see the same /dev/shm: the first of them to make a
+/// link there.
 int first_in_my_dev_shm(MPI_Comm communicator) {
   const std::string link =
       "/dev/shm" + shared_memory_name(from_first_rank(communicator, unguessable_token()));
@@ -24,7 +25,7 @@ int first_in_my_dev_shm(MPI_Comm communicator) {
   return static_cast<int>(first.value_or(rank));
 }
 
-bool takes_mpis_word() {
+bool user_trusts_mpi_on_nodes() {
   const char* const setting = std::getenv("BARRIER_BENCH_NODES");
   if (setting == nullptr || *setting == '\0') return false;
   return index_of_name("BARRIER_BENCH_NODES", setting, {"mpi"}) == 0;
@@ -41,7 +42,7 @@ Communicators::Communicators(MPI_Comm parent) : rank_(rank_in(parent)) {
   bool trusts = false;
   together(parent, [&] {
     node_ = Communicator::node_of(parent);
-    trusts = takes_mpis_word();
+    trusts = user_trusts_mpi_on_nodes();
   });
   nodes_ = nodes_by_mpi_ = count_nodes(parent, node());
   if (nodes_ > 1 && nodes_ == size_of(parent) && combined(parent, trusts ? 1 : 0) == 0) {

@@ -7,7 +7,8 @@
 
 namespace barrier_bench::internal {
 
-/// Making them is collective, and blocks.
+/// The communicators of all ranks, of this node and of the nodes' leaders. Making them is
+/// collective, and blocks.
 class Communicators {
  public:
   /// For the ranks of `parent`, of which it keeps nothing. Throws on all ranks.
@@ -27,7 +28,7 @@ class Communicators {
 
   [[nodiscard]] int rank() const { return rank_; }
   [[nodiscard]] int nodes() const { return nodes_; }
-  /// By MPI's word, there may be more.
+  /// The count of nodes as MPI reports it, which may be higher.
   [[nodiscard]] int nodes_by_mpi() const { return nodes_by_mpi_; }
   /// The ranks of this node, in order.
   [[nodiscard]] const std::vector<int>& neighbours() const { return neighbours_; }
@@ -49,7 +50,7 @@ class Communicators {
   std::vector<int> neighbours_;
 };
 
-/// For a file in /dev/shm.
+/// A random number, and the name of a file in /dev/shm that is made from it.
 std::uint64_t unguessable_token();
 std::string shared_memory_name(std::uint64_t token);
 

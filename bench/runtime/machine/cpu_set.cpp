@@ -14,7 +14,7 @@ namespace {
 std::vector<std::size_t> find_cpu(std::size_t rank, const std::vector<CpuSet>& bindings,
                                   std::map<int, std::size_t>& occupant) {
   std::vector<std::size_t> tried{rank};
-  /// For each of those but the first: the rank that wants its CPU, and that CPU.
+  /// For each tried rank but the first: the rank that wants its CPU, and that CPU.
   std::map<std::size_t, std::pair<std::size_t, int>> displaced_by;
   for (std::size_t next = 0; next < tried.size(); ++next) {
     std::size_t mover = tried[next];
@@ -74,7 +74,7 @@ std::string format_cpus(const std::vector<int>& cpus) {
   return text;
 }
 
-std::vector<std::optional<int>> one_each(const std::vector<std::vector<int>>& wishes) {
+std::vector<std::optional<int>> assign_own_cpus(const std::vector<std::vector<int>>& wishes) {
   std::map<int, std::size_t> occupant;
   for (std::size_t rank = 0; rank < wishes.size(); ++rank) find_cpu(rank, wishes, occupant);
   std::vector<std::optional<int>> granted(wishes.size());

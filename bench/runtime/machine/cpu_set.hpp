@@ -8,10 +8,10 @@
 
 namespace barrier_bench::internal {
 
-/// Sorted.
+/// CPU numbers in rising order.
 using CpuSet = std::vector<int>;
 
-/// The same in a fixed size, for sending. Linux has no more CPUs.
+/// A CpuSet of fixed size, for sending. Linux has at most so many CPUs.
 using CpuMask = std::bitset<8192>;
 CpuMask to_mask(const CpuSet& cpus);
 CpuSet to_cpus(const CpuMask& mask);
@@ -22,9 +22,9 @@ CpuSet union_of(const std::vector<CpuSet>& sets);
 /// "0-3,8".
 std::string format_cpus(const std::vector<int>& cpus);
 
-/// Grants as many ranks as can be one of their wishes, and none twice. Earlier ranks and earlier
-/// wishes go first.
-std::vector<std::optional<int>> one_each(const std::vector<std::vector<int>>& wishes);
+/// Gives as many ranks as possible one of the CPUs that they wish for, and no CPU to two. Earlier
+/// ranks and earlier wishes go first.
+std::vector<std::optional<int>> assign_own_cpus(const std::vector<std::vector<int>>& wishes);
 
 /// Some ranks of one host that outnumber the CPUs of their bindings. None if each can have its own.
 std::vector<int> crowded_ranks(const std::vector<CpuSet>& bindings);

@@ -20,6 +20,7 @@ std::optional<int> variable(const char* name) {
   return text == nullptr ? std::nullopt : std::optional(std::atoi(text));
 }
 
+/// The values of these variables, joined into one text.
 std::string values_of(std::initializer_list<const char*> names) {
   std::string values;
   for (const char* const name : names) {
@@ -39,7 +40,8 @@ std::string name_of_hydras_job() {
   return "process " + std::to_string(peer.pid);
 }
 
-/// Any launcher that runs inside a step of Slurm's passes these variables on.
+/// Names a job by Slurm's step. A launcher that runs inside a step passes these variables on, and
+/// they then name the wrong job.
 std::string name_of_slurms_step() {
   if (variable("PMI_RANK") && variable("PMI_RANK") != variable("SLURM_PROCID"))
     throw Error("its launcher is not known, and Slurm's variables are of another step");
@@ -48,7 +50,7 @@ std::string name_of_slurms_step() {
 }
 
 /// A launcher's variables. It is recognized by its `sign`; it may lack the others.
-struct Names {
+struct LauncherVariables {
   const char* sign;
   const char* ranks;
   const char* rank;
@@ -58,7 +60,7 @@ struct Names {
 };
 
 // Slurm comes after the mpiexecs, which start their helpers through srun inside a job.
-constexpr auto mpiexecs = std::to_array<Names>({
+constexpr auto mpiexecs = std::to_array<LauncherVariables>({
     {"OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_RANK",
      "OMPI_COMM_WORLD_LOCAL_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
      [] { return values_of({"PMIX_NAMESPACE", "PMIX_SERVER_URI2", "OMPI_MCA_ess_base_jobid"}); }},
@@ -70,7 +72,7 @@ constexpr auto mpiexecs = std::to_array<Names>({
     {"PALS_RANKID", "PMI_SIZE", "PALS_RANKID", "PALS_LOCAL_SIZE", "PALS_LOCAL_RANKID",
      [] { return values_of({"PALS_APID", "PALS_APINFO"}); }},
 });
-constexpr auto others = std::to_array<Names>({
+constexpr auto others = std::to_array<LauncherVariables>({
     {"PMI_SIZE", "PMI_SIZE", "PMI_RANK", "SLURM_STEP_TASKS_PER_NODE", "SLURM_LOCALID",
      name_of_slurms_step},
     {"SLURM_STEP_NUM_TASKS", "SLURM_STEP_NUM_TASKS", "SLURM_PROCID", "SLURM_STEP_TASKS_PER_NODE",
@@ -78,8 +80,8 @@ constexpr auto others = std::to_array<Names>({
     {"PMIX_RANK", "", "PMIX_RANK", "", ""},
 });
 
-std::optional<LauncherEnv> recognize_launcher(std::span<const Names> launchers) {
-  for (const Names& names : launchers) {
+std::optional<LauncherEnv> recognize_launcher(std::span<const LauncherVariables> launchers) {
+  for (const LauncherVariables& names : launchers) {
     if (!variable(names.sign)) continue;
     const int rank = variable(names.rank).value_or(0);
     const std::optional<int> on_host = variable(names.ranks_on_host);
@@ -90,7 +92,7 @@ std::optional<LauncherEnv> recognize_launcher(std::span<const Names> launchers) 
         .rank = rank,
         .ranks_on_host = on_host,
         .rank_on_host = variable(names.rank_on_host).value_or(rank),
-        .is_open_mpis = std::string_view(names.sign).starts_with("OMPI_"),
+        .is_open_mpi = std::string_view(names.sign).starts_with("OMPI_"),
         .name_job = names.name_job};
   }
   return std::nullopt;
@@ -110,7 +112,7 @@ bool has_more_ranks_than_cpus(const LauncherEnv& launcher) {
 LauncherEnv read_launcher_env() {
   if (auto launcher = recognize_launcher(mpiexecs)) {
     // Where one mpiexec has started another, there is no telling whose variables are the newer.
-    if (launcher->is_open_mpis && variable("MPI_LOCALNRANKS")) launcher->name_job = nullptr;
+    if (launcher->is_open_mpi && variable("MPI_LOCALNRANKS")) launcher->name_job = nullptr;
     // Hydra can also serve its ranks through PMIx, and then gives them no socket.
     if (launcher->name_job == name_of_hydras_job && !variable("PMI_FD"))
       launcher->name_job = nullptr;

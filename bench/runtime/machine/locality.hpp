@@ -13,7 +13,7 @@ using Path = std::vector<int>;
 /// The locality of ranks with these paths. Paths may differ in length, and lack names.
 Locality locality_of(const std::vector<Path>& paths, const std::vector<std::string>& level_names,
                      int line_bytes = Level().cache_line_bytes);
-/// That of some of its ranks, which are numbered anew.
+/// The locality of `members` alone, which are numbered anew from zero.
 Locality locality_among(const Locality& locality, const std::vector<int>& members);
 
 inline int ranks_in(const Locality& locality) {
@@ -25,7 +25,7 @@ inline int cache_line_bytes(const Locality& locality) { return locality.back().c
 /// Processors with lines of 64 bytes fetch them in pairs.
 inline constexpr int least_default_padding = 128;
 
-/// Between words that must not slow each other.
+/// The bytes between words that must not slow each other.
 inline int default_padding(const Locality& locality) {
   return std::max(cache_line_bytes(locality), least_default_padding);
 }

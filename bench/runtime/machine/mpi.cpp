@@ -171,7 +171,7 @@ std::vector<std::string> gather_on(int root, MPI_Comm communicator, const std::s
 }
 
 std::optional<Remark> first_remark(MPI_Comm communicator, std::string mine) {
-  // As MPI_2INT has them, so that the length travels with the least rank.
+  // These are laid out as MPI_2INT, so that MPI_MINLOC brings the length along with the least rank.
   struct {
     int rank;
     int length;

@@ -21,7 +21,8 @@ inline void check_mpi(int code) {
   if (code != MPI_SUCCESS) throw Error::from_mpi(code);
 }
 
-/// `start` is given the request of a nonblocking call, and returns MPI's code.
+/// Starts a nonblocking call, and calls `rest` until it is done. `start` is given the request, and
+/// returns MPI's code.
 template <class Start, class Rest = void (*)()>
 void run_nonblocking(Start start, const Rest& rest = std::this_thread::yield) {
   MPI_Request request = MPI_REQUEST_NULL;
@@ -32,13 +33,15 @@ void run_nonblocking(Start start, const Rest& rest = std::this_thread::yield) {
   }
 }
 
-/// From then on it returns its errors, and may get nonblocking collectives.
+/// Marks a communicator as barrier-bench's own. From then on it returns its errors, and may get
+/// nonblocking collectives.
 void make_ours(MPI_Comm communicator);
 bool is_ours(MPI_Comm communicator);
 
-/// MPICH's blocking calls spin through whole time slices when ranks outnumber CPUs, so ours start a
-/// nonblocking one, and yield. But on a program's communicator that could cross those which Open
-/// MPI starts for a pending MPI_Comm_idup.
+/// Runs a collective in the form that suits the communicator. MPICH's blocking calls spin through
+/// whole time slices when ranks outnumber CPUs, so on our communicators it is nonblocking, and
+/// yields. On a program's communicator that could cross the collectives which Open MPI starts for a
+/// pending MPI_Comm_idup, so there it blocks.
 template <class Blocking, class Nonblocking, class... Arguments>
 void run_collective(MPI_Comm communicator, Blocking blocking, Nonblocking nonblocking,
                     Arguments... arguments) {
@@ -60,10 +63,10 @@ int rank_in(MPI_Comm communicator);
 int size_of(MPI_Comm communicator);
 bool is_inter(MPI_Comm communicator);
 bool is_finalized();
-/// A program of sessions may have no MPI_COMM_WORLD.
+/// Whether MPI_COMM_WORLD can be used. A program that uses only sessions has none.
 bool has_world();
-/// The ranks that they have in `whole`, or MPI_UNDEFINED. An intercommunicator's remote group
-/// follows its local one.
+/// For each rank of `communicator`, its rank in `whole`, or MPI_UNDEFINED. An intercommunicator's
+/// remote group follows its local one.
 std::vector<int> members_of(MPI_Comm communicator, MPI_Comm whole);
 
 /// A communicator of ours. It returns its errors, and frees itself.
@@ -99,6 +102,7 @@ class Communicator {
   MPI_Comm handle_ = MPI_COMM_NULL;
 };
 
+/// A barrier for set-up, which is never timed.
 void synchronize(MPI_Comm communicator);
 
 /// Replaces each value by its maximum over the ranks, or what else `operation` makes of them.
@@ -119,6 +123,7 @@ std::vector<Item> from_bytes(const std::string& bytes) {
   return items;
 }
 
+/// An allgather of one plain record.
 template <class Record>
 std::vector<Record> one_from_each(MPI_Comm communicator, const Record& mine) {
   static_assert(std::is_trivially_copyable_v<Record>);
@@ -129,6 +134,7 @@ std::vector<Record> one_from_each(MPI_Comm communicator, const Record& mine) {
   return all;
 }
 
+/// A broadcast of one plain record from rank 0.
 template <class Record>
 Record from_first_rank(MPI_Comm communicator, Record mine) {
   static_assert(std::is_trivially_copyable_v<Record>);
@@ -144,7 +150,8 @@ struct Remark {
   std::string text;
 };
 
-/// That of the lowest rank whose text is not empty, if there is one.
+/// Collective. Gives all ranks the text of the lowest rank whose text is not empty, if there is
+/// one.
 std::optional<Remark> first_remark(MPI_Comm communicator, std::string mine);
 
 /// Throws the same Error on all ranks unless all give the same text, which is their `what`.

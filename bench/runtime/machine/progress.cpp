@@ -1,4 +1,4 @@
-// All calls go past any profiler, which would see millions of them, and a request that leaks.
+// The PMPI names bypass any profiler, which would see millions of calls and a leaked request.
 #include "runtime/machine/progress.hpp"
 
 namespace barrier_bench::internal {

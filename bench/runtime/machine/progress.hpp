@@ -5,9 +5,9 @@
 
 namespace barrier_bench::internal {
 
-/// Asks after a request that is never done. In Open MPI a probe would take three times as long, and
-/// over UCX advance the whole engine only once in a hundred. A pending receive would draw a warning
-/// from UCX at the end of a program.
+/// Drives MPI's progress by asking for the status of a request that is never done. In Open MPI a
+/// probe would take three times as long, and over UCX advance the whole engine only once in a
+/// hundred. A pending receive would draw a warning from UCX at the end of a program.
 class ProgressEngine {
  public:
   ProgressEngine();

@@ -10,6 +10,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// What a rank tells the others of its place, in a fixed size.
 struct Entry {
   Seat seat;
   int line_bytes;
@@ -30,7 +31,7 @@ std::vector<Field> each_of(const std::vector<Seat>& seats, Field Seat::* field) 
   return values;
 }
 
-/// Above the machine stands one more level, which joins the nodes.
+/// Makes a Seating of each rank's path. It adds one level above the machine, which joins the nodes.
 Seating seat(std::vector<Seat> seats, std::vector<Path> paths, std::vector<std::string> names,
              int line_bytes) {
   for (std::size_t member = 0; member < seats.size(); ++member) {
@@ -41,7 +42,8 @@ Seating seat(std::vector<Seat> seats, std::vector<Path> paths, std::vector<std::
   return {std::move(seats), locality_of(paths, names, line_bytes)};
 }
 
-/// Returns those of the host, in its order.
+/// Collective. Gathers the entries of the host's ranks, and marks those that have no CPU of their
+/// own.
 std::vector<Entry> entries_on(MPI_Comm host, const EntryOnHost& mine) {
   std::vector<Entry> entries;
   std::vector<CpuSet> bindings;
@@ -50,7 +52,8 @@ std::vector<Entry> entries_on(MPI_Comm host, const EntryOnHost& mine) {
     bindings.push_back(to_cpus(binding));
   }
   auto entry = entries.begin();
-  for (const std::optional<int>& own_cpu : one_each(bindings)) entry++->seat.crowds = !own_cpu;
+  for (const std::optional<int>& own_cpu : assign_own_cpus(bindings))
+    entry++->seat.shares_cpu = !own_cpu;
   return entries;
 }
 
@@ -63,7 +66,7 @@ Seating::Seating(std::vector<Seat> all_seats, Locality levels)
       cpus(each_of(seats, &Seat::cpu)),
       nodes(count_different(each_of(seats, &Seat::node))),
       pinned(std::ranges::all_of(seats, &Seat::pinned)),
-      oversubscribed(std::ranges::any_of(seats, &Seat::crowds)) {}
+      oversubscribed(std::ranges::any_of(seats, &Seat::shares_cpu)) {}
 
 std::optional<int> Seating::member(int rank) const {
   const auto found = std::ranges::find(ranks, rank);
@@ -110,7 +113,7 @@ Seating pinned_to(const Topology* topology, const std::vector<int>& cpus) {
   for (int rank = 0; rank < std::ssize(cpus); ++rank) {
     const int cpu = cpus[rank];
     seats.push_back(
-        {.rank = rank, .cpu = cpu, .place_in_node = rank, .crowds = !taken.insert(cpu).second});
+        {.rank = rank, .cpu = cpu, .place_in_node = rank, .shares_cpu = !taken.insert(cpu).second});
     paths.push_back(topology != nullptr ? topology->path({cpu}, rank) : Path{0, cpu});
   }
   if (topology == nullptr)

@@ -9,28 +9,29 @@ namespace barrier_bench::internal {
 /// All that one rank knows of another.
 struct Seat {
   int rank;
-  /// The one that it was on.
+  /// The CPU that it was on when it was asked.
   int cpu;
   /// The lowest rank that can share memory with it, and its place among all of those.
   int node = 0;
   int place_in_node = 0;
   bool pinned = true;
-  /// The lower ranks leave it no CPU of its own.
-  bool crowds = false;
+  /// True if the lower ranks leave it no CPU of its own.
+  bool shares_cpu = false;
 };
 
-/// Its member i has `seats[i]`, and is rank i to the locality.
+/// The seats of a group of ranks. Member i has `seats[i]`, and is rank i in `locality`.
 struct Seating {
   Seating(std::vector<Seat> all_seats, Locality levels);
 
   [[nodiscard]] int size() const { return static_cast<int>(seats.size()); }
+  /// The index of `rank` among the members, if it is one.
   [[nodiscard]] std::optional<int> member(int rank) const;
-  /// Some of its members.
+  /// The seating of these members alone.
   [[nodiscard]] Seating among(const std::vector<int>& members) const;
 
   std::vector<Seat> seats;
   Locality locality;
-  /// What the seats come to.
+  /// These follow from the seats.
   std::vector<int> ranks;
   std::vector<int> cpus;
   int nodes;
@@ -41,7 +42,7 @@ struct Seating {
 /// Where the calling thread is.
 struct Position {
   static Position in(const Topology& topology, int rank);
-  /// The same in microseconds, from a few of the kernel's files, which lie below `root`.
+  /// The same without hwloc and in microseconds, from a few of the kernel's files below `root`.
   static Position from_kernel(int rank);
   static Position from_kernel(const CpuSet& binding, unsigned numa_node, int rank,
                               const std::string& root);
@@ -60,12 +61,13 @@ Seating locate_ranks(const Communicators& ranks, MPI_Comm group, MPI_Comm host,
 /// Ranks of one host that each stay on one of `cpus`. Without a topology, all are equally near.
 Seating pinned_to(const Topology* topology, const std::vector<int>& cpus);
 
+/// The numbers 0 to `count` - 1.
 std::vector<int> first_ranks(int count);
 /// "rank 3", "ranks 0-3,8".
 std::string name_ranks(const std::vector<int>& ranks);
 int count_different(const std::vector<int>& numbers);
 
-/// Of the calling thread.
+/// The CPUs that the calling thread may run on.
 CpuSet binding_from_kernel();
 
 }  // namespace barrier_bench::internal

@@ -21,7 +21,7 @@ inline constexpr std::string_view arm_prefix = "aarch64";
 class Topology {
  public:
   static Topology of_this_machine();
-  /// With the parts that this job may not use.
+  /// This machine with the parts that this job may not use.
   static Topology of_whole_machine();
   /// Both throw Error if hwloc cannot read it.
   static Topology from_xml(const std::string& xml);
@@ -30,13 +30,13 @@ class Topology {
   [[nodiscard]] hwloc_topology_t get() const { return handle_.get(); }
   [[nodiscard]] std::string to_xml() const;
   [[nodiscard]] CpuSet cpus() const;
-  /// Those that are local to any of `cpus`, by the system's numbers.
+  /// The NUMA nodes that are local to any of `cpus`, by the system's numbers.
   [[nodiscard]] std::vector<int> numa_nodes(const CpuSet& cpus) const;
   [[nodiscard]] int count(hwloc_obj_type_t type) const;
   /// "2 packages, 2 NUMA nodes, 2 L3s, 40 cores, 80 threads".
   [[nodiscard]] std::string summary() const;
   [[nodiscard]] std::optional<std::string> processor() const;
-  /// The longest of any cache, or the usual length if hwloc knows none.
+  /// The longest line of any cache, or the usual length if hwloc knows none.
   [[nodiscard]] int cache_line_bytes() const;
 
   /// The path of a rank that may run on any of `cpus`. Below the smallest object that covers them

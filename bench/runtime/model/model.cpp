@@ -38,7 +38,7 @@ struct Moment {
   int after = Transfer::none;
 };
 
-/// What waits for both.
+/// The later of two moments.
 Moment later(Moment mine, Moment theirs) { return theirs.ns >= mine.ns ? theirs : mine; }
 
 /// Runs each rank's accesses in the order of time. A subclass says what they cost.
@@ -74,18 +74,20 @@ class Player {
   }
 
  protected:
+  /// A rank that waits until `word` has had so many `writes`.
   struct Blocked {
     int rank;
     int word;
     int writes;
   };
 
-  /// Each takes the rank's time, and moves it on. A write returns when others can begin to read.
+  /// Both move the rank's time `now` on by the cost of the access. write() returns the time at
+  /// which others can begin to read.
   virtual double write(int rank, const WordAccess& access, int word, Moment& now) = 0;
   virtual void read(int rank, const WordAccess& access, int word, int episode, Moment& now) = 0;
   /// Whether the order of different ranks' accesses changes their cost.
   [[nodiscard]] virtual bool ranks_contend() const = 0;
-  /// Where the ranks that await `word` stand.
+  /// The list of blocked ranks that a write to `word` may wake.
   virtual std::vector<Blocked>& blocked_at(int word) = 0;
 
   [[nodiscard]] int words() const { return first_word_.back(); }
@@ -98,7 +100,8 @@ class Player {
     return one == other ? 0 : pair_ns_(one, other);
   }
 
-  Moment note(int sender, int receiver, double sent_ns, Moment received) {
+  /// Records a transfer, if this is the episode that is traced. Returns the moment of its receipt.
+  Moment trace(int sender, int receiver, double sent_ns, Moment received) {
     if (!tracing_ || sender == receiver) return received;
     transfers_.push_back({sender, receiver, std::max(sent_ns - origin_ns_, 0.0),
                           received.ns - origin_ns_, received.after});
@@ -140,6 +143,7 @@ class Player {
     }
   }
 
+  /// Makes `accesses` the next that the rank runs, before what it had left.
   void go_on_with(int rank, std::span<const WordAccess> accesses) {
     if (!accesses.empty()) ranks_[rank].left.push_back(accesses);
   }
@@ -152,7 +156,7 @@ class Player {
   /// At equal times a rank that goes on comes before one that was woken: it has the line already.
   void enqueue(int rank, double ns, bool woken = false) { queue_.emplace(ns, woken, rank); }
 
-  /// Returns false if the rank has to wait for another.
+  /// Runs the rank's next access. Returns false if the rank has to wait for another.
   bool advance(int rank) {
     Rank& self = ranks_[rank];
     const WordAccess& access = self.left.back().front();
@@ -171,7 +175,8 @@ class Player {
     go_on_with(rank, rest);
     if (access.kind != WordAccess::Kind::add) return true;
     go_on_with(rank, is_met(goal) ? access.if_last : access.otherwise);
-    // Adds that queue up behind this one will find it polling.
+    // A rank that was not the last starts to poll at once, so that the adds which queue up behind
+    // its own find it polling.
     return is_met(goal) || self.left.empty() || advance(rank);
   }
 
@@ -222,7 +227,7 @@ class Messages final : public Player {
     const auto& [sender, sent] = mailboxes_[word].by_episode[episode % 2];
     const double one_way_ns = between(sender, rank);
     now = later(now, {sent.ns + (send_share + 1) * one_way_ns, sent.after});
-    now = note(sender, rank, sent.ns, {now.ns + receive_share * one_way_ns, now.after});
+    now = trace(sender, rank, sent.ns, {now.ns + receive_share * one_way_ns, now.after});
   }
 
   [[nodiscard]] bool ranks_contend() const override { return false; }
@@ -280,7 +285,7 @@ class SharedMemory final : public Player {
         line.writable_ns > now.ns ? Moment{line.writable_ns, line.readable.after} : now;
     Moment done{start.ns + trip_ns, start.after};
     if (access.kind == WordAccess::Kind::add) {
-      now = done = note(line.owner, rank, start.ns, done);
+      now = done = trace(line.owner, rank, start.ns, done);
     } else {
       now.ns += overlap_share * trip_ns;
     }
@@ -302,14 +307,14 @@ class SharedMemory final : public Player {
     now = later(now, line.readable);
     if (rank == line.owner) return;
     line.readable.ns = now.ns + overlap_share * trip_ns;
-    now = note(line.owner, rank, line.write_began_ns, {now.ns + trip_ns, now.after});
+    now = trace(line.owner, rank, line.write_began_ns, {now.ns + trip_ns, now.after});
     line.readers.push_back(rank);
     line.writable_ns = std::max(line.writable_ns, now.ns);
   }
 
   std::vector<Line> lines_;
   std::vector<int> line_of_word_;
-  /// By rank: a line and its version.
+  /// By rank: the line that it read last, and that line's version.
   std::vector<std::pair<const Line*, int>> last_read_ = decltype(last_read_)(ranks());
 };
 
@@ -329,7 +334,8 @@ Prediction Modelled::predict(const PairTime& pair_ns, Detail detail) const {
 }
 
 double bound_ns(int ranks, const PairTime& core_to_core_ns) {
-  // Any rank gives a bound, and one at the edge a high one.
+  // The time from any one rank to all others is a bound, and a rank far from rank 0 gives a high
+  // one.
   int edge = 0;
   for (int rank = 1; rank < ranks; ++rank) {
     if (edge == 0 || core_to_core_ns(0, rank) > core_to_core_ns(0, edge)) edge = rank;

@@ -7,7 +7,7 @@
 
 namespace barrier_bench::internal {
 
-/// Between two different ranks, in ns, and the same both ways.
+/// Gives the latency in ns between two different ranks, which is the same both ways.
 using PairTime = std::function<double(int, int)>;
 
 /// A message's one-way time, for a map that has only core-to-core latencies. Fitted to Open
@@ -27,12 +27,12 @@ struct Transfer {
 };
 
 struct Prediction {
-  /// Per barrier, back to back.
+  /// The time per barrier, back to back.
   double ns = 0;
-  /// Of one barrier that all ranks enter at time 0.
+  /// The transfers of one barrier that all ranks enter at time 0.
   std::vector<Transfer> transfers{};
 
-  /// The chain of those that ends last.
+  /// The chain of transfers that ends last.
   [[nodiscard]] std::vector<Transfer> critical_path() const;
 };
 
@@ -46,12 +46,13 @@ struct Modelled {
   Wiring wiring;
   Spacing spacing;
 
-  /// `pair_ns` is for a message or a core-to-core latency, as the transport has it. Throws Error if
-  /// the accesses make no barrier that ends.
+  /// `pair_ns` gives a message's time over `mpi`, and the core-to-core latency over `shm`. Throws
+  /// Error if some rank would wait for ever.
   [[nodiscard]] Prediction predict(const PairTime& pair_ns, Detail detail) const;
 };
 
-/// No barrier repeats faster, since news must pass between any two ranks and back in two episodes.
+/// A lower bound on the time of any barrier, since news must pass between any two ranks and back in
+/// two episodes.
 double bound_ns(int ranks, const PairTime& core_to_core_ns);
 
 }  // namespace barrier_bench::internal

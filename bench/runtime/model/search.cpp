@@ -11,16 +11,16 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// A barrier with more keeps its ranks too busy to win, and is slow to play through.
+/// A barrier with more signals keeps its ranks too busy to win, and is slow to play through.
 constexpr std::size_t most_signals_per_rank = 64;
 
-/// Up to the first that takes in `count`.
-std::vector<int> ladder(int count) {
-  std::vector<int> rungs;
-  for (const int rung : {2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64}) {
-    if (rungs.empty() || rungs.back() < count) rungs.push_back(rung);
+/// The radices that are worth trying for `count` ranks: up to the first that covers them all.
+std::vector<int> radices_for(int count) {
+  std::vector<int> radices;
+  for (const int radix : {2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 64}) {
+    if (radices.empty() || radices.back() < count) radices.push_back(radix);
   }
-  return rungs;
+  return radices;
 }
 
 /// The most groups of `inner` in one of `outer`. Without `inner`, each rank is a group.
@@ -40,7 +40,7 @@ std::vector<Value> other_levels(const std::string& text, const Locality& localit
   for (std::size_t level = 0; level < levels.size(); ++level) {
     std::vector<std::string> changed = entries;
     for (const int radix :
-         ladder(widest(*levels[level], level > 0 ? levels[level - 1] : nullptr))) {
+         radices_for(widest(*levels[level], level > 0 ? levels[level - 1] : nullptr))) {
       for (const char way : {'x', 'g'}) {
         changed[level] = way + std::to_string(radix);
         others.emplace_back(fmt::format("{}", fmt::join(changed, "-")));
@@ -50,10 +50,10 @@ std::vector<Value> other_levels(const std::string& text, const Locality& localit
   return others;
 }
 
-/// One search from a start.
+/// One hill climb: where it stands, and which parameters it must not change.
 struct Climb {
   AlgorithmSpec at;
-  /// By the user.
+  /// The parameters that the user gave.
   Parameters fixed;
 
   [[nodiscard]] std::vector<Value> values_for(const Parameter& parameter, const Value& current,
@@ -64,12 +64,13 @@ struct Climb {
       return other_levels(std::get<std::string>(current), locality);
     std::vector<Value> values(parameter.choices.begin(), parameter.choices.end());
     if (!std::holds_alternative<int>(current)) return values;
-    for (const int rung : ladder(ranks_in(locality))) {
-      if (rung >= parameter.minimum && rung <= parameter.maximum) values.emplace_back(rung);
+    for (const int radix : radices_for(ranks_in(locality))) {
+      if (radix >= parameter.minimum && radix <= parameter.maximum) values.emplace_back(radix);
     }
     return values;
   }
 
+  /// The barriers that differ from `at` in one parameter.
   [[nodiscard]] std::vector<AlgorithmSpec> neighbours(Transport transport,
                                                       const Locality& locality) const {
     const Parameters current = at.resolved(transport, locality);
@@ -103,7 +104,7 @@ void mix(std::uint64_t& hash, const WordAccesses& accesses) {
   }
 }
 
-/// The same for barriers that differ in name alone. It fits a double.
+/// A hash that is the same for barriers that differ in name alone. It fits a double.
 double fingerprint(const Modelled& barrier) {
   std::uint64_t hash = 0;
   const Wiring& wiring = barrier.wiring;
@@ -117,13 +118,14 @@ double fingerprint(const Modelled& barrier) {
   return static_cast<double>(hash >> 12U);
 }
 
+/// The predicted times of all barriers that the climbs have met.
 class Search {
  public:
   Search(Transport transport, const Locality& locality, const PairTime& pair_ns,
          const Searchers& searchers)
       : transport_(transport), locality_(locality), pair_ns_(pair_ns), searchers_(searchers) {}
 
-  /// Collective.
+  /// Collective. Predicts those of `specs` that are new, each searcher a share of them.
   void judge(const std::vector<AlgorithmSpec>& specs) {
     std::vector<const AlgorithmSpec*> fresh;
     for (const AlgorithmSpec& spec : specs) {
@@ -136,11 +138,11 @@ class Search {
     if (!fresh.empty()) searchers_.maximize(figures);
 
     for (std::size_t index = 0; index < fresh.size(); ++index) {
-      const double print = figures[2 * index];
+      const double hash = figures[2 * index];
       const double ns = figures[2 * index + 1];
       if (ns < 0) continue;
-      ns_by_name_[fresh[index]->name()] = ns_by_print_[print] = ns;
-      if (listed_.insert(print).second) found_.emplace(ns, *fresh[index]);
+      ns_by_name_[fresh[index]->name()] = ns_by_fingerprint_[hash] = ns;
+      if (listed_.insert(hash).second) found_.emplace(ns, *fresh[index]);
     }
   }
 
@@ -160,7 +162,7 @@ class Search {
     const auto barrier = model_of(spec.over(transport_), locality_, most_signals_per_rank);
     if (!barrier) return;
     figures[0] = fingerprint(*barrier);
-    const auto [known, is_new] = ns_by_print_.try_emplace(figures[0]);
+    const auto [known, is_new] = ns_by_fingerprint_.try_emplace(figures[0]);
     if (is_new) known->second = barrier->predict(pair_ns_, Detail::rough).ns;
     figures[1] = known->second;
   }
@@ -170,7 +172,7 @@ class Search {
   const PairTime& pair_ns_;
   const Searchers& searchers_;
   std::map<std::string, double> ns_by_name_;
-  std::map<double, double> ns_by_print_;
+  std::map<double, double> ns_by_fingerprint_;
   std::set<double> listed_;
   /// Among equals, the one that was met first comes first.
   std::multimap<double, AlgorithmSpec> found_;

@@ -27,7 +27,7 @@ std::vector<AlgorithmSpec> best_barriers(const std::vector<AlgorithmSpec>& start
                                          Transport transport, const Seating& team,
                                          const LatencyMap& map, std::size_t count);
 
-/// Those at which some ranks first meet, from the innermost.
+/// The levels at which some ranks first meet, from the innermost.
 std::vector<const Level*> joining_levels(const Locality& locality);
 
 }  // namespace barrier_bench::internal

@@ -9,11 +9,12 @@ struct Costs {
   std::size_t signals = 0;
   /// The stores of one barrier in shared memory.
   std::size_t writes = 0;
-  /// By the innermost level that sender and receiver share.
+  /// The signals, counted by the innermost level that sender and receiver share.
   std::vector<std::size_t> signals_by_level;
 };
 
-/// Of a proved schedule. With `pull`, one store serves all receivers of a step.
+/// Counts the signals and stores of a proved schedule. With `pull`, one store serves all receivers
+/// of a step.
 inline Costs count_costs(const TeamSchedule& schedule, const Locality& locality, bool pull) {
   Costs costs{.signals_by_level = std::vector<std::size_t>(locality.size())};
   for (int rank = 0; rank < std::ssize(schedule); ++rank) {

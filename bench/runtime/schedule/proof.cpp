@@ -82,6 +82,7 @@ struct Knowledge {
   }
 };
 
+/// Runs one episode of a schedule on paper, and tracks what each rank has heard of.
 class Simulation {
  public:
   Simulation(const TeamSchedule& schedule, const std::vector<std::vector<Link>>& awaited)

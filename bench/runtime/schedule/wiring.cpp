@@ -9,6 +9,7 @@ namespace barrier_bench::internal {
 
 namespace {
 
+/// Makes the flags of a schedule in three passes over the ranks, in the order of its methods.
 class FlagMaker {
  public:
   FlagMaker(const TeamSchedule& schedule, Flags flags)
@@ -17,7 +18,8 @@ class FlagMaker {
     if (flags.packed) words.packed.resize(schedule.size());
   }
 
-  /// The flags that several ranks read. The middle one's memory is likely to be near most of them.
+  /// Makes the flags of `sender` that several ranks read. The middle reader owns each, since its
+  /// memory is likely to be near most of them.
   void make_common(int sender) {
     for (const Step& step : schedule_[sender]) {
       common_[sender].push_back(
@@ -25,7 +27,8 @@ class FlagMaker {
     }
   }
 
-  /// Receivers take their turns in order. Makes the flags that this one alone reads.
+  /// Makes the flags that `receiver` alone reads, and returns its awaits. Call it for the receivers
+  /// in rising order.
   WordAccesses awaits_of(int receiver, const std::vector<Link>& links) {
     WordAccesses awaits;
     for (const Step& step : schedule_[receiver]) {
@@ -43,7 +46,7 @@ class FlagMaker {
     return awaits;
   }
 
-  /// Once all awaits are known.
+  /// The stores and awaits of `rank` in their order. Call it once all ranks' awaits are known.
   [[nodiscard]] WordAccesses accesses_of(int rank, const WordAccesses& awaits) const {
     const WordAccesses& stores = stores_[rank];
     std::vector<int> taken(stores.size());  // Counted at each receiver's first flag.
@@ -80,9 +83,10 @@ class FlagMaker {
 
   const TeamSchedule& schedule_;
   Flags flags_;
-  /// By sender, sorted by receiver and then in the order of sending.
+  /// The stores to flags with one reader: by sender, sorted by receiver and then in the order of
+  /// sending.
   std::vector<WordAccesses> stores_;
-  /// By sender and step.
+  /// The stores to flags with several readers, by sender and step.
   std::vector<WordAccesses> common_;
 };
 

@@ -6,7 +6,7 @@
 
 namespace barrier_bench::internal {
 
-/// Those that each rank owns.
+/// How many shared words each rank owns, and how they are packed.
 struct SharedWords {
   std::vector<int> per_rank;
   /// By rank and word, or empty: whether it lies right behind the word before, without padding.
@@ -32,11 +32,12 @@ struct Flags {
   bool pull = false;
   /// The flags that a rank alone awaits in a step share a cache line.
   bool packed = false;
-  /// Those that it awaits in a step are polled together.
+  /// The flags that a rank awaits in a step are polled together.
   bool swept = false;
 };
 
-/// A flag is owned by its reader, or by one of them.
+/// Turns a proved schedule into stores and awaits on flags. A flag is owned by its reader, or by
+/// one of its readers.
 Wiring wire(const TeamSchedule& schedule, const Proof& proof, Flags flags = {});
 
 }  // namespace barrier_bench::internal

@@ -14,7 +14,7 @@ struct HoldUpRate {
   double scatter = 0;
 };
 
-/// A loop that was far longer than most is scaled down, so that one cap suits all.
+/// Scales down any loop that was far longer than most, so that one cap on hold-ups suits all.
 std::vector<LoopTime> of_like_length(std::span<const LoopTime> loops) {
   std::vector<LoopTime> scaled(loops.begin(), loops.end());
   std::ranges::sort(scaled, {}, &LoopTime::quiet_ns);
@@ -26,7 +26,7 @@ std::vector<LoopTime> of_like_length(std::span<const LoopTime> loops) {
   return scaled;
 }
 
-/// No loop counts as held up for more than `cap_ns`.
+/// Sums up the hold-ups of `loops`, of which none counts for more than `cap_ns`.
 HoldUpRate rate_of(std::span<const LoopTime> loops, double cap_ns) {
   HoldUpRate found;
   double held_up_ns = 0;
@@ -43,8 +43,9 @@ HoldUpRate rate_of(std::span<const LoopTime> loops, double cap_ns) {
   return found;
 }
 
-/// Any machine has a long hiccup now and then. A hold-up counts only up to a length that so many
-/// of `loops` have reached, that hiccups would hardly have struck those and none of the `others`.
+/// The length up to which a hold-up counts. Any machine has a long hiccup now and then. So this is
+/// a length that enough of `loops` have reached to rule out hiccups which struck those and none of
+/// the `others`.
 double recurring_hold_up_ns(std::span<const LoopTime> loops, std::size_t others) {
   constexpr double risk = 0.01;
   constexpr double fewest = 3;

@@ -26,6 +26,7 @@ struct LoopTime {
 /// How many iterations make a stretch. On a slow clock it is longer, so that reading costs little.
 std::int64_t iterations_per_stretch(double iteration_ns, double clock_read_ns = 0);
 
+/// The times of one loop's stretches.
 class Stretches {
  public:
   void add(double ns, std::int64_t iterations = 1) { stretches_.push_back({ns, iterations}); }

@@ -1,5 +1,5 @@
-// When `tuned` races, and for how long. All goes by counts of barriers and by times that the ranks
-// have agreed on.
+// When `tuned` races, and for how long. It depends only on counts of barriers and on times that the
+// ranks have agreed on, so all ranks decide alike.
 #pragma once
 
 #include <algorithm>
@@ -14,7 +14,8 @@ namespace barrier_bench::internal {
 struct Effort {
   const char* name;
   double ns;
-  /// A winner that is stored must hold in other launches too.
+  /// The speed-up by which a barrier must beat the one in use. It is higher for a winner that is
+  /// stored, which must hold in other launches too.
   double least_lead = 1.01;
   bool includes_plugins = false;
 
@@ -34,23 +35,23 @@ inline Effort effort_named(std::string_view name) {
 /// At 200 ns saved on each, so many barriers pay ten times for the shortest race of two ranks.
 inline constexpr std::uint64_t barriers_before_first_race = 1 << 15;
 
-/// What a barrier in a program has earned for racing.
-class Budget {
+/// The time that a barrier in a program has earned for racing, and when it is next reviewed.
+class RaceBudget {
  public:
   /// `first_review` is a count of barriers.
-  explicit Budget(std::uint64_t first_review) : until_review_(first_review) {}
+  explicit RaceBudget(std::uint64_t first_review) : until_review_(first_review) {}
 
-  /// After a race that nobody had to earn.
-  static Budget settled() {
-    Budget budget(longest_interval);
+  /// The budget of a barrier that has had its first race during set-up.
+  static RaceBudget settled() {
+    RaceBudget budget(longest_interval);
     budget.has_raced_ = true;
     return budget;
   }
 
   [[nodiscard]] std::uint64_t barriers_until_review() const { return until_review_; }
 
-  /// At a review, with the time of a barrier and of the library's. Returns how long to race, or
-  /// zero if that would be under `least_ns`.
+  /// Called at a review, with the time of one barrier of ours and of the library's. Returns how
+  /// long to race, or zero if that would be under `least_ns`.
   double earn(double own_ns, double library_ns, double least_ns) {
     // The first race gets a tenth of the time saved, and any a fiftieth of the time in barriers.
     const double saved_ns = has_raced_ ? 0 : library_ns - own_ns;

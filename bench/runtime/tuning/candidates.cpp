@@ -4,7 +4,8 @@
 
 namespace barrier_bench::internal {
 
-void Candidates::list_for(double budget_ns, Use use, Trials& trials, const BuildContext& context) {
+void Candidates::list_for(double budget_ns, Usage use, Trials& trials,
+                          const BuildContext& context) {
   constexpr double search_ns_per_rank = 500e3;
   const int ranks = ranks_in(locality_);
   const bool varies_details = spins_back_to_back(locality_, use);
@@ -15,7 +16,7 @@ void Candidates::list_for(double budget_ns, Use use, Trials& trials, const Build
   if (searches) {
     const auto share = [&](std::span<double> values) { combine(context.communicator, values); };
     const std::vector<AlgorithmSpec> best =
-        models_list(locality_, {rank_in(context.communicator), ranks, share});
+        best_by_model(locality_, {rank_in(context.communicator), ranks, share});
     list.insert(list.begin() + 1, best.begin(), best.end());
   }
   if (effort_.includes_plugins) {
@@ -32,7 +33,8 @@ void Candidates::list_for(double budget_ns, Use use, Trials& trials, const Build
   next_ = 0;
 }
 
-std::vector<const AlgorithmSpec*> Candidates::next_field(const std::vector<AlgorithmSpec>& seeded) {
+std::vector<const AlgorithmSpec*> Candidates::next_entrants(
+    const std::vector<AlgorithmSpec>& seeded) {
   std::vector<const AlgorithmSpec*> field;
   for (std::size_t step = 0; step < all_.size(); ++step) {
     const AlgorithmSpec& spec = all_[(next_ + step) % all_.size()];

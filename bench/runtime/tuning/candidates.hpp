@@ -9,9 +9,9 @@
 
 namespace barrier_bench::internal {
 
-/// Ranks that spin in a whole barrier. Otherwise polls, addresses and late arrivals are lost in the
-/// time of the work or of the scheduler.
-inline bool spins_back_to_back(const Locality& locality, Use use) {
+/// Whether several ranks spin in a whole barrier. Only then is it worth timing polls, addresses and
+/// late arrivals, which are otherwise lost in the time of the work or of the scheduler.
+inline bool spins_back_to_back(const Locality& locality, Usage use) {
   return ranks_in(locality) > 1 && use.spins && use.form == Form::whole;
 }
 
@@ -20,11 +20,13 @@ class Candidates {
   /// `locality` must outlive it.
   Candidates(const Locality& locality, Effort effort) : locality_(locality), effort_(effort) {}
 
-  /// Collective. Lists them at first, and once more when a budget has room for the model's search.
-  void list_for(double budget_ns, Use use, Trials& trials, const BuildContext& context);
+  /// Collective. Makes the list at the first call, and once more when `budget_ns` has room for the
+  /// model's search.
+  void list_for(double budget_ns, Usage use, Trials& trials, const BuildContext& context);
 
-  /// From where the last race stopped. Those that are among `seeded` race anyway, and are left out.
-  std::vector<const AlgorithmSpec*> next_field(const std::vector<AlgorithmSpec>& seeded);
+  /// All candidates, beginning where the last race stopped. Those among `seeded` race anyway, and
+  /// are left out.
+  std::vector<const AlgorithmSpec*> next_entrants(const std::vector<AlgorithmSpec>& seeded);
   void note_tried(const AlgorithmSpec* candidate);
 
   /// Fills in `tried` and `left_out`.
@@ -34,7 +36,7 @@ class Candidates {
   const Locality& locality_;
   Effort effort_;
   std::vector<AlgorithmSpec> all_;
-  /// Some rank cannot build these, or has no room for them.
+  /// The names of barriers that some rank cannot build, or has no room for.
   std::vector<std::string> unfit_;
   bool has_searched_ = false;
   std::set<const AlgorithmSpec*> tried_;

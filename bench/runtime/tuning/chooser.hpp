@@ -1,17 +1,17 @@
-// Chooses a barrier and an address for it. When to do so is for others to say.
+// Chooses a barrier for `tuned`, and an address for it. Reviews decide when.
 #pragma once
 
 #include "runtime/tuning/candidates.hpp"
 
 namespace barrier_bench::internal {
 
-/// The time of one barrier. The library's is zero where that does not race.
-struct Pace {
+/// The time of the barrier in use, and of MPI_Barrier. The latter is zero where it is no candidate.
+struct BarrierTimes {
   double own_ns = 0;
   double library_ns = 0;
 };
 
-/// All that is not const is collective, and overwrites the memory of the latest context.
+/// Each method that is not const is collective, and overwrites the memory of the latest context.
 class Chooser {
  public:
   /// `locality` must outlive it.
@@ -25,20 +25,21 @@ class Chooser {
   [[nodiscard]] bool has_chosen() const { return !winners_.empty(); }
   [[nodiscard]] Choice choice() const;
 
-  /// Where all that follows is built and timed.
+  /// Sets the memory and ranks on which later calls build and time barriers.
   void move_to(const BuildContext& context) { context_ = context; }
   /// Times nothing: takes the first stored winner that can run, or else the first choice.
   void start();
-  Pace time_pace();
+  BarrierTimes time_barriers();
   /// Races earlier finalists, the library, and as many candidates as fit. Then finds an address.
   void race_for(double budget_ns);
-  /// Takes about a fifth of `budget_ns`, or less.
+  /// Times the winner at each address, and keeps the best. That takes at most about a fifth of
+  /// `budget_ns`.
   void find_best_address(double budget_ns);
 
   std::unique_ptr<Barrier> build() { return trials_.build(winners_.front(), context_, address_); }
 
  private:
-  [[nodiscard]] Use use() const { return {context_.form, context_.waiting.spins()}; }
+  [[nodiscard]] Usage use() const { return {context_.form, context_.waiting.spins()}; }
   [[nodiscard]] bool spins_back_to_back() const {
     return internal::spins_back_to_back(locality_, use());
   }
@@ -46,6 +47,8 @@ class Chooser {
   [[nodiscard]] bool races_library() const {
     return spins_back_to_back() && context_.waiting.wait != Wait::nap;
   }
+  /// Takes the first winner from the tuning file that all ranks can run. Returns false if there is
+  /// none.
   bool take_stored();
 
   const Locality& locality_;
@@ -59,7 +62,7 @@ class Chooser {
   std::vector<AlgorithmSpec> winners_;
   Choice::Source source_ = Choice::Source::first_choice;
   int address_ = 0;
-  std::optional<Pace> pace_;
+  std::optional<BarrierTimes> times_;
 };
 
 }  // namespace barrier_bench::internal

@@ -16,7 +16,7 @@ namespace {
 /// In the model, a step with up to so many partners is quicker than two with fewer.
 constexpr int widest_step = 12;
 
-/// The least that takes in `count` in as few steps as there can be, of at most `most`.
+/// The least radix, of at most `most`, that joins `count` groups in as few steps as possible.
 int radix_for(int count, int most) {
   // Several steps are best kept narrower than one.
   int steps = 1;
@@ -32,7 +32,7 @@ struct Join {
   int width = 1;
   /// The most further signals that one rank would send in an exchange, since a small group must
   /// serve all the counterparts in a large one.
-  int burden = 0;
+  int extra_signals = 0;
 };
 
 /// `active` are the ranks that take part; `group_of` has the leaders of the level below.
@@ -44,12 +44,14 @@ Join join_at(const Level& level, const std::vector<int>& group_of, const std::ve
     const auto [least, most] = std::ranges::minmax(std::views::values(groups));
     const auto width = static_cast<int>(groups.size());
     join.width = std::max(join.width, width);
-    join.burden = std::max(join.burden, (radix_for(width, widest_step) - 1) * ((most - 1) / least));
+    join.extra_signals =
+        std::max(join.extra_signals, (radix_for(width, widest_step) - 1) * ((most - 1) / least));
   }
   return join;
 }
 
-/// Of each level, if the first `gathered` leave only their leaders to go on.
+/// How each level joins its groups, if the innermost `gathered` levels leave only their leaders to
+/// go on.
 std::vector<Join> joins_of(const Locality& locality, std::size_t gathered) {
   std::vector<int> active = first_ranks(ranks_in(locality));
   std::vector<int> group_of = active;
@@ -63,18 +65,19 @@ std::vector<Join> joins_of(const Locality& locality, std::size_t gathered) {
   return joins;
 }
 
-int burden_of(std::span<const Join> joins) {
-  return std::ranges::max(joins, {}, &Join::burden).burden;
+int most_extra_signals(std::span<const Join> joins) {
+  return std::ranges::max(joins, {}, &Join::extra_signals).extra_signals;
 }
 
-/// An exchange at each level. Where groups differ much in size, the inner levels gather instead.
+/// The name of a `layered` barrier with an exchange at each level. Where groups differ much in
+/// size, the inner levels gather instead.
 std::string layers_for(const Locality& locality) {
   // In the model, each step of a gather and its release costs about as much as so many signals.
   constexpr int signals_per_gather = 6;
   constexpr int widest_gather = 16;
   std::size_t gathered = 0;
   std::vector<Join> joins = joins_of(locality, 0);
-  while (burden_of(std::span(joins).subspan(gathered)) >
+  while (most_extra_signals(std::span(joins).subspan(gathered)) >
          signals_per_gather * (joins[gathered].width > widest_step ? 2 : 1))
     joins = joins_of(locality, ++gathered);
 
@@ -90,15 +93,16 @@ std::string layers_for(const Locality& locality) {
   return fmt::format("layered:flags=pull-swept:levels={}{}", fmt::join(layers, "-"), release);
 }
 
-std::string first_name(const Locality& locality, Use use) {
+std::string name_of_first_choice(const Locality& locality, Usage use) {
   const int ranks = ranks_in(locality);
   // Where ranks leave their CPUs, each step of a schedule would wait for one to come back.
   if (!use.spins || ranks == 1) return "counter";
   // A lone waiter contends with nobody, so it may fetch the line that it will add to next.
   if (ranks == 2 && use.form == Form::whole) return "counter:poll=prefetch-48t";
   const std::vector<Join> joins = joins_of(locality, 0);
-  // So few do best in one step wherever they sit, unless one sits apart from all the others.
-  if (ranks <= 5 && (burden_of(joins) < 3 || use.form == Form::split))
+  // Up to five ranks do best in one step wherever they sit, unless one sits apart from all the
+  // others.
+  if (ranks <= 5 && (most_extra_signals(joins) < 3 || use.form == Form::split))
     return "all-to-all:flags=push-swept";
   // Pulling is a little faster where all pairs are equally near, but takes half as long again where
   // they are not, as on the ring of a small L3.
@@ -117,13 +121,13 @@ std::vector<AlgorithmSpec> without_repeats(std::vector<AlgorithmSpec> specs) {
 
 }  // namespace
 
-AlgorithmSpec first_choice(const Locality& locality, Use use) {
-  return Catalogue().parse_one(first_name(locality, use));
+AlgorithmSpec first_choice(const Locality& locality, Usage use) {
+  return Catalogue().parse_one(name_of_first_choice(locality, use));
 }
 
-std::vector<AlgorithmSpec> short_list(const Locality& locality, Use use) {
+std::vector<AlgorithmSpec> short_list(const Locality& locality, Usage use) {
   const int ranks = ranks_in(locality);
-  std::string names = first_name(locality, use);
+  std::string names = name_of_first_choice(locality, use);
   // One cache line is best while few contend for it.
   if (ranks <= 32) names += ",counter";
   if (ranks <= 16) names += ",all-to-all:flags=pull:padding=4";
@@ -139,7 +143,7 @@ std::vector<AlgorithmSpec> short_list(const Locality& locality, Use use) {
   return without_repeats(Catalogue().parse(names));
 }
 
-std::vector<AlgorithmSpec> models_list(const Locality& locality, const Searchers& searchers) {
+std::vector<AlgorithmSpec> best_by_model(const Locality& locality, const Searchers& searchers) {
   // Without a map, each level is taken to be this much slower than the one inside it.
   constexpr double level_factor = 2.5;
   const std::vector<const Level*> levels = joining_levels(locality);
@@ -151,7 +155,7 @@ std::vector<AlgorithmSpec> models_list(const Locality& locality, const Searchers
   };
   const std::vector<AlgorithmSpec> starts = Catalogue().parse(
       "dissemination,counter,layered,grouped-counter,combining-tree,tournament,all-to-all");
-  // Of several algorithms, since the model is unvalidated.
+  // The list takes only a few of each algorithm, since the model may overrate one.
   constexpr std::size_t from_model = 7;
   constexpr int of_one_algorithm = 3;
   std::map<std::string, int> taken;
@@ -179,21 +183,22 @@ std::vector<AlgorithmSpec> with_all_polls(const std::vector<AlgorithmSpec>& barr
   // The longest gaps come last, as they oversleep a late arrival unless many contend.
   constexpr std::array gaps{"",   "-48t", "-32t", "-40t", "-24t", "-64t",
                             "-0", "-2",   "-16t", "-4",   "-8"};
-  std::multimap<std::size_t, AlgorithmSpec> by_doubt;
+  // A lower key is tried sooner: likely barriers with likely gaps come first.
+  std::multimap<std::size_t, AlgorithmSpec> by_priority;
   for (std::size_t place = 0; place < barriers.size(); ++place) {
-    by_doubt.emplace(0, barriers[place]);
+    by_priority.emplace(0, barriers[place]);
     for (std::size_t gap = 0; gap < gaps.size(); ++gap) {
       for (const std::string read : {"load", "prefetch", "rmw"}) {
         Parameters& given =
-            by_doubt.emplace((place + 1) * (gap + 1), barriers[place])->second.given;
+            by_priority.emplace((place + 1) * (gap + 1), barriers[place])->second.given;
         given["poll"] = read + gaps.at(gap);
         if (read + gaps.at(gap) == Poll().name) given.erase("poll");
       }
     }
   }
   std::vector<AlgorithmSpec> all;
-  all.reserve(by_doubt.size());
-  for (auto& [doubt, spec] : by_doubt) all.push_back(std::move(spec));
+  all.reserve(by_priority.size());
+  for (auto& [priority, spec] : by_priority) all.push_back(std::move(spec));
   return without_repeats(std::move(all));
 }
 

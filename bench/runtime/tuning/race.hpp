@@ -9,9 +9,11 @@
 
 namespace barrier_bench::internal {
 
-/// Places in memory. The same code takes a quarter longer on some cache lines than on others.
+/// How many places in memory are tried. The same code takes a quarter longer on some cache lines
+/// than on others.
 inline constexpr int addresses = 16;
 
+/// One timing of one barrier.
 struct Trial {
   /// Back to back, or from a late rank's arrival to the last exit.
   enum class Kind { loop, late };
@@ -19,23 +21,24 @@ struct Trial {
   Kind kind;
   int barriers;
   int address;
-  /// About what one takes, which sets the length of a stretch or the delay of a late rank.
+  /// About what one barrier takes, which sets the length of a stretch or the delay of a late rank.
   double expected_ns;
 
-  /// Long enough for the others to be waiting.
+  /// The delay of the late rank, which is long enough for the others to be waiting.
   [[nodiscard]] double delay_ns() const;
 };
 
-/// All are the slowest rank's.
-struct Timed {
-  /// While nothing held it up.
+/// The result of a trial. Each figure is that of the slowest rank.
+struct TrialTime {
+  /// The time of one barrier while nothing held it up.
   double barrier_ns;
+  /// The time since the race began.
   double since_start_ns;
-  /// Of all barriers of a loop together.
+  /// The hold-ups of the whole loop.
   double held_up_ns = 0;
 };
 
-using RunTrial = std::function<Timed(const AlgorithmSpec&, Trial)>;
+using RunTrial = std::function<TrialTime(const AlgorithmSpec&, Trial)>;
 
 struct Entrant {
   const AlgorithmSpec* spec;
@@ -43,25 +46,25 @@ struct Entrant {
   double ns;
 };
 
-struct Rules {
-  /// It ends before `Timed::since_start_ns` would pass this.
+struct RaceRules {
+  /// The race ends before `TrialTime::since_start_ns` would pass this.
   double budget_ns;
   bool judges_late_arrivals = true;
-  /// What it takes to replace the barrier in use, besides a lead that is no noise.
+  /// The speed-up that it takes to replace the barrier in use. A margin for noise is added.
   double least_lead = 1.01;
 
-  /// Of one trial in a loop.
+  /// How long one trial should last.
   [[nodiscard]] double trial_ns() const;
 };
 
-struct Outcome {
+struct RaceResult {
   /// The winner, and then the others of the last round by their scores.
   std::vector<const AlgorithmSpec*> finalists;
-  /// So many of the field had a trial, from its first on.
+  /// How many entrants, from the first on, had a trial.
   std::size_t entered;
 };
 
 /// The first of `field` is the barrier in use, and wins unless another is clearly ahead.
-Outcome race(std::span<const Entrant> field, const Rules& rules, const RunTrial& run_trial);
+RaceResult race(std::span<const Entrant> field, const RaceRules& rules, const RunTrial& run_trial);
 
 }  // namespace barrier_bench::internal

@@ -18,7 +18,7 @@ void Reviews::start(Chooser& chooser, const Tuning& tuning) {
     case Tuning::Races::when_earned:
     case Tuning::Races::at_each_review:
       next_ = tuning.races == Tuning::Races::when_earned ? Next::race_if_earned : Next::race;
-      budget_ = Budget(tuning.first_review);
+      budget_ = RaceBudget(tuning.first_review);
   }
 }
 
@@ -28,7 +28,7 @@ void Reviews::hold(Chooser& chooser) {
     next_ = Next::nothing;
     return chooser.find_best_address(least_ns);
   }
-  const auto [own_ns, library_ns] = chooser.time_pace();
+  const auto [own_ns, library_ns] = chooser.time_barriers();
   const double earned_ns = budget_.earn(own_ns, library_ns, least_ns);
   if (earned_ns > 0 || next_ == Next::race)
     chooser.race_for(std::clamp(earned_ns, least_ns, effort_.for_ranks(ranks_)));

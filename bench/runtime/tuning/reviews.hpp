@@ -1,4 +1,5 @@
-// Decides when `tuned` chooses, at its start and again later, and how long that may take.
+// A review is a stop between two barriers at which `tuned` may choose again. This decides when the
+// reviews are, and how long each may take.
 #pragma once
 
 #include "runtime/tuning/chooser.hpp"
@@ -9,11 +10,12 @@ class Reviews {
  public:
   Reviews(int ranks, Effort effort) : ranks_(ranks), effort_(effort) {}
 
-  /// Both are collective.
+  /// Collective. Makes the first choice, with a race if `tuning` asks for one at once.
   void start(Chooser& chooser, const Tuning& tuning);
+  /// Collective. Holds the review that is due, with a race if enough time has been earned.
   void hold(Chooser& chooser);
 
-  /// Zero for never.
+  /// How many barriers pass before the next review. Zero means never.
   [[nodiscard]] std::uint64_t barriers_until_next() const;
 
  private:
@@ -22,7 +24,7 @@ class Reviews {
   int ranks_;
   Effort effort_;
   Next next_ = Next::nothing;
-  Budget budget_ = Budget::settled();
+  RaceBudget budget_ = RaceBudget::settled();
 };
 
 }  // namespace barrier_bench::internal

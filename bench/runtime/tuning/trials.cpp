@@ -12,10 +12,10 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Past the drop-in, and past any profiler.
-class LibrarysBarrier final : public SplittableBarrier {
+/// The library's own barrier. The PMPI names bypass the drop-in and any profiler.
+class PmpiBarrier final : public SplittableBarrier {
  public:
-  explicit LibrarysBarrier(MPI_Comm ranks) : ranks_(ranks) {}
+  explicit PmpiBarrier(MPI_Comm ranks) : ranks_(ranks) {}
 
   void wait() override { check_mpi(PMPI_Barrier(ranks_)); }
   void arrive() override { check_mpi(PMPI_Ibarrier(ranks_, &request_)); }
@@ -44,7 +44,7 @@ LoopTime time_loop(const Trial& trial, Body body) {
   return stretches.total();
 }
 
-/// Split-phase, the time includes a microsecond or two of work.
+/// For the split form, the time includes a microsecond or two of work between the two calls.
 LoopTime time_loop(Barrier& barrier, Form form, const Trial& trial) {
   if (form == Form::whole) return time_loop(trial, [&] { barrier.wait(); });
   return time_loop(trial, [&phases = *barrier.split_form()] {
@@ -54,6 +54,8 @@ LoopTime time_loop(Barrier& barrier, Form form, const Trial& trial) {
   });
 }
 
+/// Collective. Sums the times from the last rank's entry to the last exit, with one rank late each
+/// time.
 LoopTime time_after_late_arrival(Barrier& barrier, MPI_Comm ranks, const Trial& trial) {
   const int rank = rank_in(ranks);
   const int size = size_of(ranks);
@@ -99,7 +101,7 @@ std::vector<std::string> Trials::drop_what_cannot_run(std::vector<AlgorithmSpec>
   std::vector<double> needed(list.size());
   std::ranges::transform(list, needed.begin(), [&](const AlgorithmSpec& spec) {
     const Algorithm& algorithm = *spec.algorithm;
-    double bytes_needed = is_librarys(spec) ? 0 : HUGE_VAL;
+    double bytes_needed = is_mpi_barrier(spec) ? 0 : HUGE_VAL;
     if (spec.transport() == Transport::shm && !algorithm.baseline && !algorithm.prepare)
       failure_of([&] { bytes_needed = static_cast<double>(prepared(spec).bytes()); });
     return bytes_needed;
@@ -116,7 +118,7 @@ std::vector<std::string> Trials::drop_what_cannot_run(std::vector<AlgorithmSpec>
 
 std::unique_ptr<Barrier> Trials::build(const AlgorithmSpec& spec, BuildContext context,
                                        int address) {
-  if (is_librarys(spec)) return std::make_unique<LibrarysBarrier>(context.communicator);
+  if (is_mpi_barrier(spec)) return std::make_unique<PmpiBarrier>(context.communicator);
   for (std::byte*& zone : context.zones)
     zone += static_cast<std::size_t>(address) * address_bytes();
   const auto poll = spec.given.find("poll");
@@ -134,7 +136,7 @@ std::unique_ptr<Barrier> Trials::build_as_in_use(const AlgorithmSpec& spec, Buil
   return wrapper;
 }
 
-RunTrial Trials::runner(const BuildContext& context) {
+RunTrial Trials::timer(const BuildContext& context) {
   return [this, &context, start = now_ns()](const AlgorithmSpec& spec, Trial trial) {
     const std::unique_ptr<Barrier> barrier = build_as_in_use(spec, context, trial.address);
     const LoopTime time = trial.kind == Trial::Kind::late
@@ -142,7 +144,7 @@ RunTrial Trials::runner(const BuildContext& context) {
                               : time_loop(*barrier, context.form, trial);
     std::array figures{time.quiet_ns / trial.barriers, ns_since(start), time.held_up_ns};
     combine(context.communicator, figures);
-    return Timed{figures[0], figures[1], figures[2]};
+    return TrialTime{figures[0], figures[1], figures[2]};
   };
 }
 

@@ -18,8 +18,8 @@ class Tuned final : public PreparedBarrier {
   [[nodiscard]] std::size_t bytes() const override { return chooser_.bytes(); }
   [[nodiscard]] Choice choice() const override { return chooser_.choice(); }
 
-  /// The benchmark builds anew in other memory for each sample. That gets the same barrier, and as
-  /// in a program, the best address there.
+  /// The first build chooses a barrier. The benchmark builds again in other memory for each sample,
+  /// and then gets the same barrier at the best address there, as a program would.
   std::unique_ptr<Barrier> build(const BuildContext& context) override {
     communicator_ = context.communicator;
     chooser_.move_to(context);

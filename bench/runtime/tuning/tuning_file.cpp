@@ -21,7 +21,7 @@ std::optional<int> groups_at(const Locality& locality, const char* name) {
   return level == locality.end() ? std::nullopt : std::optional(count_different(level->leader));
 }
 
-/// In doublings.
+/// How unlike two teams are, in doublings of their counts.
 double distance(const TuningKey& one, const TuningKey& other) {
   double sum =
       (one.wait != other.wait ? 0.1 : 0) + (one.oversubscribed != other.oversubscribed ? 4 : 0);
@@ -49,7 +49,7 @@ TuningEntry entry_from(const nlohmann::json& json) {
           json.at("library_late_ns")};
 }
 
-/// What this process makes of its own variable. It is read once, so that it cannot change.
+/// The tuning file as this process finds it. It is read once, so that it cannot change.
 struct OwnFile {
   std::string path;
   std::shared_ptr<const TuningFile> file{};
@@ -134,8 +134,8 @@ void TuningFile::require_for(const NodeKind& node) const {
 std::string TuningEntry::fault() const {
   const std::string failure = failure_of([&] {
     const AlgorithmSpec spec = Catalogue().parse_one(barrier);
-    const bool is_librarys = spec.algorithm->name == "mpi-barrier";
-    if (!is_librarys &&
+    const bool is_mpi_barrier = spec.algorithm->name == "mpi-barrier";
+    if (!is_mpi_barrier &&
         (spec.transport() != Transport::shm || spec.algorithm->baseline || spec.algorithm->prepare))
       throw Error("it is not one that `tuned` runs");
   });

@@ -9,7 +9,8 @@
 
 namespace barrier_bench::internal {
 
-/// What an entry is for: so many ranks, on so many of the machine's parts, that wait so.
+/// The team that an entry is for: its ranks, the parts of the machine that they occupy, and their
+/// way of waiting.
 struct TuningKey {
   int ranks;
   int cores;
@@ -26,7 +27,8 @@ struct TuningEntry {
   TuningKey key;
   /// A name that works after `-a`.
   std::string barrier;
-  /// For the record: back to back and after a late arrival, with the library's times.
+  /// These are stored only for the reader: the times back to back and after a late arrival, ours
+  /// and the library's.
   std::string placement{};
   double ns = 0;
   double late_ns = 0;
@@ -37,13 +39,13 @@ struct TuningEntry {
   [[nodiscard]] std::string fault() const;
 };
 
-/// What winners hold for.
+/// The kind of node and MPI library that a file's winners are valid for.
 struct NodeKind {
   std::string cpu;
   std::string topology;
   std::string library;
 
-  /// The whole machine, whatever part of it this job has. That takes hwloc milliseconds.
+  /// Describes the whole machine, whatever part of it this job has. That takes hwloc milliseconds.
   static NodeKind here();
 };
 
@@ -57,13 +59,13 @@ struct TuningFile {
   void require_for(const NodeKind& node) const;
   [[nodiscard]] std::string as_json() const;
 
-  /// From the nearest entry on, as far as they tell anything of that key.
+  /// The winners for teams that are like `key`, the most alike first.
   [[nodiscard]] std::vector<std::string> barriers_for(const TuningKey& key) const;
 };
 
-/// Collective. The file of BARRIER_BENCH_TUNING, if all have the same and it fits their nodes.
-/// Otherwise null, and unless no rank names one, rank 0 is given why. It is also told of an entry
-/// that cannot be used.
+/// Collective. Returns the file that BARRIER_BENCH_TUNING names, if all ranks have the same one and
+/// it fits their nodes. Otherwise it returns null. `warn` is called on rank 0 if a named file, or
+/// one of its entries, cannot be used.
 std::shared_ptr<const TuningFile> agree_on_tuning_file(
     const Communicators& ranks, const std::function<void(const std::string&)>& warn);
 

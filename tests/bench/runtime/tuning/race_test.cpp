@@ -20,7 +20,7 @@ class Racing : public testing::Test {
  protected:
   static constexpr int launches = 20;
 
-  Outcome run_race() {
+  RaceResult run_race() {
     std::vector<Entrant> field;
     field.reserve(specs.size());
     for (const AlgorithmSpec& spec : specs) field.push_back({&spec, expected_ns});
@@ -38,7 +38,7 @@ class Racing : public testing::Test {
 
   std::vector<AlgorithmSpec> specs =
       with_all_polls(Catalogue().parse("dissemination,counter,tree"));
-  Rules rules{full_effort.ns};
+  RaceRules rules{full_effort.ns};
   TrialTimes loop_ns;
   TrialTimes late_ns;
   std::function<double(const std::string&, Trial)> luck = [](auto&, Trial) { return 1; };
@@ -60,7 +60,8 @@ class Racing : public testing::Test {
     const double delay_ns = trial.kind == Trial::Kind::late ? trial.delay_ns() : 0;
     shortest_delay_ns =
         trial.kind == Trial::Kind::late ? std::min(shortest_delay_ns, delay_ns) : shortest_delay_ns;
-    return Timed{ns, elapsed_ns += set_up_ns + (ns + delay_ns) * trial.barriers + held_up, held_up};
+    return TrialTime{ns, elapsed_ns += set_up_ns + (ns + delay_ns) * trial.barriers + held_up,
+                     held_up};
   };
 };
 
@@ -106,7 +107,7 @@ TEST_F(Racing, KeepsToItsBudgetOnAnyMachineAndSaysHowManyItGotTo) {
     for (const double each_set_up_ns : {0.0, 20e3, 2e6}) {
       loop_ns = late_ns = {{"", barrier_ns}};
       set_up_ns = each_set_up_ns;
-      const Outcome outcome = run_race();
+      const RaceResult outcome = run_race();
       // A round is begun on the time of the one before, and addresses differ threefold here.
       EXPECT_LT(elapsed_ns, 1.2 * rules.budget_ns) << barrier_ns << " " << set_up_ns;
       EXPECT_TRUE(set_up_ns < 2e6 || outcome.entered < specs.size());
@@ -136,9 +137,9 @@ TEST_F(Racing, MakesARankLateByMoreThanTheBarrierTakes) {
   EXPECT_LT(shortest_delay_ns, 10 * 15'000);
 }
 
-TEST(Budget, GivesTheFirstRaceATenthOfWhatWasSavedAndLaterOnesUnderATwentiethOfTheTime) {
+TEST(RaceBudget, GivesTheFirstRaceATenthOfWhatWasSavedAndLaterOnesUnderATwentiethOfTheTime) {
   for (const auto& [own_ns, library_ns] : {std::pair{30.0, 600.0}, {2000.0, 6000.0}}) {
-    Budget budget(barriers_before_first_race);
+    RaceBudget budget(barriers_before_first_race);
     double barriers = 0;
     std::vector<double> races_ns;
     while (barriers < 1e8) {
@@ -156,8 +157,8 @@ TEST(Budget, GivesTheFirstRaceATenthOfWhatWasSavedAndLaterOnesUnderATwentiethOfT
   }
 }
 
-TEST(Budget, StillComesToARaceWhereTheLibraryIsFaster) {
-  Budget budget(barriers_before_first_race);
+TEST(RaceBudget, StillComesToARaceWhereTheLibraryIsFaster) {
+  RaceBudget budget(barriers_before_first_race);
   EXPECT_GT(budget.earn(5000, 1000, 0.5e6), 0);
 }
 
