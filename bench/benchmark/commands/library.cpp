@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "benchmark/commands/experiment.hpp"
-#include "benchmark/measure/rounds.hpp"
 #include "benchmark/report/diagrams.hpp"
 #include "benchmark/report/settings_files.hpp"
 #include "benchmark/report/table.hpp"
@@ -108,19 +107,19 @@ int examine(Request& request, const Launch& launch) {
   request.axes.algorithms.insert(request.axes.algorithms.begin(), own.begin(), own.end());
   if (has_message_counter(library)) request.pvars.push_back(library.dialect().message_counter());
 
-  return run_experiment(
-      request, launch,
-      {.admit =
-           [&](const Plan&) {
-             if (request.settings_folder) prepare_settings_folder(*request.settings_folder);
-           },
-       .measure = check_and_time,
-       .annotate =
-           [&](Results& results) { results.findings = conclude(results, library, catalogue); },
-       .report =
-           [&](const Results& results) {
-             return library_report(results, library, request.settings_folder);
-           }});
+  const PlannedLaunch planned = plan_launch(request, launch, Topic::library);
+  const std::optional<std::string>& folder = request.settings_folder;
+  planned.on_rank_0([&] {
+    if (folder) prepare_settings_folder(*folder);
+  });
+  const auto text = [&](const Results& results) {
+    return library_report(results, library, folder);
+  };
+  return run_experiment(planned, text, [](Experiment& experiment) {
+    experiment.check();
+    experiment.measure();
+    return experiment.report(experiment.analyse());
+  });
 }
 
 using enum OptionGroup;

@@ -72,17 +72,12 @@ std::string map_report(const Results& results) {
 int map_node(Request& request, const Launch& launch) {
   request.axes.patterns.clear();  // So there are no cases.
   request.sampling.rounds = 0;
-  return run_experiment(
-      request, launch,
-      {.admit = require_cpus_to_map,
-       .measure =
-           [&](auto& context) { map_pairs(context, static_cast<double>(request.map_budget_ns)); },
-       .annotate =
-           [&](Results& results) {
-             results.map = summarize_map(*results.log, launch.home.topology);
-           },
-       .report = map_report,
-       .content = Content::map});
+  const PlannedLaunch planned = plan_launch(request, launch, Topic::map);
+  planned.on_rank_0([&] { require_cpus_to_map(planned.plan); });
+  return run_experiment(planned, map_report, [&](Experiment& experiment) {
+    map_pairs(experiment.director(), static_cast<double>(request.map_budget_ns));
+    return experiment.report(experiment.analyse());
+  });
 }
 
 using enum OptionGroup;

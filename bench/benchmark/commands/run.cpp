@@ -3,7 +3,6 @@
 #include "benchmark/commands/experiment.hpp"
 #include "benchmark/launch/survey.hpp"
 #include "benchmark/launch/terminal.hpp"
-#include "benchmark/measure/rounds.hpp"
 #include "benchmark/report/answer.hpp"
 #include "benchmark/report/next_step.hpp"
 #include "benchmark/report/table.hpp"
@@ -19,6 +18,14 @@ bool is_modelled(const Case& planned, const TeamSet& team_set) {
          team_set.pinned;
 }
 
+/// Throws Error if there is a map, and it lacks CPUs for which a prediction will be made.
+void require_cpus_in(const std::optional<LatencyFile>& map, const Plan& plan) {
+  for (const TeamSet& team_set : plan.team_sets) {
+    if (map && team_set.nodes == 1 && team_set.pinned) require_in_map(*map, team_set.cpus);
+  }
+}
+
+/// Notes the prediction for each case's slowest team. A case that would never end is wrong.
 void predict_cases(SampleLog& log, const LatencyMap& map, const Library& library) {
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
     const Case& planned = log.plan.cases[index];
@@ -56,27 +63,32 @@ std::string results_as_text(const Results& results) {
 
 const Register<Format> text_format({console_format, results_as_text});
 
+/// The report in the format that was asked for. A run that saved nothing ends with how to do so.
+std::string report_text(const Request& request, const Results& results) {
+  const std::string text = format_called(request.printed_format).write(results);
+  const bool is_lost =
+      request.outputs.empty() && request.printed_format == console_format && results.complete;
+  return is_lost ? text + how_to_save_and_plot(results.environment) : text;
+}
+
+/// A run from its start to its last line: plan, check, measure, analyse, report.
 int run(Request& request, const Launch& launch) {
   if (request.dry_run || request.lists_cases) return plan_for_these_ranks(request, launch);
   if (request.topology) throw Error("a run times this machine; --topology is for its --dry-run");
   if (request.json) throw Error("--json is for --dry-run; a run's JSON goes to -o FILE.json");
-  const auto report = [&](const Results& results) {
-    const std::string text = format_called(request.printed_format).write(results);
-    const bool is_lost =
-        request.outputs.empty() && request.printed_format == console_format && results.complete;
-    return is_lost ? text + how_to_save_and_plot(results.environment) : text;
-  };
+
+  const PlannedLaunch planned = plan_launch(request, launch);
   const std::optional<LatencyFile>& map = request.latencies;
-  const auto admit = [&](const Plan& plan) {
-    for (const TeamSet& team_set : plan.team_sets) {
-      if (map && team_set.nodes == 1 && team_set.pinned) require_in_map(*map, team_set.cpus);
-    }
-  };
-  const auto measure = [&](const MeasureContext& context) {
-    if (map) predict_cases(context.log, *map, launch.library);
-    check_and_time(context);
-  };
-  return run_experiment(request, launch, {.admit = admit, .measure = measure, .report = report});
+  planned.on_rank_0([&] { require_cpus_in(map, planned.plan); });
+
+  const ReportText text = std::bind_front(report_text, std::cref(request));
+  return run_experiment(planned, text, [&](Experiment& experiment) {
+    if (map) predict_cases(experiment.director().log, *map, launch.library);
+    experiment.check();
+    experiment.measure();
+    const Results results = experiment.analyse();
+    return experiment.report(results);
+  });
 }
 
 using enum OptionGroup;

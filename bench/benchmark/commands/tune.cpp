@@ -7,7 +7,6 @@
 #include "benchmark/cli/values.hpp"
 #include "benchmark/commands/experiment.hpp"
 #include "benchmark/launch/terminal.hpp"
-#include "benchmark/measure/rounds.hpp"
 #include "benchmark/report/grid.hpp"
 #include "benchmark/report/next_step.hpp"
 #include "benchmark/report/table.hpp"
@@ -106,28 +105,33 @@ std::optional<TuningEntry> entry_of(const EntryCases& cases, const SampleLog& lo
                      .library_late_ns = ns_of(cases.library_late)};
 }
 
-void race_and_store(const MeasureContext& context, TuningFile& file, bool quiet) {
-  const std::vector<EntryCases> missing = entries_missing_from(file, context.log.plan);
+/// Races for one entry after the other, and stores each at once, so that a stopped run can resume.
+void race_and_store(Experiment& experiment, TuningFile& file, bool quiet) {
+  Director& director = experiment.director();
+  const std::vector<EntryCases> missing = entries_missing_from(file, director.log.plan);
   double left_ns = 0;
   for (const EntryCases& each : missing) left_ns += thorough_effort.for_ranks(each.key.ranks);
   for (const EntryCases& cases : missing) {
-    if (context.director.should_stop()) return;
+    if (director.should_stop()) return;
     if (!quiet) {
       print_progress(fmt::format("race {} of {}, at {}; about {:.0f} s left",
                                  &cases - missing.data() + 1, missing.size(),
                                  counted(cases.key.ranks, "rank"), left_ns / 1e9));
     }
-    MeasureContext one = context;
-    one.progress = [](const std::string&) {};
-    one.takes = [&](std::size_t index) { return std::ranges::count(cases.all(), index) > 0; };
-    check_and_time(one);
+    const auto is_of_entry = [&](std::size_t index) {
+      return std::ranges::count(cases.all(), index) > 0;
+    };
+    experiment.check(is_of_entry);
+    experiment.measure(is_of_entry);
     left_ns -= thorough_effort.for_ranks(cases.key.ranks);
-    if (const std::optional<TuningEntry> entry = entry_of(cases, context.log))
+    if (const std::optional<TuningEntry> entry = entry_of(cases, director.log))
       add_to_file(file, *entry);
   }
 }
 
-std::string winners(const TuningFile& file, std::size_t earlier, const Results& results) {
+/// The table of all entries, of which the file had `earlier` ones before this run, and how to use
+/// them.
+std::string winners_report(const TuningFile& file, std::size_t earlier, const Results& results) {
   Grid grid({"winner", "placement", "wait", "ranks", "ns", "speed-up", "late: ns", "speed-up"}, 3);
   std::vector<TuningEntry> entries = file.entries;
   std::erase_if(entries, [](const TuningEntry& each) { return !each.fault().empty(); });
@@ -174,34 +178,46 @@ void set_axes(Request& request, const Catalogue& catalogue) {
   }
 }
 
+void require_ranks_of_one_node(const Plan& plan) {
+  for (const TeamSet& team_set : plan.team_sets) {
+    if (team_set.size() < 2) throw Error("tune needs two ranks or more: start one for each core");
+    if (team_set.nodes > 1)
+      throw Error(fmt::format("tune measures one node, and these ranks are on {}", team_set.nodes));
+  }
+}
+
+void warn_of_unknown_winners(const TuningFile& file) {
+  for (const TuningEntry& entry : file.entries) {
+    if (const std::string fault = entry.fault(); !fault.empty()) {
+      print_warning("unknown-winner",
+                    fmt::format("in '{}', {}. If it is a plug-in's, give that with --plugin; "
+                                "otherwise mend or remove the entry",
+                                file.path, fault));
+    }
+  }
+}
+
 int tune(Request& request, const Launch& launch) {
   if (request.outputs.size() != 1) throw Error("tune needs one file for its winners: -o node.json");
   set_axes(request, launch.catalogue);
   const std::string path = std::exchange(request.outputs, {}).front().path;
-  std::optional<TuningFile> file;
-  std::size_t earlier = 0;
-  const auto admit = [&](const Plan& plan) {
-    for (const TeamSet& team_set : plan.team_sets) {
-      if (team_set.size() < 2) throw Error("tune needs two ranks or more: start one for each core");
-      if (team_set.nodes > 1)
-        throw Error(
-            fmt::format("tune measures one node, and these ranks are on {}", team_set.nodes));
-    }
-    earlier = file.emplace(open_for_tuning(path)).entries.size();
-    for (const TuningEntry& entry : file->entries) {
-      if (const std::string fault = entry.fault(); !fault.empty()) {
-        print_warning("unknown-winner",
-                      fmt::format("in '{}', {}. If it is a plug-in's, give that with --plugin; "
-                                  "otherwise mend or remove the entry",
-                                  path, fault));
-      }
-    }
+  // The user is told of each race, and not of the rounds within it.
+  const bool quiet = std::exchange(request.quiet, true);
+
+  const PlannedLaunch planned = plan_launch(request, launch);
+  TuningFile file;
+  planned.on_rank_0([&] {
+    require_ranks_of_one_node(planned.plan);
+    file = open_for_tuning(path);
+    warn_of_unknown_winners(file);
+  });
+  const auto text = [&, earlier = file.entries.size()](const Results& results) {
+    return winners_report(file, earlier, results);
   };
-  return run_experiment(
-      request, launch,
-      {.admit = admit,
-       .measure = [&](auto& context) { race_and_store(context, file.value(), request.quiet); },
-       .report = [&](const Results& results) { return winners(file.value(), earlier, results); }});
+  return run_experiment(planned, text, [&](Experiment& experiment) {
+    race_and_store(experiment, file, quiet);
+    return experiment.report(experiment.analyse());
+  });
 }
 
 using enum OptionGroup;

@@ -62,16 +62,17 @@ int verify(Request& request, const Launch& launch) {
   request.axes.baseline.reset();
   request.sampling.rounds = 0;
   request.sampling.checks_every_wait = request.axes.waits == std::vector<std::optional<Wait>>(1);
-  const auto measure = [&](const MeasureContext& context) {
-    list_checks_that_apply(context.log);
+  const auto text = [](const Results& results) { return heading(results) + verdicts(results); };
+  const auto budget = [&](const Case& each) { return thorough(each, request.episodes); };
+  return run_experiment(plan_launch(request, launch), text, [&](Experiment& experiment) {
+    Director& director = experiment.director();
+    list_checks_that_apply(director.log);
     // The model checker comes first, since it names lines, and no barrier can hang it.
-    check_ordering(context);
-    check_cases(context, [&](const Case& planned) { return thorough(planned, request.episodes); });
-    check_wrap_around(context);
-  };
-  return run_experiment(request, launch, {.measure = measure, .report = [](const Results& results) {
-                                            return heading(results) + verdicts(results);
-                                          }});
+    check_ordering(director);
+    check_cases(director, budget);
+    check_wrap_around(director);
+    return experiment.report(experiment.analyse());
+  });
 }
 
 using enum OptionGroup;

@@ -10,8 +10,8 @@ using Part = CheckBudget::Part;
 /// The check of real processes, stage by stage.
 class Processes {
  public:
-  Processes(const MeasureContext& context, std::size_t index, const CheckBudget& budget)
-      : checker_(context, index), context_(context), budget_(budget) {}
+  Processes(Director& director, std::size_t index, const CheckBudget& budget)
+      : checker_(director, index), director_(director), budget_(budget) {}
 
   bool pass() {
     Part late = budget_.late;
@@ -61,7 +61,7 @@ class Processes {
     if (!is_over_shm() || algorithm().baseline) return true;
     for (const Wait wait : {Wait::spin, Wait::yield, Wait::sleep, Wait::adaptive, Wait::nap}) {
       const bool is_own = wait == checker_.planned.wait;
-      if (!is_own && !context_.log.plan.sampling.checks_every_wait) continue;
+      if (!is_own && !director_.log.plan.sampling.checks_every_wait) continue;
       // Ranks that spin on a shared CPU would take a time slice for each step.
       if (!is_own && wait == Wait::spin && checker_.team_set.oversubscribed) continue;
       const std::string stage =
@@ -80,9 +80,9 @@ class Processes {
   bool wakes_its_sleepers() {
     if (checker_.team_set.nodes > 1 || algorithm().prepare) return true;
     const auto time_of = [&](const Order& order) {
-      const std::int64_t start = context_.clock();
+      const std::int64_t start = director_.clock();
       const bool passed = checker_.run(Check::processes, "--wait sleep", order, {HUGE_VAL, 0, 4});
-      return passed ? ns_since(start, context_.clock) : NAN;
+      return passed ? ns_since(start, director_.clock) : NAN;
     };
     // A busy machine may hold one try up, but not each and none of those in between.
     for (int attempt = 0; attempt < 4; ++attempt) {
@@ -99,14 +99,14 @@ class Processes {
   }
 
   CaseChecker checker_;
-  const MeasureContext& context_;
+  Director& director_;
   CheckBudget budget_;
   std::vector<std::string> stages_;
 };
 
 /// A long run gets a count of fewer than 32 bits to wrap.
-bool passes_long_run(const MeasureContext& context, std::size_t index, const Part& budget) {
-  CaseChecker checker(context, index);
+bool passes_long_run(Director& director, std::size_t index, const Part& budget) {
+  CaseChecker checker(director, index);
   if (!is_on_words(checker.planned) || budget.most_episodes == 0) return true;
   const std::int64_t before = checker.log.checked_episodes;
   const bool passed =
@@ -141,42 +141,43 @@ bool is_on_words(const Case& planned) {
          (!algorithm.baseline || algorithm.is_plugin());
 }
 
-CaseChecker::CaseChecker(const MeasureContext& context, std::size_t index)
-    : planned(context.log.plan.cases[index]),
-      team_set(context.log.plan.team_set_of(planned)),
-      log(context.log.cases[index]),
-      context_(context),
+CaseChecker::CaseChecker(Director& director, std::size_t index)
+    : planned(director.log.plan.cases[index]),
+      team_set(director.log.plan.team_set_of(planned)),
+      log(director.log.cases[index]),
+      director_(director),
       index_(index) {}
 
 /// The portions grow while they are quick: a barrier may take nanoseconds or, oversubscribed, a
 /// good part of a second.
 std::optional<std::string> CaseChecker::attempt(Order order, const Part& budget) {
-  const Plan& plan = context_.log.plan;
+  const Plan& plan = director_.log.plan;
   const double portion_ns =
       std::min({budget.time_ns / 4, 50e6, static_cast<double>(plan.sampling.timeout_ns) / 20});
-  const std::int64_t start = context_.clock();
+  const std::int64_t start = director_.clock();
   order.subject = index_;
   order.round = ++log.builds_for_checks;
   order.count = 2;
   for (std::int64_t done = 0;;) {
-    const bool in_time = ns_since(start, context_.clock) < budget.time_ns;
+    const bool in_time = ns_since(start, director_.clock) < budget.time_ns;
     const std::int64_t goal =
         in_time ? budget.most_episodes : std::min(budget.fewest_episodes, budget.most_episodes);
     if (done >= goal) return "";
-    if (context_.director.should_stop()) return std::nullopt;
+    if (director_.should_stop()) return std::nullopt;
     order.count = std::min(order.count, goal - done);
     order.start_age = done;
-    const std::int64_t portion_start = context_.clock();
-    const std::vector<Reply> replies = context_.give(order);
+    const std::int64_t portion_start = director_.clock();
+    const std::vector<Reply> replies = director_.give(order);
     if (replies.empty()) return std::nullopt;
     for (const Reply& reply : replies) {
       if (!reply.fault.empty()) return reply.fault;
     }
     done += order.count;
     log.checked_episodes += order.count;
-    if (ns_since(portion_start, context_.clock) < portion_ns) order.count *= 2;
-    context_.progress(fmt::format("checking case {} of {}, {}: {} episodes", index_ + 1,
-                                  plan.cases.size(), planned.spec.name(), log.checked_episodes));
+    if (ns_since(portion_start, director_.clock) < portion_ns) order.count *= 2;
+    director_.show_progress(fmt::format("checking case {} of {}, {}: {} episodes", index_ + 1,
+                                        plan.cases.size(), planned.spec.name(),
+                                        log.checked_episodes));
   }
 }
 
@@ -193,22 +194,21 @@ void CaseChecker::fail(Check check, std::string_view stage, const std::string& f
   log.rule_out(Status::skipped, "in this library it is no barrier, nor need it be: " + fault);
 }
 
-void check_cases(const MeasureContext& context,
-                 const std::function<CheckBudget(const Case&)>& budget_of) {
-  const Plan& plan = context.log.plan;
+void check_cases(Director& director, const std::function<CheckBudget(const Case&)>& budget_of,
+                 const CaseFilter& takes) {
+  const Plan& plan = director.log.plan;
   std::map<Case::Checked, const CaseLog*> checked;
-  for (std::size_t index = 0; index < plan.cases.size() && !context.director.should_stop();
-       ++index) {
-    CaseLog& log = context.log.cases[index];
-    if (!context.takes(index) || !log.runnable) continue;
+  for (std::size_t index = 0; index < plan.cases.size() && !director.should_stop(); ++index) {
+    CaseLog& log = director.log.cases[index];
+    if (!takes(index) || !log.runnable) continue;
     const auto [first, is_first] = checked.try_emplace(plan.cases[index].checked_as(), &log);
     if (!is_first) {
       log.take_verdict_of(*first->second);
       continue;
     }
     const CheckBudget budget = budget_of(plan.cases[index]);
-    log.runnable = Processes(context, index, budget).pass() &&
-                   passes_long_run(context, index, budget.long_run);
+    log.runnable = Processes(director, index, budget).pass() &&
+                   passes_long_run(director, index, budget.long_run);
     if (log.runnable) log.status = Status::ok;
   }
 }

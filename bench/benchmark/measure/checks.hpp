@@ -44,7 +44,7 @@ bool is_on_words(const Case& planned);
 /// Gives one case's orders for checks, and rules it out at its first fault.
 class CaseChecker {
  public:
-  CaseChecker(const MeasureContext& context, std::size_t index);
+  CaseChecker(Director& director, std::size_t index);
 
   /// Gives the order again and again, on a barrier that is built anew. `check` and `stage` are for
   /// the verdict. Returns false if it did not pass.
@@ -58,12 +58,12 @@ class CaseChecker {
   CaseLog& log;
 
  private:
-  const MeasureContext& context_;
+  Director& director_;
   std::size_t index_;
 };
 
 /// Marks the cases that fail as wrong, and those that pass as ok.
-void check_cases(const MeasureContext& context,
-                 const std::function<CheckBudget(const Case&)>& budget_of);
+void check_cases(Director& director, const std::function<CheckBudget(const Case&)>& budget_of,
+                 const CaseFilter& takes = any_case);
 
 }  // namespace barrier_bench::internal

@@ -71,30 +71,33 @@ struct Reply {
   Choice choice{};
 };
 
+/// Rank 0's handle on all ranks. The checks and the rounds know only this, so a test can run them
+/// without MPI, on a clock of its own.
 class Director {
  public:
+  Director(SampleLog& sample_log, const PvarReader& pvar_reader, Clock time_source = now_ns)
+      : log(sample_log), pvars(pvar_reader), clock(time_source) {}
   virtual ~Director() = default;
 
-  /// Has the ranks concerned carry it out, while the others sleep. Returns their replies.
-  virtual std::vector<Reply> give(Order order) = 0;
-  /// Asks whether to stop here because of a signal.
+  /// Has the ranks concerned carry `order` out, while the others sleep, and returns their replies.
+  /// A case that cannot start is ruled out in the log, and has no replies.
+  [[nodiscard]] std::vector<Reply> give(const Order& order);
+  /// Whether a signal has asked the run to stop.
   virtual bool should_stop() = 0;
-};
+  /// Tells the user how far the run has come. Most such lines are dropped.
+  virtual void show_progress(const std::string& /*line*/) {}
 
-/// All that checks and rounds work with, so that a test can run them without MPI.
-struct MeasureContext {
-  Director& director;
   SampleLog& log;
   const PvarReader& pvars;
-  Clock clock = now_ns;
-  std::function<void(const std::string&)> progress = [](const std::string&) {};
-  std::function<void()> round_finished = [] {};
-  /// The cases to work on, by their index.
-  std::function<bool(std::size_t)> takes = [](std::size_t) { return true; };
+  const Clock clock;
 
-  /// Gives it through the director. A case that cannot start is ruled out, and has no replies.
-  [[nodiscard]] std::vector<Reply> give(const Order& order) const;
-  [[nodiscard]] bool takes_team_set(std::size_t team_set) const;
+ private:
+  /// Brings `order` to the ranks, and their replies back.
+  virtual std::vector<Reply> carry_out(Order order) = 0;
 };
+
+/// Says of each case, by its index in the plan, whether to work on it.
+using CaseFilter = std::function<bool(std::size_t)>;
+inline bool any_case(std::size_t /*index*/) { return true; }
 
 }  // namespace barrier_bench::internal

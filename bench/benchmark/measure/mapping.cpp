@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "benchmark/measure/pair_timing.hpp"
 #include "benchmark/measure/rounds.hpp"
 #include "benchmark/plan/pacing.hpp"
 
@@ -35,19 +36,19 @@ std::vector<Pair> pairs_in_order(const TeamSet& team_set, std::uint32_t seed) {
   return pairs;
 }
 
-void measure(const MeasureContext& context, const Pair& pair, int pass) {
-  const std::vector<Reply> replies = context.give({.kind = Order::Kind::map_pair,
-                                                   .round = pass,
-                                                   .count = round_trips,
-                                                   .first = pair.first,
-                                                   .second = pair.second,
-                                                   .per_stretch = round_trips / 2});
+void measure(Director& director, const Pair& pair, int pass) {
+  const std::vector<Reply> replies = director.give({.kind = Order::Kind::map_pair,
+                                                    .round = pass,
+                                                    .count = round_trips,
+                                                    .first = pair.first,
+                                                    .second = pair.second,
+                                                    .per_stretch = round_trips / 2});
   const auto one_way_ns = [readings = replies.front().times.readings.begin()](int first,
                                                                               int count) {
     const std::vector<double> times_ns(readings + first, readings + first + count);
     return median_of(times_ns).value() / (2 * round_trips);
   };
-  PairLog& log = context.log.pairs[{pair.first, pair.second}];
+  PairLog& log = director.log.pairs[{pair.first, pair.second}];
   log.core_to_core_ns.push_back(
       (one_way_ns(0, lines_per_home) + one_way_ns(lines_per_home, lines_per_home)) / 2);
   log.message_ns.push_back(one_way_ns(2 * lines_per_home, 1));
@@ -55,20 +56,20 @@ void measure(const MeasureContext& context, const Pair& pair, int pass) {
 
 }  // namespace
 
-void map_pairs(const MeasureContext& context, double budget_ns) {
-  const Plan& plan = context.log.plan;
-  const std::int64_t start = context.clock();
-  const auto spent_ns = [&] { return ns_since(start, context.clock); };
-  probe_for_noise(context, fewest_probes);
+void map_pairs(Director& director, double budget_ns) {
+  const Plan& plan = director.log.plan;
+  const std::int64_t start = director.clock();
+  const auto spent_ns = [&] { return ns_since(start, director.clock); };
+  probe_for_noise(director, /*team_set=*/0, fewest_probes);
   const std::vector<Pair> pairs = pairs_in_order(plan.team_sets.front(), plan.sampling.seed);
   // Small machines have time to measure each pair again, on other lines.
   for (int pass = 0; pass < most_passes && (pass == 0 || spent_ns() < budget_ns / 10); ++pass) {
     for (const Pair& pair : pairs) {
-      if (context.director.should_stop()) return;
+      if (director.should_stop()) return;
       if (spent_ns() > budget_ns && pair.turn >= fewest_per_level) return;
-      measure(context, pair, pass);
-      context.progress(
-          fmt::format("measured {} of {} pairs", context.log.pairs.size(), pairs.size()));
+      measure(director, pair, pass);
+      director.show_progress(
+          fmt::format("measured {} of {} pairs", director.log.pairs.size(), pairs.size()));
     }
   }
 }

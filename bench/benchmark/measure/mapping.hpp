@@ -5,10 +5,7 @@
 
 namespace barrier_bench::internal {
 
-/// One line's address and home memory would skew a whole map.
-inline constexpr int lines_per_home = 3;
-
 /// Measures the pairs of the plan's one team set. However short the budget, each level gets some.
-void map_pairs(const MeasureContext& context, double budget_ns);
+void map_pairs(Director& director, double budget_ns);
 
 }  // namespace barrier_bench::internal

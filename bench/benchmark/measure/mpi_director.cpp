@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "benchmark/launch/terminal.hpp"
+
 namespace barrier_bench::internal {
 namespace {
 
@@ -68,17 +70,25 @@ void sleep_until_ordered(const Communicators& world, Word& doorbell, std::uint32
 
 }  // namespace
 
-MpiDirector::MpiDirector(const Communicators& world, Worker& worker, SampleLog& log,
-                         const DeathWatch& death_watch,
-                         std::function<void(const std::string& why)> stuck)
-    : world_(world),
+MpiDirector::MpiDirector(const Communicators& world, Worker& worker, SampleLog& sample_log,
+                         const PvarReader& pvar_reader, const DeathWatch& death_watch, bool quiet,
+                         std::function<void(const std::string& why)> report_abort)
+    : Director(sample_log, pvar_reader),
+      world_(world),
       worker_(worker),
-      log_(log),
+      quiet_(quiet),
       resting_(size_of(world.all()), true),
       watchdog_(plan_.sampling.timeout_ns, death_watch,
-                [this, stuck = std::move(stuck)](const Watchdog::Alarm& alarm) {
-                  stuck(last_words(alarm));
+                [this, report = std::move(report_abort)](const Watchdog::Alarm& alarm) {
+                  report(last_words(alarm));
                 }) {}
+
+void MpiDirector::show_progress(const std::string& line) {
+  constexpr std::int64_t interval_ns = 3'000'000'000;
+  if (quiet_ || now_ns() - last_progress_ns_ < interval_ns) return;
+  last_progress_ns_ = now_ns();
+  print_progress(line);
+}
 
 std::vector<int> MpiDirector::ranks_for(const Order& order) const {
   if (order.kind == Order::Kind::map_pair) return {order.first, order.second};
@@ -95,7 +105,7 @@ void MpiDirector::tell(int rank, const Order& order) {
   resting_[rank] = order.kind == Order::Kind::rest;
 }
 
-std::vector<Reply> MpiDirector::give(Order order) {
+std::vector<Reply> MpiDirector::carry_out(Order order) {
   order.serial = current_.serial + 1;
   current_ = order;
   // Among threads, the first rank of each team answers for all.
@@ -163,7 +173,7 @@ std::string MpiDirector::last_words(const Watchdog::Alarm& alarm) {
   if (!current_.runs_a_case())
     return doing + " did not end within --timeout; a rank is stopped or starved";
   const std::string who = who_is_stuck();
-  log_.cases[current_.subject].rule_out(Status::hung, who);
+  log.cases[current_.subject].rule_out(Status::hung, who);
   return fmt::format("{} hung: {}. If it is only slow, raise --timeout", doing, who);
 }
 

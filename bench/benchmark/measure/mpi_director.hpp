@@ -10,11 +10,12 @@ namespace barrier_bench::internal {
 
 class MpiDirector final : public Director {
  public:
-  /// `stuck` is called from the watchdog's thread when the launch is about to be aborted.
-  MpiDirector(const Communicators& world, Worker& worker, SampleLog& log,
-              const DeathWatch& death_watch, std::function<void(const std::string& why)> stuck);
+  /// `report_abort` is called from the watchdog's thread when the launch is about to be aborted.
+  MpiDirector(const Communicators& world, Worker& worker, SampleLog& sample_log,
+              const PvarReader& pvar_reader, const DeathWatch& death_watch, bool quiet,
+              std::function<void(const std::string& why)> report_abort);
 
-  std::vector<Reply> give(Order order) override;
+  void show_progress(const std::string& line) override;
   bool should_stop() override { return interrupted_ = stop_requested(); }
 
   /// Whether should_stop() has said yes.
@@ -23,6 +24,7 @@ class MpiDirector final : public Director {
   void dismiss();
 
  private:
+  std::vector<Reply> carry_out(Order order) override;
   [[nodiscard]] std::vector<int> ranks_for(const Order& order) const;
   void tell(int rank, const Order& order);
   [[nodiscard]] std::string who_is_stuck() const;
@@ -30,8 +32,9 @@ class MpiDirector final : public Director {
 
   const Communicators& world_;
   Worker& worker_;
-  SampleLog& log_;
-  const Plan& plan_ = log_.plan;
+  const Plan& plan_ = log.plan;
+  bool quiet_;
+  std::int64_t last_progress_ns_ = now_ns();
   Order current_;
   std::vector<bool> resting_;
   bool interrupted_ = false;

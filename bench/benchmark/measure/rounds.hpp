@@ -5,10 +5,13 @@
 
 namespace barrier_bench::internal {
 
-/// Checks the cases briefly, reads the performance variables, and times the cases that passed.
-void check_and_time(const MeasureContext& context);
+/// Finds the length of samples, reads the performance variables, and times the cases that have
+/// passed their checks.
+void time_in_rounds(
+    Director& director, const CaseFilter& takes = any_case,
+    const std::function<void()>& after_each_round = [] {});
 
-/// Until each team set that is not oversubscribed has had `due` probes.
-void probe_for_noise(const MeasureContext& context, int due, int round = 0);
+/// Probes the noise of one team set until it has had `due` probes, unless it is oversubscribed.
+void probe_for_noise(Director& director, std::size_t team_set, int due, int round = 0);
 
 }  // namespace barrier_bench::internal

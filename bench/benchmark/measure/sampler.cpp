@@ -4,19 +4,19 @@
 
 namespace barrier_bench::internal {
 
-Sampler::Sampler(const MeasureContext& context, Order::Kind kind, std::size_t subject)
-    : context_(&context),
-      planned_(kind == Order::Kind::time ? &context.log.plan.cases[subject] : nullptr),
+Sampler::Sampler(Director& director, Order::Kind kind, std::size_t subject)
+    : director_(&director),
+      planned_(kind == Order::Kind::time ? &director.log.plan.cases[subject] : nullptr),
       order_{.kind = kind, .subject = subject, .count = fewest_episodes},
-      clock_read_ns_(time_to_read(context.clock)) {
-  if (planned_ != nullptr) order_.delay_ns = delay_in(context.log.plan, *planned_, 0);
+      clock_read_ns_(time_to_read(director.clock)) {
+  if (planned_ != nullptr) order_.delay_ns = delay_in(director.log.plan, *planned_, 0);
 }
 
 std::vector<RankTimes> Sampler::run(int round, std::int64_t most_growth) {
   order_.round = round;
   order_.start_age = start_in_round(oldest_start_, round);
   std::vector<RankTimes> ranks;
-  for (Reply& reply : context_->give(order_)) ranks.push_back(std::move(reply.times));
+  for (Reply& reply : director_->give(order_)) ranks.push_back(std::move(reply.times));
   if (ranks.empty()) return ranks;
 
   const LoopTime& loop = slowest_loop(ranks);
@@ -25,19 +25,19 @@ std::vector<RankTimes> Sampler::run(int round, std::int64_t most_growth) {
   longest_held_up_ns_ = std::max(loop.held_up_ns, longest_held_up_ns_);
   episodes_ += static_cast<double>(order_.count);
   // The next length follows the machine's speed, but not one sample that was slow all through.
-  const bool shares_cpus = order_.team_set_in(context_->log.plan).oversubscribed;
+  const bool shares_cpus = order_.team_set_in(director_->log.plan).oversubscribed;
   const double pace_ns =
       (shares_cpus ? loop.whole_ns() : loop.quiet_ns) / static_cast<double>(order_.count);
   const double usual_ns = std::min(pace_ns, std::exchange(latest_pace_ns_, pace_ns));
   const Pace pace{usual_ns, noise().usual_slowdown(), held_up_ns_ / episodes_};
-  order_.count =
-      std::min(episodes_per_sample(context_->log.plan, planned_, pace), most_growth * order_.count);
+  order_.count = std::min(episodes_per_sample(director_->log.plan, planned_, pace),
+                          most_growth * order_.count);
   order_.per_stretch = per_stretch(usual_ns);
   return ranks;
 }
 
 const NoiseLog& Sampler::noise() const {
-  return context_->log.team_sets[planned_ != nullptr ? planned_->team_set : order_.subject].noise;
+  return director_->log.team_sets[planned_ != nullptr ? planned_->team_set : order_.subject].noise;
 }
 
 std::int64_t Sampler::per_stretch(double episode_ns) const {
@@ -51,7 +51,7 @@ std::int64_t Sampler::per_stretch(double episode_ns) const {
 }
 
 void Sampler::calibrate() {
-  const Plan& plan = context_->log.plan;
+  const Plan& plan = director_->log.plan;
   const double fewest = 2 * episodes_to_escape(noise().usual_slowdown());
   barrier_ns_ = HUGE_VAL;
   held_up_ns_ = episodes_ = 0;
@@ -72,7 +72,7 @@ void Sampler::follow_with_delay(double baseline_ns) {
   constexpr int most_steps = 3;
   for (int step = 0; step < most_steps; ++step) {
     const std::int64_t delay_ns =
-        delay_in(context_->log.plan, *planned_, std::max(barrier_ns_, baseline_ns));
+        delay_in(director_->log.plan, *planned_, std::max(barrier_ns_, baseline_ns));
     if (delay_ns <= order_.delay_ns) break;
     order_.delay_ns = delay_ns;
     order_.count = fewest_episodes;
@@ -80,7 +80,7 @@ void Sampler::follow_with_delay(double baseline_ns) {
     calibrate();
   }
   if (!planned_->pattern.kind->delay_key.empty())
-    context_->log.cases[order_.subject].delay_ns = order_.delay_ns;
+    director_->log.cases[order_.subject].delay_ns = order_.delay_ns;
 }
 
 void Sampler::take_sample(int round) {
@@ -88,9 +88,9 @@ void Sampler::take_sample(int round) {
   std::vector<RankTimes> ranks = run(round, /*most_growth=*/2);
   if (ranks.empty()) return;
   if (planned_ != nullptr) {
-    context_->log.add_sample(order_.subject, episodes, std::move(ranks));
+    director_->log.add_sample(order_.subject, episodes, std::move(ranks));
   } else {
-    context_->log.add_core_to_core(order_.subject, episodes, ranks);
+    director_->log.add_core_to_core(order_.subject, episodes, ranks);
   }
 }
 

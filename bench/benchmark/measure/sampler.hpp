@@ -7,8 +7,8 @@ namespace barrier_bench::internal {
 
 class Sampler {
  public:
-  /// `kind` is `time` or `core_to_core`. `context` must outlive it.
-  Sampler(const MeasureContext& context, Order::Kind kind, std::size_t subject);
+  /// `kind` is `time` or `core_to_core`. `director` must outlive it.
+  Sampler(Director& director, Order::Kind kind, std::size_t subject);
 
   /// Takes samples and throws them away, until their length has settled.
   void calibrate();
@@ -21,7 +21,7 @@ class Sampler {
   [[nodiscard]] const Order& order() const { return order_; }
   /// False for a core-to-core latency, and for a case that could not start.
   [[nodiscard]] bool runs_a_case() const {
-    return planned_ != nullptr && context_->log.cases[order_.subject].runnable;
+    return planned_ != nullptr && director_->log.cases[order_.subject].runnable;
   }
   /// The case's time, going by its calibration.
   [[nodiscard]] double barrier_ns() const { return barrier_ns_; }
@@ -32,7 +32,7 @@ class Sampler {
   [[nodiscard]] const NoiseLog& noise() const;
   [[nodiscard]] std::int64_t per_stretch(double episode_ns) const;
 
-  const MeasureContext* context_;
+  Director* director_;
   const Case* planned_;
   Order order_;
   double clock_read_ns_;

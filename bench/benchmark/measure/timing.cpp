@@ -61,49 +61,6 @@ RankTimes time_barrier(Barrier& barrier, const PatternKind& pattern, const Batch
   return times;
 }
 
-LoopTime time_core_to_core(MPI_Comm world, int partner, bool serves, std::byte* line,
-                           std::int64_t round_trips, std::int64_t per_stretch) {
-  constexpr int ready_tag = 3;
-  const std::atomic_ref turn(*reinterpret_cast<std::uint32_t*>(line));
-  if (serves) {
-    turn = 0;
-    send(world, partner, ready_tag);
-  } else {
-    receive(world, partner, ready_tag);
-  }
-
-  std::uint32_t mine = serves ? 0 : 1;
-  const auto round_trip = [&] {
-    for (std::uint32_t expected = mine; !turn.compare_exchange_strong(expected, mine + 1);) {
-      expected = mine;
-    }
-    mine += 2;
-  };
-  Stretches stretches;
-  time_into(stretches, now_ns, round_trips, per_stretch, round_trip);
-  return stretches.total();
-}
-
-double time_messages(MPI_Comm world, int partner, bool serves, std::int64_t round_trips) {
-  constexpr int ball_tag = 4;
-  const auto round_trip = [&] {
-    if (serves) check_mpi(MPI_Send(nullptr, 0, MPI_BYTE, partner, ball_tag, world));
-    check_mpi(MPI_Recv(nullptr, 0, MPI_BYTE, partner, ball_tag, world, MPI_STATUS_IGNORE));
-    if (!serves) check_mpi(MPI_Send(nullptr, 0, MPI_BYTE, partner, ball_tag, world));
-  };
-  // A library may connect two ranks, or give them a faster path, only after some messages.
-  std::array<double, 5> parts_ns{};
-  const std::int64_t per_part = round_trips / std::ssize(parts_ns);
-  for (double& ns : parts_ns) {
-    Stretches part;
-    time_into(part, now_ns, per_part, per_part, round_trip);
-    ns = part.total().whole_ns();
-  }
-  std::ranges::sort(parts_ns);
-  return parts_ns[parts_ns.size() / 2] * static_cast<double>(round_trips) /
-         static_cast<double>(per_part);
-}
-
 RankTimes probe_noise(MPI_Comm ranks) {
   std::vector<std::int64_t> readings(2);
   readings.reserve(2 + 2 * probe_length_ns / least_hold_up_ns);

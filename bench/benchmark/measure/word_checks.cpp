@@ -91,17 +91,17 @@ bool passes_from(const WrapStart& start, CaseChecker& checker) {
 
 }  // namespace
 
-void check_ordering(const MeasureContext& context) {
+void check_ordering(Director& director) {
   std::map<std::string, Finding> by_name;
-  for (std::size_t index = 0; index < context.log.cases.size(); ++index) {
-    const Case& planned = context.log.plan.cases[index];
-    CaseLog& log = context.log.cases[index];
-    if (!is_on_words(planned) || !log.runnable || context.director.should_stop()) continue;
+  for (std::size_t index = 0; index < director.log.cases.size(); ++index) {
+    const Case& planned = director.log.plan.cases[index];
+    CaseLog& log = director.log.cases[index];
+    if (!is_on_words(planned) || !log.runnable || director.should_stop()) continue;
     const auto [known, is_new] =
         by_name.try_emplace(planned.spec.name(), Finding{Finding::Result::not_checked, {}});
     Finding& finding = known->second;
     if (is_new) {
-      context.progress("model-checking " + planned.spec.name());
+      director.show_progress("model-checking " + planned.spec.name());
       const std::string obstacle = failure_of([&] { finding = ordering_of(planned.spec); });
       if (!obstacle.empty()) finding.detail = obstacle;
     }
@@ -110,9 +110,9 @@ void check_ordering(const MeasureContext& context) {
   }
 }
 
-void check_wrap_around(const MeasureContext& context) {
-  for (std::size_t index = 0; index < context.log.cases.size(); ++index) {
-    CaseChecker checker(context, index);
+void check_wrap_around(Director& director) {
+  for (std::size_t index = 0; index < director.log.cases.size(); ++index) {
+    CaseChecker checker(director, index);
     if (!is_on_words(checker.planned) || checker.log.status != Status::ok) continue;
     const int ranks = checker.team_set.team_size();
     const std::string long_run = fmt::format("a run of {} episodes", checker.log.long_run_episodes);

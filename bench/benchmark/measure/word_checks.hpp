@@ -6,9 +6,9 @@
 namespace barrier_bench::internal {
 
 /// In the model checker, which needs none of the job's ranks.
-void check_ordering(const MeasureContext& context);
+void check_ordering(Director& director);
 
 /// On words that start just below 2^31 and 2^32, for the cases that have passed so far.
-void check_wrap_around(const MeasureContext& context);
+void check_wrap_around(Director& director);
 
 }  // namespace barrier_bench::internal

@@ -1,67 +1,51 @@
-// What every rank does, rank 0 too: build a case's barrier and carry out an order on it.
+// What every rank does, rank 0 too: it carries out one order after the other.
 #pragma once
 
-#include "benchmark/launch/control_block.hpp"
-#include "benchmark/measure/director.hpp"
+#include "benchmark/measure/barrier_cache.hpp"
+#include "benchmark/measure/launch_memory.hpp"
+#include "benchmark/measure/prepared_cases.hpp"
+#include "benchmark/measure/team_communicators.hpp"
 #include "runtime/machine/progress.hpp"
 
 namespace barrier_bench::internal {
 
 class Worker {
  public:
-  /// Collective. Proves the schedules and allocates all shared memory; throws on all ranks. Of this
-  /// rank's cases, those that cannot run are ruled out in `log`.
+  /// Collective, as is destroying it. Prepares all cases and their memory, and throws on all ranks.
+  /// Those of this rank's cases that cannot run are ruled out in `log`.
   Worker(const Communicators& world, const Machine& machine, SampleLog& log, const Library& library,
          const PvarReader& pvars);
-  Worker(const Worker&) = delete;
-  Worker& operator=(const Worker&) = delete;
-  /// Collective.
-  ~Worker();
 
-  [[nodiscard]] ControlBlock control_block() const {
-    return ControlBlock(control_memory_->zone(0));
-  }
+  [[nodiscard]] ControlBlock control_block() const { return memory_.control_block(); }
 
-  /// One reply; or, among threads, one for each rank of this rank's team.
+  /// Returns one reply, or for a barrier among threads one for each rank of this rank's team.
   std::vector<Reply> perform(const Order& order);
 
  private:
-  void prepare(std::size_t index, CaseLog& log);
-  void share_obstacle(CaseLog& log) const;
-  void connect(const TeamSet& team_set, std::size_t team_count);
-  [[nodiscard]] const Communicators& communicators(const TeamSet& team_set,
-                                                   std::size_t team_count) const;
+  /// Binds this rank where `placement` puts it, unless it is there already.
   void move_to(Placement placement);
-  void skip_what_does_not_fit(SampleLog& log);
-  void allocate_memory();
-  Barrier& barrier_for(const Order& order, const Communicators& team);
-  LoopTime pass_line(const Order& order, const std::vector<int>& pair, int home, int line);
-  Reply core_to_core(const Order& order);
-  Reply map_pair(const Order& order);
+  std::unique_ptr<Barrier> build_barrier(const Order& order);
   Reply run_case(const Order& order);
   std::vector<Reply> run_on_threads(const Order& order);
+  /// Does the part of `rank`, which is this rank or one that the calling thread stands in for.
   Reply check_or_time(const Order& order, Barrier& barrier, int rank) const;
+  /// Returns what `rank` saw go wrong, if anything.
+  std::string check(const Order& order, Barrier& barrier, const Batch& batch, int rank) const;
 
   const Communicators& world_;
   const Machine& machine_;
-  std::optional<Placement> placement_;
   const Plan& plan_;
   const Library& library_;
   const PvarReader& pvars_;
+  std::optional<Placement> placement_;
+  /// The speed of compute() on rank 0, so that all ranks do the same work.
   double steps_per_ns_;
   ProgressEngine engine_;
-  /// By case. Those that differ only in their pattern share one, and so `tuned`'s choice.
-  std::map<std::size_t, std::shared_ptr<Assembler>> assemblers_;
-  std::map<std::string, std::shared_ptr<Assembler>> assemblers_by_name_;
-  /// By how many teams share which ranks. This rank's team, if it has one.
-  std::map<std::pair<std::size_t, std::vector<int>>, std::optional<Communicators>> communicators_;
-  std::optional<Segment> control_memory_;
-  std::map<Placement, std::optional<Segment>> barrier_memory_;
-  /// By case, those over MPI. Freeing one may take all its ranks, so they stay to the end.
-  std::map<std::size_t, std::unique_ptr<Barrier>> kept_barriers_;
-  /// The others take turns in the same memory, so only the latest exists.
-  std::unique_ptr<Barrier> barrier_;
-  Order built_for_;
+  PreparedCases cases_;
+  TeamCommunicators communicators_;
+  LaunchMemory memory_;
+  /// The barriers are the last member, since they use the others.
+  BarrierCache barriers_;
 };
 
 }  // namespace barrier_bench::internal

@@ -3,7 +3,9 @@
 
 #include "benchmark/cli/command_line.hpp"
 #include "benchmark/cli/topology_source.hpp"
-#include "benchmark/measure/director.hpp"
+#include "benchmark/measure/checks.hpp"
+#include "benchmark/measure/rounds.hpp"
+#include "benchmark/measure/same_barriers.hpp"
 #include "benchmark/report/files.hpp"
 #include "support.hpp"
 
@@ -49,13 +51,38 @@ using Counts = std::vector<std::int64_t>;
 /// The options for one case with no other baseline.
 inline const std::string alone = "-a counter --baseline counter";
 
+struct PlanWithLog {
+  explicit PlanWithLog(Plan made) : plan(std::move(made)) {}
+
+  Plan plan;
+  SampleLog samples{plan};
+  PvarReader no_pvars;
+};
+
+/// A director on the fake clock, which owns its plan and its log.
+class MadeUpDirector : public PlanWithLog, public Director {
+ public:
+  explicit MadeUpDirector(Plan made)
+      : PlanWithLog(std::move(made)), Director(samples, no_pvars, [] { return fake_now_ns; }) {}
+
+  bool should_stop() override { return false; }
+};
+
+/// The steps that an Experiment takes between its plan and its analysis.
+inline void check_and_time(
+    Director& director, const std::function<void()>& after_each_round = [] {}) {
+  mark_same_barriers(director.log);
+  check_cases(director, before_timing);
+  time_in_rounds(director, any_case, after_each_round);
+}
+
 /// Each order takes `episode_ns(order)` per episode, on rank 1 and on the fake clock.
-class FakeDirector final : public Director {
+class FakeDirector final : public MadeUpDirector {
  public:
   explicit FakeDirector(const std::string& words, const std::vector<int>& cpus = {0, 1})
-      : plan(plan_for(words, cpus)) {}
+      : MadeUpDirector(plan_for(words, cpus)) {}
 
-  std::vector<Reply> give(Order order) override {
+  std::vector<Reply> carry_out(Order order) override {
     orders.push_back(order);
     const double elapsed_ns = episode_ns(order) * static_cast<double>(order.count);
     fake_now_ns += static_cast<std::int64_t>(elapsed_ns);
@@ -76,6 +103,7 @@ class FakeDirector final : public Director {
              .obstacle = obstacle(order)}};
   }
   bool should_stop() override { return orders.size() >= stop_after; }
+  void show_progress(const std::string& line) override { latest_progress = line; }
 
   /// Of the orders of that kind about `subject`.
   [[nodiscard]] std::vector<std::int64_t> counts(Order::Kind kind, std::size_t subject = 0) const {
@@ -86,8 +114,6 @@ class FakeDirector final : public Director {
     return found;
   }
 
-  Plan plan;
-  SampleLog log{plan};
   std::function<double(const Order&)> episode_ns = [](const Order&) { return 100; };
   std::function<double(const Order&)> held_up_ns = [](const Order&) { return 0; };
   /// In a probe of 2 ms, the start and the end of each gap of the last rank.
@@ -96,8 +122,7 @@ class FakeDirector final : public Director {
   std::function<std::string(const Order&)> fault = [](const Order&) { return ""; };
   std::size_t stop_after = SIZE_MAX;
   std::vector<Order> orders;
-  PvarReader no_pvars;
-  MeasureContext context{*this, log, no_pvars, [] { return fake_now_ns; }};
+  std::string latest_progress;
 };
 
 }  // namespace barrier_bench::internal

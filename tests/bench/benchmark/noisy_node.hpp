@@ -13,7 +13,7 @@ namespace barrier_bench::internal {
 
 /// Carries out orders on the fake clock. A barrier gets on only while no core of its team is
 /// interrupted, which is the worst that noise can do to it.
-class NoisyNode final : public Director {
+class NoisyNode final : public MadeUpDirector {
  public:
   /// Each core loses a quarter of a percent of its time, so 256 together lose about half.
   static constexpr double noise_share = 0.0025;
@@ -21,7 +21,9 @@ class NoisyNode final : public Director {
   static constexpr double core_to_core_ns = 120;
 
   NoisyNode(const std::string& words, int cores, std::uint32_t seed = 1)
-      : machine(machine_of(cores)), plan(plan_on(machine, words, seed)), random_(seed) {
+      : MadeUpDirector(plan_on(machine_of(cores), words, seed)),
+        machine(machine_of(cores)),
+        random_(seed) {
     // Other tests may have run the clock so far that a double could not hold its nanoseconds.
     fake_now_ns = 0;
   }
@@ -43,7 +45,7 @@ class NoisyNode final : public Director {
     return lag * signal_ns * (signals.contains(name) ? signals.at(name) : 1 + 2 * steps);
   }
 
-  std::vector<Reply> give(Order order) override {
+  std::vector<Reply> carry_out(Order order) override {
     const TeamSet& team_set = order.team_set_in(plan);
     std::vector<Reply> replies(team_set.size());
     // Rank 0 wakes and tells each rank, and takes each reply. Then all ranks meet.
@@ -62,13 +64,8 @@ class NoisyNode final : public Director {
     fake_now_ns = std::llround(now_);
     return replies;
   }
-  bool should_stop() override { return false; }
 
   Machine machine;
-  Plan plan;
-  SampleLog log{plan};
-  PvarReader no_pvars;
-  MeasureContext context{*this, log, no_pvars, [] { return fake_now_ns; }};
   /// How long a case pauses in each 2,000th call since it was built.
   std::map<std::size_t, double> pause_ns;
 

@@ -16,8 +16,8 @@ nlohmann::json quickstart() { return nlohmann::json::parse(std::ifstream(TWINS))
 /// With the start of MPI, which is made up too.
 double seconds_of_launch(NoisyNode& node) {
   const std::int64_t start = fake_now_ns;
-  check_and_time(node.context);
-  return ns_since(start, node.context.clock) / 1e9 + 0.03 * node.machine.size();
+  check_and_time(node);
+  return ns_since(start, node.clock) / 1e9 + 0.03 * node.machine.size();
 }
 
 std::size_t index_of(const CaseResult& result, const NoisyNode& node) {
@@ -80,7 +80,7 @@ TEST(RarePauses, StayInTheTimeOfABarrierOnANoisyNodeAndMakeItLose) {
     NoisyNode node("-a layered,dissemination,tree -t shm", cores);
     // The fastest of the three takes twice its time for them.
     node.pause_ns[0] = 2000 * node.true_ns(0);
-    check_and_time(node.context);
+    check_and_time(node);
     const Results results = results_of(node.log);
     EXPECT_NEAR(results.cases[0].time_ns.value().median / node.true_ns(0), 2, 0.3) << cores;
     EXPECT_EQ(results.cases[2].pauses.ns, 0) << cores;
@@ -96,7 +96,7 @@ TEST(RarePauses, AreNotSeenInMereNoise) {
     NoisyNode node(
         "-a tree:radix=2..9 -t shm --ranks 8,32,128 --pattern back-to-back,late --rounds 20", 128,
         seed);
-    check_and_time(node.context);
+    check_and_time(node);
     for (const CaseResult& result : results_of(node.log).cases)
       seen += result.pauses.ns > 0 ? 1 : 0;
   }

@@ -23,7 +23,7 @@ Counts late_portions(const FakeDirector& director) {
 
 TEST(Checks, OfAFastBarrierRunAllTheirEpisodesInPortionsThatDouble) {
   FakeDirector director(alone);
-  check_cases(director.context, before_timing);
+  check_cases(director, before_timing);
   EXPECT_EQ(late_portions(director), (Counts{2, 4}));
   EXPECT_EQ(director.counts(check_random),
             (Counts{2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 3618}));
@@ -36,7 +36,7 @@ TEST(Checks, OfAFastBarrierRunAllTheirEpisodesInPortionsThatDouble) {
 TEST(Checks, BeforeTimingEndOnceTheirBudgetAndMinimumHavePassed) {
   FakeDirector director(alone, first_ranks(64));
   director.episode_ns = [](const Order& order) { return order.kind == check_late ? 20e6 : 0.5e6; };
-  check_cases(director.context, before_timing);
+  check_cases(director, before_timing);
   // Portions grow until one takes 50 ms, or a quarter of the budget.
   EXPECT_EQ(late_portions(director), (Counts{2, 4, 4, 4, 4, 4, 4}));
   EXPECT_EQ(director.counts(check_random), (Counts{2, 4, 8, 8, 8, 8, 8, 2}));
@@ -45,7 +45,7 @@ TEST(Checks, BeforeTimingEndOnceTheirBudgetAndMinimumHavePassed) {
 TEST(Checks, BeforeTimingHaveAMinimumHoweverSlowTheMachine) {
   FakeDirector director(alone, first_ranks(64));
   director.episode_ns = [](const Order&) { return 1e9; };
-  check_cases(director.context, before_timing);
+  check_cases(director, before_timing);
   // Late, random, tight, on new words, and the two with signals.
   EXPECT_EQ(director.log.cases[0].checked_episodes, 16 + 48 + 2 + 4 + 2 + 2);
 }
@@ -53,7 +53,7 @@ TEST(Checks, BeforeTimingHaveAMinimumHoweverSlowTheMachine) {
 TEST(Checks, OfVerifyMakeEveryRankLateOnceHoweverLongThatTakes) {
   FakeDirector director(alone, first_ranks(7));
   director.episode_ns = [](const Order&) { return 1e9; };
-  check_cases(director.context, verify_with(5));
+  check_cases(director, verify_with(5));
   std::vector<int> late;
   for (const Order& order : director.orders) {
     for (int turn = 0; order.round == 1 && turn < order.count; ++turn)
@@ -66,14 +66,14 @@ TEST(Checks, OfVerifyMakeEveryRankLateOnceHoweverLongThatTakes) {
 TEST(Checks, OfVerifyLastHalfASecondUnlessTheirEpisodesAreGiven) {
   FakeDirector director(alone);
   director.episode_ns = [](const Order&) { return 5e6; };
-  check_cases(director.context, verify_with(std::nullopt));
+  check_cases(director, verify_with(std::nullopt));
   EXPECT_EQ(director.counts(check_random), (Counts{2, 4, 8, 16, 16, 16, 16, 16, 16}));
 }
 
 TEST(Checks, KeepTheirPortionsWellUnderTheTimeout) {
   FakeDirector director(alone + " --timeout 200ms");
   director.episode_ns = [](const Order&) { return 1e6; };
-  check_cases(director.context, verify_with(100));
+  check_cases(director, verify_with(100));
   EXPECT_EQ(std::ranges::max(director.counts(check_random)), 16);
 }
 
@@ -83,7 +83,7 @@ TEST(Checks, EndACaseAtItsFirstFaultAndGoOnWithTheNext) {
   director.fault = [](const Order& order) {
     return order.subject == 0 && order.count == 8 ? "too early" : "";
   };
-  check_cases(director.context, before_timing);
+  check_cases(director, before_timing);
   const std::vector<CaseLog>& cases = director.log.cases;
   EXPECT_EQ(
       std::tuple(cases[0].status, cases[0].reason, cases[0].checked_episodes),
@@ -97,7 +97,7 @@ TEST(Checks, TakeALongSleepForALostWakeUpOnlyIfItRecursAndShortOnesAreQuick) {
   const auto status = [](const std::function<double(const Order&)>& episode_ns) {
     FakeDirector director(alone + " --wait sleep");
     director.episode_ns = episode_ns;
-    check_cases(director.context, before_timing);
+    check_cases(director, before_timing);
     return director.log.cases[0].status;
   };
   EXPECT_EQ(status([](const Order& order) { return order.with_long_sleeps ? 200e6 : 1e6; }),
@@ -125,7 +125,7 @@ TEST(Checks, HaveARankLateAtEachWrapOfANarrowCountAndAnotherAtTheNext) {
 TEST(Checks, OfABarrierServeItUnderAllPatterns) {
   FakeDirector director("-a counter,tree/mpi --baseline counter --pattern late,work,overlap");
   director.fault = [](const Order& order) { return order.subject == 1 ? "too early" : ""; };
-  check_cases(director.context, before_timing);
+  check_cases(director, before_timing);
   std::set<std::size_t> checked;
   for (const Order& order : director.orders) checked.insert(order.subject);
   // Under overlap, a barrier is built for split-phase use.
@@ -138,7 +138,7 @@ TEST(Checks, OfABarrierServeItUnderAllPatterns) {
 TEST(Checks, ThatAreCutShortDoNotPass) {
   FakeDirector director(alone);
   director.stop_after = 3;
-  check_cases(director.context, before_timing);
+  check_cases(director, before_timing);
   EXPECT_EQ(director.orders.size(), 3);
   EXPECT_EQ(director.log.cases[0].status, Status::skipped);
 }

@@ -9,26 +9,25 @@ namespace {
 
 /// A pair takes 2 ms. Lines at its first rank are 20 ns nearer than those at its second, one line
 /// is far off, and so are CPUs 1 and 2.
-class MadeUpNode final : public Director {
+class MadeUpNode final : public MadeUpDirector {
  public:
   explicit MadeUpNode(const std::vector<int>& cpus, double budget_ns)
-      : plan_(plan_for("-a counter", cpus)) {
-    map_pairs({*this, log_, no_pvars_, [] { return fake_now_ns; }}, budget_ns);
-    results.map = summarize_map(log_, machine_with(cpus).topology);
+      : MadeUpDirector(plan_for("-a counter", cpus)) {
+    map_pairs(*this, budget_ns);
+    results.map = summarize_map(log, machine_with(cpus).topology);
   }
 
-  std::vector<Reply> give(Order order) override {
+  std::vector<Reply> carry_out(Order order) override {
     fake_now_ns += 2'000'000;
     if (order.kind == Order::Kind::probe_noise)
-      return {plan_.team_sets[0].ranks.size(), {.times = {.readings = {0, 2'000'000}}}};
-    const int one = plan_.team_sets[0].cpus[order.first];
-    const int other = plan_.team_sets[0].cpus[order.second];
+      return {plan.team_sets[0].ranks.size(), {.times = {.readings = {0, 2'000'000}}}};
+    const int one = plan.team_sets[0].cpus[order.first];
+    const int other = plan.team_sets[0].cpus[order.second];
     const std::int64_t ns = one / 128 != other / 128 ? 200 : one == 1 && other == 2 ? 150 : 50;
     std::vector<std::int64_t> readings{ns - 10, 9999, ns - 10, ns + 10, ns + 10, ns + 10, 3 * ns};
     for (std::int64_t& reading : readings) reading *= 2 * order.count;
     return {{.times = {.readings = readings}}};
   }
-  bool should_stop() override { return false; }
 
   [[nodiscard]] std::string written(const std::string& extension) const {
     return std::ranges::find_if(registered<Format>(),
@@ -38,13 +37,7 @@ class MadeUpNode final : public Director {
         ->write(results);
   }
 
- private:
-  Plan plan_;
-  SampleLog log_{plan_};
-  PvarReader no_pvars_;
-
- public:
-  Results results{&log_, {}};
+  Results results{&log, {}};
 };
 
 TEST(Map, AveragesBothHomesAndNamesThePairThatDoesNotFit) {

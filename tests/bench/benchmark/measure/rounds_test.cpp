@@ -15,7 +15,7 @@ using Kind = Order::Kind;
 TEST(Batches, GrowTwentyfoldAtMostUntilTheyLastTheMinTime) {
   FakeDirector director(alone + " --rounds 2");
   director.episode_ns = [](const Order& order) { return order.kind == Kind::time ? 300 : 80; };
-  check_and_time(director.context);
+  check_and_time(director);
   EXPECT_EQ(director.counts(Kind::time), (Counts{2, 40, 800, 6667, 6667, 6667}));
   ASSERT_EQ(director.log.cases[0].samples.size(), 2);
   EXPECT_EQ(director.log.cases[0].samples[1].episodes, 6667);
@@ -30,7 +30,7 @@ TEST(Batches, FollowASlowerMachineButNotOneSampleThatWasHeldUp) {
     // The checks count their barriers in the same field, and go past the last round.
     return std::array{100, 5000, 100, 400, 400, 50, 50}.at(order.round % 7);
   };
-  check_and_time(director.context);
+  check_and_time(director);
   Counts episodes;
   for (const Sample& sample : director.log.cases[0].samples) episodes.push_back(sample.episodes);
   EXPECT_EQ(episodes, (Counts{1000, 1000, 1000, 1000, 1000, 250, 500}));
@@ -39,11 +39,11 @@ TEST(Batches, FollowASlowerMachineButNotOneSampleThatWasHeldUp) {
 TEST(Batches, HaveTwoBarriersAtLeastAndAMillionStampedCallsAtMost) {
   FakeDirector slow(alone + " --rounds 1");
   slow.episode_ns = [](const Order&) { return 1e9; };
-  check_and_time(slow.context);
+  check_and_time(slow);
   EXPECT_EQ(slow.counts(Kind::time), (Counts{2, 2}));
 
   FakeDirector stamped(alone + " --rounds 1 --pattern per-call,back-to-back", first_ranks(256));
-  check_and_time(stamped.context);
+  check_and_time(stamped);
   EXPECT_EQ(stamped.counts(Kind::time, 0).back(), 4096);
   EXPECT_EQ(stamped.counts(Kind::time, 1).back(), 20'000);
 }
@@ -52,7 +52,7 @@ TEST(Rounds, SampleEachCaseThatPassedOnceInAnOrderThatTheSeedDecides) {
   const auto sequence = [](const std::string& seed) {
     FakeDirector director("-a tree:radix=2..9 -t mpi --rounds 3 --seed " + seed);
     director.fault = [](const Order& order) { return order.subject == 4 ? "too early" : ""; };
-    check_and_time(director.context);
+    check_and_time(director);
     EXPECT_EQ(director.log.finished_rounds, 3);
     EXPECT_EQ(director.counts(Kind::time, 4), Counts{});
     std::vector<std::vector<std::size_t>> rounds(3);
@@ -73,13 +73,10 @@ TEST(Rounds, SampleEachCaseThatPassedOnceInAnOrderThatTheSeedDecides) {
 
 TEST(Rounds, EndWithAWholeOneWhenAskedToStopAndTellTheTimeLeft) {
   FakeDirector director("-a counter --min-time 1s");
-  std::string last_line;
-  director.context.progress = [&](const std::string& line) { last_line = line; };
-  director.context.round_finished = [&] {
+  check_and_time(director, [&] {
     if (director.log.finished_rounds == 3) director.stop_after = director.orders.size() + 1;
-  };
-  check_and_time(director.context);
-  EXPECT_EQ(last_line, "round 4 of 100, about 288 s left");
+  });
+  EXPECT_EQ(director.latest_progress, "round 4 of 100, about 288 s left");
   for (const CaseLog& each : director.log.cases) EXPECT_EQ(each.samples.size(), 4);
 }
 
@@ -87,7 +84,7 @@ TEST(Batches, GrowForABarriersOwnPausesButOnlySoFar) {
   for (const auto& [pause_ns, episodes] : {std::pair{300, 20'000}, {3100, 5000}}) {
     FakeDirector director(alone + " --rounds 100");
     director.held_up_ns = [ns = pause_ns](const Order& order) { return ns * order.count; };
-    check_and_time(director.context);
+    check_and_time(director);
     EXPECT_NEAR(static_cast<double>(director.counts(Kind::time).back()), episodes, episodes / 10.0);
   }
 }
@@ -96,7 +93,7 @@ TEST(Batches, StartAtAnyAgeOfABarrierThatIsBuiltAnewUnlessItIsSlow) {
   const auto ages = [](const std::string& name, double ns) {
     FakeDirector director("-a " + name + " --baseline " + name);
     director.episode_ns = [ns](const Order&) { return ns; };
-    check_and_time(director.context);
+    check_and_time(director);
     std::set<std::int64_t> hundreds;
     for (const Order& order : director.orders) {
       if (order.kind == Kind::time) hundreds.insert(order.start_age / 100);
@@ -115,7 +112,7 @@ Counts delays(const std::string& options, double own_ns, double baseline_ns,
   director.episode_ns = [=](const Order& order) {
     return order.subject == 0 ? own_ns : baseline_ns;
   };
-  check_and_time(director.context);
+  check_and_time(director);
   Counts given(2);
   for (const Order& order : director.orders) {
     if (order.kind == Kind::time) given[order.subject] = order.delay_ns;
@@ -141,7 +138,7 @@ TEST(Rounds, GoOnWithoutACaseThatCanNoLongerStart) {
   director.obstacle = [](const Order& order) {
     return order.subject == 0 && order.round == 2 ? "no window" : "";
   };
-  check_and_time(director.context);
+  check_and_time(director);
   const Results results = summarize(director.log, {});
   EXPECT_EQ(std::tuple(director.log.cases[0].status, director.log.cases[0].reason),
             std::tuple(Status::skipped, "it cannot start: no window"));
@@ -152,7 +149,7 @@ TEST(Rounds, GoOnWithoutACaseThatCanNoLongerStart) {
 TEST(Noise, IsProbedTenToAHundredTimesUnlessRanksAreOversubscribed) {
   for (const auto& [rounds, probes] : {std::pair{1, 10}, {30, 30}, {250, 100}}) {
     FakeDirector director(alone + " --ranks 2,3 --rounds " + std::to_string(rounds), {0, 1, 0});
-    check_and_time(director.context);
+    check_and_time(director);
     EXPECT_EQ(director.counts(Kind::probe_noise, 0).size(), probes);
     EXPECT_EQ(director.counts(Kind::probe_noise, 1).size(), 0);
   }
@@ -177,7 +174,7 @@ TEST(Noise, TakesTheWinnerOnlyFromARankCountWhoseFastestCannotEscapeIt) {
     director.gaps = [](const Order& order) {
       return order.subject == 1 ? Counts{0, 800'000, 1'000'000, 1'800'000} : Counts{};
     };
-    check_and_time(director.context);
+    check_and_time(director);
     const Results results = results_of(director.log);
     std::string text = heading(results) + ranking(results) + answer(results);
     for (const Warning& warning : warnings_after(results))
