@@ -31,9 +31,8 @@ const Seating* TeamSet::team_of(int rank) const {
   return position ? &teams[*position / team_size()] : nullptr;
 }
 
-std::string TeamSet::size_in_words(int least) const {
+std::string TeamSet::size_in_words() const {
   return (teams.size() > 1 ? fmt::format("{} teams of ", teams.size()) : "") +
-         (least > 0 && least < team_size() ? fmt::format("{} to ", least) : "") +
          counted(team_size(), "rank");
 }
 

@@ -19,8 +19,8 @@ struct TeamSet : Seating {
   [[nodiscard]] int team_size() const { return teams.front().size(); }
   /// Null if `rank` sits out.
   [[nodiscard]] const Seating* team_of(int rank) const;
-  /// "4 ranks" or "2 teams of 4 ranks". After a smaller `least`, "2 to 4 ranks".
-  [[nodiscard]] std::string size_in_words(int least = 0) const;
+  /// "4 ranks" or "2 teams of 4 ranks".
+  [[nodiscard]] std::string size_in_words() const;
 };
 
 /// The first of `all` ranks.

@@ -131,19 +131,28 @@ std::string answer_for(const std::string& options, const std::vector<int>& cpus)
   SampleLog log{plan};
   const std::size_t cases = plan.cases.size();
   for (std::size_t sample = 0; sample < 6 * cases; ++sample)
-    log.add_sample(sample % cases, 1, {{{100.0 + 10 * static_cast<double>(sample % cases)}}});
+    log.add_sample(sample % cases, 1, {{{100.0 + 10 * static_cast<double>(sample % cases)}, {0}}});
   return answer(results_of(log));
 }
 
 TEST(Results, AnswerForTheRanksThatHadACpuEach) {
   const std::string text = answer_for("--ranks 2,4,3", {0, 1, 2, 0});
-  EXPECT_TRUE(mentions(text, "Fastest at 2 to 3 ranks: counter/shm; at 3 it takes 140 ns"));
+  EXPECT_TRUE(mentions(text, "Fastest at 2 ranks: counter/shm, 100 ns"));
+  EXPECT_TRUE(mentions(text, "Fastest at 3 ranks: counter/shm, 140 ns"));
+  EXPECT_FALSE(mentions(text, "4 ranks") || mentions(text, "(compact"));
   EXPECT_TRUE(mentions(text, "-n 3 "));
+}
+
+TEST(Results, AnswerNamesThePatternUnlessAllAreBackToBack) {
+  std::string text = answer_for("--pattern back-to-back,work", {0, 1});
+  std::ranges::replace(text, '\n', ' ');
+  EXPECT_TRUE(mentions(text, "100 ns, 1.10x as fast as MPI_Barrier (compact, back-to-back)."));
+  EXPECT_TRUE(mentions(text, "120 ns, 1.08x as fast as MPI_Barrier (compact, work)."));
 }
 
 TEST(Results, AnswerForOneRankOnlyIfItWasAskedForByNumber) {
   EXPECT_TRUE(mentions(answer_for("--teams 1", {0}), "No winner: one rank waits for nobody"));
-  EXPECT_TRUE(mentions(answer_for("--ranks 1,2", {0, 1}), "Fastest at 1 to 2 ranks"));
+  EXPECT_TRUE(mentions(answer_for("--ranks 1,2", {0, 1}), "Fastest at 1 rank: "));
   EXPECT_EQ(plan_for("--teams 1,2 --ranks pow2 -a counter").team_sets.size(), 1);
   EXPECT_TRUE(mentions(failure_of([] { plan_for("--ranks pow2 -a counter", {0}); }), "starts at"));
 }

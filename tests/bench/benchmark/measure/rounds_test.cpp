@@ -183,7 +183,7 @@ TEST(Noise, TakesTheWinnerOnlyFromARankCountWhoseFastestCannotEscapeIt) {
   };
   const std::string fast = report(1000);
   EXPECT_TRUE(mentions(fast, "took 80% of the time at 3 ranks, most on CPU 2 (80%)"));
-  EXPECT_TRUE(mentions(fast, "Fastest at 2 to 3 ranks: counter/shm"));
+  EXPECT_TRUE(mentions(fast, "Fastest at 3 ranks: counter/shm"));
   EXPECT_FALSE(mentions(fast, "stalled") || mentions(fast, "too slow"));
   const std::string slow = report(500'000);
   EXPECT_TRUE(mentions(slow, "Fastest at 2 ranks: counter/shm"));
