@@ -10,7 +10,7 @@ static int run(int count, void (*body)(int thread, const void* context), const v
     if (omp_get_thread_num() == 0) given = omp_get_num_threads();
     if (omp_get_num_threads() == count) body(omp_get_thread_num(), context);
   }
-  /* Or else the threads would go on spinning, on other ranks' CPUs. */
+  /* Without a pause the threads would go on spinning, on other ranks' CPUs. */
   omp_pause_resource_all(omp_pause_soft);
   return given;
 }

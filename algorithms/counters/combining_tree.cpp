@@ -99,7 +99,7 @@ class CombiningTree final : public SplittableBarrier {
   };
 
   std::vector<Node> path_;
-  /// Only with release=flat.
+  /// The words that release the leaves. Only release=flat has them.
   std::vector<Word*> leaves_;
   Waiter waiter_;
   std::uint32_t origin_;

@@ -7,7 +7,7 @@
 namespace barrier_bench {
 namespace {
 
-/// Rank 0 owns both.
+/// The barrier's two words, which rank 0 owns.
 enum { count_word, sense_word };
 
 class SenseReversal final : public SplittableBarrier {

@@ -16,13 +16,14 @@ namespace {
 /// What a process works out by itself, before MPI starts.
 struct Intent {
   CommandLine line;
-  /// Null if the line's answer is all that is asked for.
+  /// Null if only the help or the version is asked for.
   const Command* command = nullptr;
   Request request{};
-  /// Only if the command runs on all ranks.
+  /// Set only if the command runs on all ranks.
   std::optional<Home> home{};
 };
 
+/// Reads the command line. For a command on all ranks, it also moves this process to its NUMA node.
 Intent prepare(const std::vector<std::string>& arguments, const MpiSession& session) {
   std::vector<CommandSyntax> syntaxes;
   for (const Command& command : registered<Command>()) syntaxes.push_back(command.syntax);
@@ -31,7 +32,7 @@ Intent prepare(const std::vector<std::string>& arguments, const MpiSession& sess
   if (!line.answer.empty()) return intent;
   command = &registered<Command>()[index_of_name("subcommand", line.command, names_of(syntaxes))];
   const bool on_all_ranks = command->on_all_ranks != nullptr;
-  if (on_all_ranks || session.speaks()) request = read_request(line);
+  if (on_all_ranks || session.prints()) request = read_request(line);
   if (request.printed_format != console_format) reserve_standard_output();
   const bool imagines_ranks =
       request.dry_run && (request.topology || !session.launcher().is_launched);
@@ -42,7 +43,7 @@ Intent prepare(const std::vector<std::string>& arguments, const MpiSession& sess
   return intent;
 }
 
-/// The algorithms with their default parameters, latest first.
+/// The algorithms with their default parameters, latest first. All ranks must have the same.
 std::vector<std::string> declarations() {
   std::vector<std::string> lines;
   for (const auto& algorithm : registered_algorithms()) {
@@ -53,6 +54,7 @@ std::vector<std::string> declarations() {
   return lines;
 }
 
+/// Each file's name with a hash of its content.
 std::vector<std::string> fingerprints(const std::vector<std::string>& files) {
   std::vector<std::string> lines;
   lines.reserve(files.size());
@@ -61,6 +63,7 @@ std::vector<std::string> fingerprints(const std::vector<std::string>& files) {
   return lines;
 }
 
+/// Collective. Builds the plug-ins that are given as source, and loads all.
 std::vector<Plugin> build_and_load(const std::vector<std::string>& files,
                                    const MpiSession& session) {
   std::vector<Plugin> plugins;
@@ -76,13 +79,15 @@ std::vector<Plugin> build_and_load(const std::vector<std::string>& files,
   // One rank goes first, so that a compiler runs once even where files cannot be locked.
   if (std::ranges::any_of(files, is_source)) {
     session.together([&] {
-      if (session.speaks()) load();
+      if (session.prints()) load();
     });
   }
   session.together(load);
   return plugins;
 }
 
+/// Starts MPI if it is needed, makes sure that all ranks were asked the same, and runs the
+/// subcommand.
 int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
   Intent intent;
   const std::string failure = failure_of([&] { intent = prepare(arguments, session); });
@@ -98,14 +103,15 @@ int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
   session.require_same("BENCHMARK_ variables", {fmt::format("{}", line.google_flags)});
   const std::vector<Plugin> plugins = build_and_load(line.plugins, session);
   if (intent.command == nullptr) {
-    if (session.speaks()) print_result(line.answer);
+    if (session.prints()) print_result(line.answer);
     return 0;
   }
 
-  // Before any case can make MPI load more, so that the list does not depend on the cases.
+  // The files are listed before any case can make MPI load more, so that the list does not depend
+  // on the cases.
   const bool is_recorded =
       request.dry_run || !request.outputs.empty() || request.printed_format != console_format;
-  if (session.speaks() && is_recorded) request.loaded_files = loaded_files(plugins);
+  if (session.prints() && is_recorded) request.loaded_files = loaded_files(plugins);
   Catalogue catalogue;
   session.require_same("algorithms from their plug-ins", declarations());
   session.require_same("builds of their plug-ins", fingerprints(line.plugins));
@@ -113,7 +119,7 @@ int dispatch(const std::vector<std::string>& arguments, MpiSession& session) {
     // The library adds its variants to the catalogue, and a dry run may name them.
     if (request.dry_run) std::ignore = Library(catalogue);
     read_algorithms(line, catalogue, request);
-    return session.speaks() ? intent.command->without_mpi(request, catalogue) : 0;
+    return session.prints() ? intent.command->without_mpi(request, catalogue) : 0;
   }
   const Library library(catalogue);
   session.together([&] { read_algorithms(line, catalogue, request); });
@@ -127,8 +133,9 @@ int main(int argc, char** argv) {
   try {
     return dispatch({argv, argv + argc}, session);
   } catch (const std::exception& error) {
-    // Launchers pass one rank's failure on, and may kill a speaker that another rank outruns.
-    if (!session.speaks()) return 0;
+    // Only the rank that prints fails. One status is enough for a launcher, which might otherwise
+    // kill that rank before it has printed.
+    if (!session.prints()) return 0;
     print_error(error.what());
     return 2;
   }

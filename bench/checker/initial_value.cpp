@@ -68,7 +68,8 @@ Finding check(const std::vector<std::string>& arguments) {
   const std::uint32_t far = wrap_starts(ranks).back().far;
   const auto from_far = words_after(spec, ranks, far, limit);
 
-  // A barrier that only overwrites its words passes from any start, and leaves the same behind.
+  // Passing is not enough: a barrier that only overwrites its words passes from any start, and
+  // leaves the same values behind.
   bool heeds = false;
   for (std::size_t index = 0; from_far && index < from_far->size(); ++index)
     heeds = heeds || ((*from_far)[index] != (*from_zero)[index] && (*from_far)[index] != far);

@@ -25,7 +25,8 @@ void touch(const volatile void* place) {
   if (offset < watched.size()) give_up_with("it reaches its words other than through Word");
 }
 
-/// Outside the words, memory is one rank's own, and all ranks run on one thread.
+/// Does an atomic update plainly. That is right outside the words, where memory is one rank's own,
+/// and all ranks run on one thread.
 template <class Value, class Change>
 Value update(Value* place, Change change) {
   touch(place);
@@ -115,7 +116,7 @@ void* __tsan_memcpy(void* to, const void* from, std::size_t bytes) {
   return __tsan_memmove(to, from, bytes);
 }
 
-/// Stands before the C library's, which has no other way to the futex.
+/// Replaces the C library's syscall(), through which any futex must go.
 long syscall(long number, ...) noexcept {
   if (number == SYS_futex && give_up_with != nullptr) give_up_with("it has a futex of its own");
   std::array<long, 6> words{};

@@ -13,7 +13,7 @@
 namespace barrier_bench::model {
 
 inline constexpr int most_ranks = 4;
-/// With their counts of sleepers.
+/// The most words that a barrier may have, together with their counts of sleepers.
 inline constexpr int most_words = 512;
 
 struct Line {
@@ -28,14 +28,14 @@ struct Ordering {
   bool is_acquire;
 };
 
-inline bool holds(std::span<const Ordering> orderings, const Ordering& wanted) {
+inline bool contains(std::span<const Ordering> orderings, const Ordering& wanted) {
   return std::ranges::any_of(orderings, [&](const Ordering& each) {
     return each.line.number == wanted.line.number && each.is_acquire == wanted.is_acquire &&
            std::strcmp(each.line.file, wanted.line.file) == 0;
   });
 }
 
-/// Each is listed once. Those past the first 64 are left out.
+/// A set of orderings. Those past the first 64 are left out.
 struct Orderings {
   std::array<Ordering, 64> items{};
   std::size_t count = 0;
@@ -43,6 +43,7 @@ struct Orderings {
   [[nodiscard]] std::span<const Ordering> all() const { return std::span(items).first(count); }
 };
 
+/// The barrier under test, for all its ranks.
 class Subject {
  public:
   virtual ~Subject() = default;
@@ -78,15 +79,16 @@ struct Outcome {
     bool is_asleep = false;
   };
   std::array<Rank, most_ranks> ranks{};
-  /// Those that the search came across, and those that a line could have had.
+  /// The orderings that the search came across, and those that a line could have had and lacks.
   Orderings present{};
   Orderings absent{};
 };
 
-/// Plain data are written before each episode and read after it. It ends at the first fault.
+/// Tries interleavings until the first fault. Plain data are written before each episode and read
+/// after it.
 Outcome explore(Subject& subject, const Search& search);
 
-/// For std::atomic_thread_fence.
+/// Stands in for std::atomic_thread_fence.
 void fence(std::memory_order order);
 
 }  // namespace barrier_bench::model

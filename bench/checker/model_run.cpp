@@ -24,7 +24,8 @@ constexpr char bypass_mark = 'b';
 void load_copy(const std::string& plugin) {
   const std::string copy = fmt::format("/proc/self/fd/{}", memfd_create("plug-in", 0));
   std::ofstream(copy, std::ios::binary) << std::ifstream(plugin, std::ios::binary).rdbuf();
-  // Lazily, so that a function which the checker lacks costs only the barriers that call it.
+  // Symbols are bound lazily, so that a function which the checker lacks costs only the barriers
+  // that call it.
   if (dlopen(copy.c_str(), RTLD_LAZY) == nullptr) throw Error(dlerror());
 }
 
@@ -32,9 +33,9 @@ void end_on_failure(char mark, const std::function<void()>& step) {
   if (const std::string failure = failure_of(step); !failure.empty()) answer_parent(mark + failure);
 }
 
-class Modelled final : public model::Subject {
+class TeamUnderTest final : public model::Subject {
  public:
-  Modelled(ThreadTeam& team, Form form) : team_(team), form_(form) {}
+  TeamUnderTest(ThreadTeam& team, Form form) : team_(team), form_(form) {}
 
   void set_up() override {
     end_on_failure(refusal_mark, [&] { team_.build(); });
@@ -49,7 +50,7 @@ class Modelled final : public model::Subject {
   Form form_;
 };
 
-void explore_and_answer(const std::vector<AlgorithmSpec>& by_rank, const Setting& setting,
+void explore_and_answer(const std::vector<AlgorithmSpec>& by_rank, const SearchSetting& setting,
                         std::span<const model::Ordering> strengthened) {
   std::optional<ThreadTeam> team;
   end_on_failure(refusal_mark, [&] {
@@ -62,12 +63,13 @@ void explore_and_answer(const std::vector<AlgorithmSpec>& by_rank, const Setting
   model::watch_for_bypasses(team.value().memory(), [](const char* cause) {
     answer_parent(bypass_mark + std::string(cause));
   });
-  Modelled subject(team.value(), setting.form);
+  TeamUnderTest subject(team.value(), setting.form);
   const model::Outcome outcome = model::explore(subject, {.ranks = setting.ranks,
                                                           .episodes = setting.episodes,
                                                           .interleavings = setting.interleavings,
                                                           .strengthened = strengthened});
-  // Its names of files lie in code that the parent has loaded at the same addresses.
+  // The outcome's file names are pointers into code that the parent has loaded at the same
+  // addresses.
   answer_parent(outcome_mark +
                 std::string(reinterpret_cast<const char*>(&outcome), sizeof outcome));
 }
@@ -86,7 +88,7 @@ std::vector<AlgorithmSpec> load_for_each_rank(const std::string& name, const std
   return by_rank;
 }
 
-model::Outcome run_model(const std::vector<AlgorithmSpec>& by_rank, const Setting& setting,
+model::Outcome run_model(const std::vector<AlgorithmSpec>& by_rank, const SearchSetting& setting,
                          std::span<const model::Ordering> strengthened) {
   const std::optional<std::string> answer = ask_child(
       [&] { explore_and_answer(by_rank, setting, strengthened); }, std::chrono::seconds(15));

@@ -11,7 +11,8 @@ namespace barrier_bench::internal {
 /// variables, so each gets a copy of `plugin`, which was built for the checker. It may be empty.
 std::vector<AlgorithmSpec> load_for_each_rank(const std::string& name, const std::string& plugin);
 
-struct Setting {
+/// The conditions of one search.
+struct SearchSetting {
   int ranks;
   Form form;
   ThreadTeam::Options team;
@@ -24,8 +25,9 @@ class Refused : public Error {
   using Error::Error;
 };
 
-/// Throws Refused, or Error if the checker cannot follow the barrier.
-model::Outcome run_model(const std::vector<AlgorithmSpec>& by_rank, const Setting& setting,
+/// Runs one search, with the `strengthened` orderings added. Throws Refused, or Error if the
+/// checker cannot follow the barrier.
+model::Outcome run_model(const std::vector<AlgorithmSpec>& by_rank, const SearchSetting& setting,
                          std::span<const model::Ordering> strengthened = {});
 
 }  // namespace barrier_bench::internal

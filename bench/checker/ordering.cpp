@@ -24,7 +24,7 @@ std::string place_of(const model::Line& line) {
   return fmt::format("{}:{}", std::filesystem::path(line.file).filename().string(), line.number);
 }
 
-std::string describe(const Setting& setting) {
+std::string describe(const SearchSetting& setting) {
   std::string text = counted(setting.ranks, "rank");
   if (setting.team.per_cache < setting.ranks) text += " in two caches";
   if (setting.form == Form::split) text += ", split-phase";
@@ -55,14 +55,14 @@ std::string describe(const model::Outcome& outcome, int ranks) {
 }
 
 /// The fewest orderings that mend it, as far as taking them away one by one shows.
-std::vector<model::Ordering> orderings_that_mend(const Ranks& ranks, const Setting& setting,
+std::vector<model::Ordering> orderings_that_mend(const Ranks& ranks, const SearchSetting& setting,
                                                  const model::Outcome& failed) {
   // A search that ends at a fault has not met all lines, so each try may add to them.
   std::vector<model::Ordering> added;
   for (model::Outcome outcome = failed; outcome.verdict != Verdict::correct;) {
     const std::size_t known = added.size();
     for (const model::Ordering& absent : outcome.absent.all()) {
-      if (!model::holds(added, absent)) added.push_back(absent);
+      if (!model::contains(added, absent)) added.push_back(absent);
     }
     if (added.size() == known) return {};
     outcome = run_model(ranks, setting, added);
@@ -75,14 +75,15 @@ std::vector<model::Ordering> orderings_that_mend(const Ranks& ranks, const Setti
   return added;
 }
 
-bool passes(const Ranks& ranks, const Setting& setting) {
+bool passes(const Ranks& ranks, const SearchSetting& setting) {
   bool is_correct = false;
   failure_of([&] { is_correct = run_model(ranks, setting).verdict == Verdict::correct; });
   return is_correct;
 }
 
-/// Going by what makes the fault go away. Empty if nothing does.
-std::string cure_for(const Ranks& ranks, const Setting& setting, const model::Outcome& outcome) {
+/// Says what to mend, going by what makes the fault go away. Empty if nothing does.
+std::string cure_for(const Ranks& ranks, const SearchSetting& setting,
+                     const model::Outcome& outcome) {
   std::vector<std::string> cures;
   for (const auto& [line, is_acquire] : orderings_that_mend(ranks, setting, outcome))
     cures.push_back(
@@ -94,7 +95,7 @@ std::string cure_for(const Ranks& ranks, const Setting& setting, const model::Ou
   if (outcome.verdict == Verdict::stuck && setting.team.wait == Wait::sleep)
     return "Ranks that spin get through, so a wake-up is lost: wake() must follow each change that "
            "can end a wait";
-  Setting even = setting;
+  SearchSetting even = setting;
   ++even.episodes;
   if (passes(ranks, even))
     return "That happens only on new words, after an odd count of episodes on earlier ones; a "
@@ -102,7 +103,8 @@ std::string cure_for(const Ranks& ranks, const Setting& setting, const model::Ou
   return {};
 }
 
-Finding failure_in(const Ranks& ranks, const Setting& setting, const model::Outcome& outcome) {
+Finding failure_in(const Ranks& ranks, const SearchSetting& setting,
+                   const model::Outcome& outcome) {
   std::string cure;
   // The fault stands, even if a changed barrier cannot be followed.
   failure_of([&] { cure = cure_for(ranks, setting, outcome); });
@@ -111,9 +113,10 @@ Finding failure_in(const Ranks& ranks, const Setting& setting, const model::Outc
                       cure.empty() ? "" : ". ", cure)};
 }
 
-/// The simplest come first, since the first fault is the one that is shown.
-std::vector<Setting> settings_at(int ranks, bool splits) {
-  std::vector<Setting> settings;
+/// The searches for one rank count. The simplest come first, since the first fault is the one that
+/// is shown.
+std::vector<SearchSetting> settings_at(int ranks, bool splits) {
+  std::vector<SearchSetting> settings;
   for (const Wait wait : {Wait::spin, Wait::sleep}) {
     for (const Form form : {Form::whole, Form::split}) {
       for (const int per_cache : {model::most_ranks, ranks == 2 ? 1 : 2}) {
@@ -128,9 +131,10 @@ std::vector<Setting> settings_at(int ranks, bool splits) {
 }
 
 /// The spinning ones of `settings` on words that soon wrap, if the barrier heeds where they start.
-std::vector<Setting> near_wraps(const Ranks& ranks, const std::vector<Setting>& settings) {
-  std::vector<Setting> near;
-  for (Setting setting : settings) {
+std::vector<SearchSetting> near_wraps(const Ranks& ranks,
+                                      const std::vector<SearchSetting>& settings) {
+  std::vector<SearchSetting> near;
+  for (SearchSetting setting : settings) {
     if (setting.team.wait != Wait::spin) continue;
     setting.episodes = setting.ranks + 3;
     setting.interleavings /= 8;
@@ -151,10 +155,10 @@ Finding check(const std::vector<std::string>& arguments) {
   int interleavings = 0;
   for (int count = 2; count <= model::most_ranks; ++count) {
     const int before = interleavings;
-    std::vector<Setting> settings =
+    std::vector<SearchSetting> settings =
         settings_at(count, ranks.front().algorithm->form == Form::split);
-    for (const Setting& setting : near_wraps(ranks, settings)) settings.push_back(setting);
-    for (const Setting& setting : settings) {
+    for (const SearchSetting& setting : near_wraps(ranks, settings)) settings.push_back(setting);
+    for (const SearchSetting& setting : settings) {
       try {
         const model::Outcome outcome = run_model(ranks, setting);
         if (outcome.verdict != Verdict::correct) return failure_in(ranks, setting, outcome);

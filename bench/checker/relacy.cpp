@@ -36,11 +36,12 @@ struct Cell {
   rl::condition_variable sleepers;
 };
 
+/// The state of one interleaving.
 struct World {
   std::array<std::optional<Cell>, most_words> cells;
   std::uint32_t word_count = 0;
   std::array<std::array<rl::var<int>, most_ranks>, most_episodes> data;
-  /// In the order of time, whatever a rank may see of it.
+  /// How many episodes each rank has really entered, whatever another rank may see of that.
   std::array<int, most_ranks> episodes_entered{};
   std::array<bool, most_ranks> has_just_paused{};
   int accesses_without_change = 0;
@@ -60,7 +61,7 @@ void fail(Verdict verdict) {
   RL_ASSERT(false);
 }
 
-bool is_waiters(const Word::Caller& caller) {
+bool is_in_waiter(const Word::Caller& caller) {
   const std::string_view file = caller.line.file_name();
   return file.ends_with("barrier_bench/waiter.hpp") || file.ends_with("execute/waiting.cpp");
 }
@@ -69,14 +70,14 @@ bool is_waiters(const Word::Caller& caller) {
 bool orders(const Word::Caller& caller, bool is_acquire, bool is_written) {
   const Ordering ordering{{caller.line.file_name(), caller.line.line()}, is_acquire};
   Orderings& known = is_written ? run.outcome.present : run.outcome.absent;
-  if ((is_written || !is_waiters(caller)) && known.count < known.items.size() &&
-      !holds(known.all(), ordering))
+  if ((is_written || !is_in_waiter(caller)) && known.count < known.items.size() &&
+      !contains(known.all(), ordering))
     known.items.at(known.count++) = ordering;
-  return is_written ? !holds(run.search.weakened, ordering)
-                    : holds(run.search.strengthened, ordering);
+  return is_written ? !contains(run.search.weakened, ordering)
+                    : contains(run.search.strengthened, ordering);
 }
 
-rl::memory_order relacys_order(bool acquire, bool release, Order order) {
+rl::memory_order to_relacy_order(bool acquire, bool release, Order order) {
   if (order == total_order) return rl::mo_seq_cst;
   if (acquire) return release ? rl::mo_acq_rel : rl::mo_acquire;
   return release ? rl::mo_release : rl::mo_relaxed;
@@ -84,6 +85,7 @@ rl::memory_order relacys_order(bool acquire, bool release, Order order) {
 
 enum class Access { read, write, both };
 
+/// Notes an access to a word, and returns the order with which Relacy is to make it.
 rl::memory_order begin_access(Access access, Order order, const Word::Caller& caller) {
   // Ranks are scheduled at random, so by then each has looked at its word hundreds of times.
   constexpr int stuck_after = 3000;
@@ -94,7 +96,7 @@ rl::memory_order begin_access(Access access, Order order, const Word::Caller& ca
   }
   const bool acquire = access != Access::write && orders(caller, true, acquires(order));
   const bool release = access != Access::read && orders(caller, false, releases(order));
-  return relacys_order(acquire, release, order);
+  return to_relacy_order(acquire, release, order);
 }
 
 std::uint32_t after_write(std::uint32_t before, std::uint32_t after) {
@@ -163,9 +165,9 @@ Outcome explore(Subject& subject, const Search& search) {
 }
 
 void fence(Order order) {
-  const rl::memory_order relacys = relacys_order(acquires(order), releases(order), order);
-  if (run.world != nullptr && run.world->runs_ranks && relacys != rl::mo_relaxed)
-    rl::atomic_thread_fence(relacys, $);
+  const rl::memory_order relacy_order = to_relacy_order(acquires(order), releases(order), order);
+  if (run.world != nullptr && run.world->runs_ranks && relacy_order != rl::mo_relaxed)
+    rl::atomic_thread_fence(relacy_order, $);
 }
 
 }  // namespace model
@@ -177,7 +179,7 @@ using model::cell;
 using model::run;
 
 void Word::note(Caller caller) {
-  if (run.world->runs_ranks && !model::is_waiters(caller))
+  if (run.world->runs_ranks && !model::is_in_waiter(caller))
     run.outcome.ranks.at(rl::thread_index()).latest = {caller.line.file_name(), caller.line.line()};
 }
 
@@ -224,7 +226,7 @@ bool Word::compare_exchange(std::uint32_t& expected, std::uint32_t value, Order 
 bool Word::sleep_while(std::uint32_t value, std::int64_t timeout_ns, Caller caller) const {
   constexpr std::int64_t longest_pause_ns = 10'000'000;
   note(caller);
-  if (!model::is_waiters(caller) && (timeout_ns <= longest_pause_ns || rl::rand(4) == 0)) {
+  if (!model::is_in_waiter(caller) && (timeout_ns <= longest_pause_ns || rl::rand(4) == 0)) {
     rl::yield(1, $);
     return timeout_ns > longest_pause_ns || rl::rand(2) == 0;
   }

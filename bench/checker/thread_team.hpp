@@ -24,7 +24,8 @@ class ThreadTeam {
 
   /// Makes the words anew, and then each rank's barrier.
   void build();
-  /// Split-phase, a rank by turns tests until it passes, and tests once and completes.
+  /// Takes `rank` through one episode. In the split form it alternates between testing until it
+  /// passes, and testing once and completing.
   void pass(int rank, Form form);
   void destroy() { barriers_ = decltype(barriers_)(barriers_.size()); }
 
@@ -43,7 +44,7 @@ class ThreadTeam {
   std::vector<int> passes_;  ///< By rank, since the build.
 };
 
-/// Zeroed, shared with children, and released by munmap().
+/// Maps memory that is zeroed and shared with child processes. munmap() releases it.
 std::span<std::byte> map_shared_memory(std::size_t bytes);
 
 }  // namespace barrier_bench::internal

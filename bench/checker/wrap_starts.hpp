@@ -8,7 +8,7 @@ namespace barrier_bench::internal {
 
 struct WrapStart {
   const char* name;
-  /// A word that grows by one in each episode wraps within `ranks` + 1 of them.
+  /// A start from which a word that grows by one in each episode wraps within `ranks` + 1 episodes.
   std::uint32_t near;
   /// Far from any wrap, and with the same remainders by the rank count and by small numbers. A
   /// barrier that fails from here too does not heed `initial_value`, which is no fault.

@@ -9,7 +9,8 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-/// No time-out can tell a slow rank from one that lacks the drop-in, so it only speaks.
+/// Runs `step`, and warns if it takes long. It never gives up, since no time-out can tell a slow
+/// rank from one that lacks the drop-in.
 void with_reminder(const std::function<void()>& step) {
   std::promise<void> over;
   const auto remind = [ended = over.get_future().share()] {
@@ -31,7 +32,8 @@ Agreement::Agreement() : roll_call_(RollCall::answer(settings().hash)) {}
 
 bool Agreement::by_roll_call() {
   if (!roll_call_) {
-    if (speaks()) warn("without MPI_Init, the drop-in serves only jobs that lie on one host");
+    if (is_reporting_rank())
+      warn("without MPI_Init, the drop-in serves only jobs that lie on one host");
     return false;
   }
   const auto [obstacle, is_speaker] = roll_call_->close();
@@ -60,7 +62,7 @@ std::optional<Communicators> Agreement::settle_with(const std::function<MPI_Comm
   };
   const std::string failure =
       failure_of([&] { is_known ? connect() : with_reminder(connect_and_compare); });
-  if (!failure.empty() && speaks()) warn(failure);
+  if (!failure.empty() && is_reporting_rank()) warn(failure);
   if (!failure.empty()) ranks.reset();
   const std::lock_guard lock(mutex_);
   holds_ = failure.empty();

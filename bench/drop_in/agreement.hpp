@@ -10,17 +10,18 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// If it fails, one rank says why.
+/// If the ranks do not agree, one of them says why.
 class Agreement {
  public:
-  /// Before MPI starts.
+  /// Answers the roll call, which must happen before MPI starts.
   Agreement();
 
   /// Collective over the job, which `everybody` gives, at a moment when the program can have
   /// nothing pending. Returns the job's private communicators, if the ranks agree.
   std::optional<Communicators> settle_with(const std::function<MPI_Comm()>& everybody,
                                            bool all_have_started);
-  /// Makes no call to MPI. Unless it is settled, ask only once other ranks have had time to start.
+  /// Whether the ranks agree, without a call to MPI. Unless settle_with() has run, ask only once
+  /// the other ranks have had time to start.
   bool holds();
 
  private:

@@ -51,7 +51,8 @@ static void prepend(const char* variable, const char* path) {
   free(list);
 }
 
-/* First in the list, since a profiler before it would call the library's barrier directly. */
+/* Puts the shim first in LD_PRELOAD, since a profiler before it would call the library's barrier
+ * directly. */
 static void preload_shim(void) {
   char folder[PATH_MAX];
   if (realpath("/proc/self/exe", folder) == NULL) fail("cannot find itself: %s", strerror(errno));
@@ -72,7 +73,8 @@ static void preload_shim(void) {
   fail("cannot find %s/" BIN_TO_LIB "/" SHIM, folder);
 }
 
-/* From the root, since the program may leave this folder before it starts MPI. */
+/* Sets `variable` to the file's absolute path, since the program may leave this folder before it
+ * starts MPI. */
 static void name_file(const char* option, const char* variable, const char* file) {
   if (*file == '\0') fail("%s needs the name of a file", option);
   char folder[PATH_MAX];

@@ -9,17 +9,18 @@ namespace barrier_bench::internal::drop_in {
 namespace {
 
 Process* process = nullptr;
-LibraryBarrier librarys_own = nullptr;
-/// From the settings, which take longer to ask.
+LibraryBarrier library_function = nullptr;
+/// A copy of the setting, which is quicker to read.
 bool may_nap = false;
 
 /// The communicator that this thread is freeing. A callback may call MPI_Barrier on it. Our
 /// attribute may be gone by then on some ranks only, and no new one may be set.
 [[gnu::tls_model("initial-exec")]] thread_local MPI_Comm being_freed = MPI_COMM_NULL;
-/// How deep it is in calls that start or end MPI. One of MPI's may lead to one of PMPI's.
+/// How deeply this thread is nested in calls that start or end MPI. An MPI_ call may lead to its
+/// PMPI_ form.
 thread_local int depth = 0;
 
-/// It is an integer or a pointer, by library.
+/// Turns a register into a handle, which is an integer or a pointer, depending on the library.
 MPI_Comm communicator_in(uintptr_t word) { return (MPI_Comm)word; }
 
 int napping_barrier(MPI_Comm communicator) {
@@ -33,35 +34,37 @@ int napping_barrier(MPI_Comm communicator) {
   return result;
 }
 
-/// All ranks must decide alike, since MPI_Ibarrier matches no MPI_Barrier.
-bool naps(MPI_Comm communicator, Known* known, Job& job) {
+/// Whether the library's barrier is to be passed with naps. All ranks must decide alike, since
+/// MPI_Ibarrier matches no MPI_Barrier.
+bool naps(MPI_Comm communicator, KnownCommunicator* known, Job& job) {
   if (!may_nap || communicator == MPI_COMM_NULL || !job.is_agreed()) return false;
-  // See run_collective().
+  // A nonblocking collective could cross a pending MPI_Comm_idup: see run_collective().
   return known != nullptr ? !known->has_had_idup && known->take_over.is_local_to_job()
                           : within_this_job(communicator);
 }
 
-int librarys_barrier(MPI_Comm communicator, bool napping) {
+int library_barrier(MPI_Comm communicator, bool napping) {
   const int result =
-      napping ? napping_barrier(communicator) : librarys_own((uintptr_t)communicator);
-  if (result == MPI_SUCCESS) process->count_librarys_barrier();
+      napping ? napping_barrier(communicator) : library_function((uintptr_t)communicator);
+  if (result == MPI_SUCCESS) process->count_library_barrier();
   return result;
 }
 
-/// The library sees a new handle first, and so reports an invalid one in its own way.
+/// Handles a barrier on any communicator, in any state. The library sees a new handle first, and so
+/// reports an invalid one in its own way.
 int any_barrier(MPI_Comm communicator, const void* caller) {
   Job* const job = process->job();
-  if (job == nullptr || being_freed == communicator) return librarys_barrier(communicator, false);
-  Known* known = process->communicators.shortcut(communicator);
+  if (job == nullptr || being_freed == communicator) return library_barrier(communicator, false);
+  KnownCommunicator* known = process->communicators.shortcut(communicator);
   if (known == nullptr) known = process->communicators.find(communicator);
-  if (known != nullptr && known->is_freed) return librarys_barrier(communicator, false);
+  if (known != nullptr && known->is_freed) return library_barrier(communicator, false);
 
   const bool replaced = known != nullptr && known->take_over.replaced();
   const Profiler* const profiler = process->profiler();
   const std::int64_t entry = profiler != nullptr ? read(process->ticks()) : 0;
   if (replaced) {
     known->take_over.wait();
-  } else if (const int result = librarys_barrier(communicator, naps(communicator, known, *job));
+  } else if (const int result = library_barrier(communicator, naps(communicator, known, *job));
              result != MPI_SUCCESS) {
     return result;
   }
@@ -86,11 +89,13 @@ int any_barrier(MPI_Comm communicator, const void* caller) {
   return MPI_ERR_OTHER;
 }
 
-/// `known` may be null.
-[[gnu::noinline]] int unhurried_barrier(MPI_Comm communicator, Known* known, const void* caller) {
+/// Takes shortcuts for a barrier that stays the library's and for one that is profiled. All else
+/// goes to any_barrier(). `known` may be null.
+[[gnu::noinline]] int slow_path_barrier(MPI_Comm communicator, KnownCommunicator* known,
+                                        const void* caller) {
   try {
     if (known != nullptr && !known->observer && !known->take_over.replaced() && !may_nap) {
-      const int result = librarys_barrier(communicator, /*napping=*/false);
+      const int result = library_barrier(communicator, /*napping=*/false);
       if (result == MPI_SUCCESS) known->take_over.count_library_barrier();
       return result;
     }
@@ -106,13 +111,14 @@ int any_barrier(MPI_Comm communicator, const void* caller) {
   }
 }
 
-/// A rank that leaves last can enter again before it loses the cache line, but only within some ten
-/// nanoseconds. So the usual way keeps nothing in registers, which it would have to save.
+/// MPI_Barrier's fast path, for a replaced barrier that nobody observes. A rank that leaves last
+/// can enter again before it loses the cache line, but only within some ten nanoseconds. So this
+/// keeps nothing in registers, which it would have to save.
 int barrier(uintptr_t handle, const void* caller) {
-  Known* const known = process->communicators.shortcut(communicator_in(handle));
+  KnownCommunicator* const known = process->communicators.shortcut(communicator_in(handle));
   ProgramBarrier* const plain =
       known != nullptr && !known->observer ? known->take_over.count_plain_barrier() : nullptr;
-  if (plain == nullptr) return unhurried_barrier(communicator_in(handle), known, caller);
+  if (plain == nullptr) return slow_path_barrier(communicator_in(handle), known, caller);
   try {
     plain->pass();
     return MPI_SUCCESS;
@@ -130,6 +136,7 @@ int fortran_barrier(const void* handle, void* error, const void* caller) {
   return 1;
 }
 
+/// This and after() are called round each MpiCall of the program's. See DropInCore.
 uintptr_t before(MpiCall call, uintptr_t argument) {
   if (call == frees) {
     const auto* const handle = reinterpret_cast<const MPI_Comm*>(argument);
@@ -151,7 +158,7 @@ void after(MpiCall call, uintptr_t argument, uintptr_t note, int result) {
   } else if (call == starts_duplicating) {
     Job* const job = process->job();
     if (result != MPI_SUCCESS || job == nullptr || !may_nap) return;
-    Known* known = process->communicators.find(communicator_in(argument));
+    KnownCommunicator* known = process->communicators.find(communicator_in(argument));
     if (known == nullptr) known = process->communicators.add(communicator_in(argument), *job);
     if (known != nullptr) known->has_had_idup = true;
   } else if (--depth == 0 && result == MPI_SUCCESS) {
@@ -160,8 +167,8 @@ void after(MpiCall call, uintptr_t argument, uintptr_t note, int result) {
   }
 }
 
-/// These turns take less time than the library's barrier would have. In one turn Open MPI takes in
-/// dozens of messages, and UCX only a few.
+/// Lets MPI receive what has arrived. These turns take less time than the library's barrier would
+/// have. In one turn Open MPI takes in dozens of messages, and UCX only a few.
 void take_in_messages() {
 #ifdef OPEN_MPI
   constexpr int turns = 2;
@@ -181,7 +188,7 @@ void take_in_messages() {
 
 extern "C" const DropInCore* barrier_bench_drop_in_start(LibraryBarrier library) {
   static constexpr DropInCore core{barrier, fortran_barrier, before, after, take_in_messages};
-  librarys_own = library;
+  library_function = library;
   may_nap = settings().wait == Wait::nap;
   process = new Process;
   return &core;

@@ -28,7 +28,7 @@ struct DropInCore {
   /* `argument` is the call's first. What before() returns is given to after(). */
   uintptr_t (*before)(enum MpiCall call, uintptr_t argument);
   void (*after)(enum MpiCall call, uintptr_t argument, uintptr_t note, int result);
-  /* For a probe after a barrier. */
+  /* Lets MPI receive what has arrived, for a probe after a barrier. */
   void (*take_in_messages)(void);
 };
 

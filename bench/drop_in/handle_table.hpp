@@ -7,8 +7,8 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// Any thread may read it while one writes. It is only a shortcut: where too many handles fall into
-/// one cache line, the later ones are left out.
+/// A hash table that any thread may read while one writes. It is only a shortcut: where too many
+/// handles fall into one cache line, the later ones are left out.
 template <class Value>
 class HandleTable {
  public:

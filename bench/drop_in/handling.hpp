@@ -5,7 +5,7 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// All but the first mean the library.
+/// Every value but `replaced` is a reason why the library runs it.
 enum class Handling : std::uint8_t {
   replaced,
   /// It would have been replaced, but for `-a mpi-barrier`.

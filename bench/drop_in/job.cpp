@@ -21,7 +21,7 @@ std::shared_ptr<const TuningFile> tuning_file_among(const Communicators& ranks) 
   });
 }
 
-/// Collective.
+/// Collective. Whether some ranks of `node` outnumber the CPUs of their bindings.
 bool share_cpus(MPI_Comm node) {
   std::vector<CpuSet> bindings;
   for (const CpuMask& mask : one_from_each(node, to_mask(binding_from_kernel())))
@@ -101,7 +101,7 @@ void Job::keep(Order order, std::shared_ptr<Replacement> replacement) {
   ++ever_kept_;
 }
 
-std::size_t Job::free_one_given_up(MPI_Comm communicator) {
+std::size_t Job::free_an_unused_replacement(MPI_Comm communicator) {
   std::unique_lock lock(mutex_);
   const auto found = std::ranges::find_if(kept_, [&](const auto& entry) {
     int likeness = MPI_UNEQUAL;
@@ -128,8 +128,9 @@ bool within_this_job(MPI_Comm communicator) {
 
 bool tolerates_faults() {
   // MPI_T would tell too, but takes Open MPI a good part of a second to start.
-  const auto* const open_mpis = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "ompi_ftmpi_enabled"));
-  if (open_mpis != nullptr) return *open_mpis;
+  const auto* const open_mpi_flag =
+      static_cast<const bool*>(dlsym(RTLD_DEFAULT, "ompi_ftmpi_enabled"));
+  if (open_mpi_flag != nullptr) return *open_mpi_flag;
   return std::ranges::any_of(std::array{"MPIR_CVAR_ENABLE_FT", "MPICH_ENABLE_FT"}, [](auto* name) {
     const char* const value = std::getenv(name);
     return value != nullptr &&

@@ -14,11 +14,11 @@ namespace barrier_bench::internal::drop_in {
 struct Replacement {
   std::shared_ptr<const Communicators> ranks{};
   std::unique_ptr<StandaloneBarrier> barrier{};
-  /// Of the time that its races took, the part that --verbose has counted.
+  /// How much of the time of its races --verbose has counted already.
   double review_ns_reported = 0;
 };
 
-/// Any thread may use it.
+/// Any thread may use a Job.
 class Job {
  public:
   explicit Job(Agreement& agreement) : agreement_(agreement) {}
@@ -27,38 +27,43 @@ class Job {
   /// Collective, if it keeps any replacement.
   ~Job();
 
-  /// Both are collective, unless it is connected already.
+  /// Both make the job's private communicators, from MPI_COMM_WORLD or from a session of our own.
+  /// They are collective, unless the job is connected already.
   void connect_world();
   void connect_own_session();
 
   bool is_agreed() { return agreement_.holds(); }
-  /// Empty until it is connected, which a program of sessions need never be.
+  /// The job's private communicators. They are missing until it is connected, which a program that
+  /// uses only sessions need never be.
   [[nodiscard]] const std::optional<Communicators>& ranks() const { return ranks_; }
   /// Whether this node's ranks share CPUs. Those of one communicator may seem to have one each.
   [[nodiscard]] bool node_is_crowded() const { return node_is_crowded_; }
-  /// Made for the first replacement: until ranks have met, a library may have no engine to advance.
+  /// The engine is made for the first replacement, since a library may have nothing to advance
+  /// until ranks have met.
   std::shared_ptr<const ProgressEngine> engine();
   [[nodiscard]] const ProgressEngine* engine_if_made() const { return made_engine_; }
 
-  /// A rank that is in one barrier at a time passes those of all ranks in the same order as the
-  /// others do. Then one replacement serves all such communicators: its cache lines stay hot, and
-  /// further communicators need no set-up. A session may have threads that MPI_Init knows nothing
-  /// of.
+  /// Whether `communicator` may use the one replacement for all communicators of the whole job. Its
+  /// cache lines then stay hot, and further communicators need no set-up. That is right if a rank
+  /// is in one barrier at a time, since all ranks then pass these barriers in one order. A session
+  /// may have threads that MPI_Init knows nothing of.
   [[nodiscard]] bool can_share_replacement(MPI_Comm communicator) const;
   void note_session() { has_had_session_ = true; }
   std::shared_ptr<Replacement>& shared_replacement() { return shared_replacement_; }
 
-  /// Null if there is none to use. Unless the job is connected, it is collective over `ranks`.
+  /// The tuning file, or null if there is none to use. Unless the job is connected, it is
+  /// collective over `ranks`.
   std::shared_ptr<const TuningFile> tuning_file(MPI_Comm ranks);
 
-  /// Keeps a replacement that holds MPI objects, whose freeing may be collective. Its ranks give
-  /// the same `order`, which no other has, and which grows with how many it has ever kept.
+  /// Keeps a replacement that holds MPI objects until MPI ends. Freeing those may be collective, so
+  /// they are freed by `order`: a sum of the ranks' ever_kept(), and a token that no other
+  /// replacement has.
   using Order = std::pair<double, double>;
   void keep(Order order, std::shared_ptr<Replacement> replacement);
   [[nodiscard]] int ever_kept() const { return ever_kept_; }
-  /// Collective over `communicator`. Frees a replacement of the same ranks, if all have given it
-  /// up. Returns how many are still kept.
-  std::size_t free_one_given_up(MPI_Comm communicator);
+  /// Collective over `communicator`. Frees one kept replacement of the same ranks, if no rank uses
+  /// it any more. Returns how many are still kept.
+  std::size_t free_an_unused_replacement(MPI_Comm communicator);
 
  private:
   void connect(const std::function<MPI_Comm()>& everybody, bool all_have_started);
@@ -79,11 +84,12 @@ class Job {
   std::atomic<int> ever_kept_ = 0;
 };
 
-/// False if it reaches into a spawned or connected job, which may lack the drop-in. All its ranks
-/// get the same answer, each by itself.
+/// False if `communicator` reaches into a spawned or connected job, which may lack the drop-in. All
+/// its ranks get the same answer, each by itself.
 bool within_this_job(MPI_Comm communicator);
 
-/// Then only the library's barrier can tell of a dead rank or a revoked communicator.
+/// Whether fault tolerance is on. Then only the library's barrier can tell of a dead rank or a
+/// revoked communicator.
 bool tolerates_faults();
 
 }  // namespace barrier_bench::internal::drop_in

@@ -2,7 +2,8 @@
 
 namespace barrier_bench::internal::drop_in {
 
-bool KnownCommunicators::is_marked_with(MPI_Comm communicator, const Known* known) const {
+bool KnownCommunicators::is_marked_with(MPI_Comm communicator,
+                                        const KnownCommunicator* known) const {
   // These two last as long as MPI, and their callbacks may be running inside MPI_Finalize.
   if (communicator == MPI_COMM_WORLD || communicator == MPI_COMM_SELF) return true;
   void* value = nullptr;
@@ -11,11 +12,11 @@ bool KnownCommunicators::is_marked_with(MPI_Comm communicator, const Known* know
   return is_set != 0 && value == known;
 }
 
-Known* KnownCommunicators::find(MPI_Comm communicator) {
+KnownCommunicator* KnownCommunicators::find(MPI_Comm communicator) {
   std::unique_lock lock(mutex_);
   const auto found = by_handle_.find(communicator);
   if (found == by_handle_.end()) return nullptr;
-  Known* const known = found->second.get();
+  KnownCommunicator* const known = found->second.get();
   if (std::exchange(known->checked_at, ended_sessions_) == ended_sessions_) {
     if (!known->is_freed && known->has_had_barrier)
       shortcuts_.insert((std::uintptr_t)communicator, known);
@@ -27,13 +28,14 @@ Known* KnownCommunicators::find(MPI_Comm communicator) {
   return nullptr;
 }
 
-Known* KnownCommunicators::add(MPI_Comm communicator, Job& job) {
+KnownCommunicator* KnownCommunicators::add(MPI_Comm communicator, Job& job) {
   if (communicator == MPI_COMM_NULL) return nullptr;
-  std::unique_ptr<Known> known(new Known{TakeOver(communicator, job)});
+  std::unique_ptr<KnownCommunicator> known(new KnownCommunicator{TakeOver(communicator, job)});
   if (communicator != MPI_COMM_WORLD && communicator != MPI_COMM_SELF) {
     if (key_ == MPI_KEYVAL_INVALID) {
       const auto deleted = [](MPI_Comm freed, int /*key*/, void* value, void* all) -> int {
-        static_cast<KnownCommunicators*>(all)->forget(freed, static_cast<Known*>(value));
+        static_cast<KnownCommunicators*>(all)->forget(freed,
+                                                      static_cast<KnownCommunicator*>(value));
         return MPI_SUCCESS;
       };
       int key = MPI_KEYVAL_INVALID;
@@ -64,7 +66,7 @@ void KnownCommunicators::erase_shortcuts() {
     shortcuts_.erase((std::uintptr_t)communicator);
 }
 
-void KnownCommunicators::forget(MPI_Comm communicator, const Known* known) {
+void KnownCommunicators::forget(MPI_Comm communicator, const KnownCommunicator* known) {
   std::unique_lock lock(mutex_);
   const auto found = by_handle_.find(communicator);
   if (found == by_handle_.end() || found->second.get() != known) return;

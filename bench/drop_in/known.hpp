@@ -9,8 +9,9 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// It holds no MPI object, so it may be destroyed inside any call of MPI's.
-struct Known {
+/// What the drop-in knows of one communicator. It holds no MPI object, so it may be destroyed
+/// inside any call of MPI's.
+struct KnownCommunicator {
   TakeOver take_over;
   std::unique_ptr<Observer> observer{};
   bool has_had_barrier = false;
@@ -21,39 +22,42 @@ struct Known {
   std::uint64_t checked_at = 0;
 };
 
-/// Any thread may use it. It is never destroyed, since MPI keeps its address.
+/// Any thread may use this table. It is never destroyed, since MPI keeps its address.
 class KnownCommunicators {
  public:
-  /// Takes no lock. Null unless it is known, alive, and has had a barrier.
-  [[nodiscard]] Known* shortcut(MPI_Comm communicator) const {
+  /// Looks a handle up without a lock. Null unless the communicator is known, alive, and has had a
+  /// barrier.
+  [[nodiscard]] KnownCommunicator* shortcut(MPI_Comm communicator) const {
     return shortcuts_.find((std::uintptr_t)communicator);
   }
   /// The communicator whose barrier that is.
   MPI_Comm owner_of(const ProgramBarrier* barrier);
-  /// Null if it is unknown. It asks nothing of MPI about such a handle, which may be invalid.
-  Known* find(MPI_Comm communicator);
-  /// For a handle that the library has accepted. Null if it is invalid all the same.
-  Known* add(MPI_Comm communicator, Job& job);
+  /// Looks a handle up under the lock. For an unknown one it returns null and asks nothing of MPI,
+  /// since the handle may be invalid.
+  KnownCommunicator* find(MPI_Comm communicator);
+  /// Adds a handle that the library has accepted. Returns null if it is invalid all the same.
+  KnownCommunicator* add(MPI_Comm communicator, Job& job);
 
-  /// Makes no call to MPI.
+  /// Marks a communicator that the program is freeing, without a call to MPI.
   void note_freed(MPI_Comm communicator);
-  /// A session takes its communicators along and runs no callback, and MPI reuses their handles.
+  /// Has each handle checked again at its next use. A session that ends takes its communicators
+  /// along and runs no callback, and MPI reuses their handles.
   void note_end_of_session();
-  /// When MPI ends.
+  /// Forgets all communicators, when MPI ends.
   void clear();
 
  private:
-  [[nodiscard]] bool is_marked_with(MPI_Comm communicator, const Known* known) const;
+  [[nodiscard]] bool is_marked_with(MPI_Comm communicator, const KnownCommunicator* known) const;
   void erase_shortcuts();
-  void forget(MPI_Comm communicator, const Known* known);
+  void forget(MPI_Comm communicator, const KnownCommunicator* known);
 
-  /// Written under the lock.
-  HandleTable<Known> shortcuts_;
+  /// The shortcuts are read without the lock, and written under it.
+  HandleTable<KnownCommunicator> shortcuts_;
   /// Never held during a call to MPI, which may be waiting to run a callback of ours.
   alignas(128) std::mutex mutex_;
-  std::unordered_map<MPI_Comm, std::unique_ptr<Known>> by_handle_;
+  std::unordered_map<MPI_Comm, std::unique_ptr<KnownCommunicator>> by_handle_;
   std::uint64_t ended_sessions_ = 0;
-  /// Of the attribute that marks each of them.
+  /// The key of the attribute that marks each known communicator.
   std::atomic<int> key_ = MPI_KEYVAL_INVALID;
 };
 

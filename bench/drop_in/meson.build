@@ -13,14 +13,14 @@ core_sources = files(
 )
 
 profile_sources = files(
-  'profile/books.cpp',
   'profile/call_sites.cpp',
+  'profile/findings.cpp',
   'profile/log.cpp',
   'profile/node_clock.cpp',
   'profile/profile.cpp',
   'profile/profile_file.cpp',
   'profile/profiler.cpp',
+  'profile/rank_totals.cpp',
   'profile/recorder.cpp',
   'profile/tally.cpp',
-  'profile/words.cpp',
 )

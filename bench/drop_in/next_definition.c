@@ -13,7 +13,7 @@ static const struct link_map* file_of(const void* address) {
   return dladdr1(address, &unused, (void**)&file, RTLD_DL_LINKMAP) != 0 ? file : NULL;
 }
 
-/* In that file and those that it needs, unless it is ours. */
+/* Looks `name` up in `file` and the files that it needs. The shim's own does not count. */
 static void* find_from(const struct link_map* file, const char* name) {
   void* const handle = file == NULL ? NULL : dlopen(file->l_name, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == NULL) return NULL;
@@ -25,7 +25,7 @@ static void* find_from(const struct link_map* file, const char* name) {
 void* find_next(const char* name, const void* caller) {
   void* found = dlsym(RTLD_NEXT, name);
   if (found == NULL) found = find_from(file_of(caller), name);
-  /* A call that the compiler made a jump of does not show whose it is. */
+  /* After a tail call, `caller` is not in the file that made the call, so all files are tried. */
   for (const struct link_map* file = _r_debug.r_map; found == NULL && file != NULL;
        file = file->l_next)
     found = find_from(file, name);

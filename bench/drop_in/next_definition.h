@@ -20,10 +20,10 @@ struct Symbol {
   const struct Definition* _Atomic latest;
 };
 
-/* Null if there is none. */
+/* The function that `caller` would have reached under `name`, or null if there is none. */
 void* find_next(const char* name, const void* caller);
 
-/* Ends the process if there is none, as the loader would have. */
+/* The same, and remembers it. Ends the process if there is none, as the loader would have. */
 const struct Definition* resolve(struct Symbol* symbol, const void* caller);
 
 static inline const struct Definition* next_definition(struct Symbol* symbol, const void* caller) {

@@ -9,8 +9,8 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// Of one communicator, from just after its first barrier until it is freed. Its destructor may run
-/// inside any call of MPI's, and so must make none.
+/// Watches one communicator, from just after its first barrier until it is freed. Its destructor
+/// may run inside any call of MPI's, and so must make none.
 class Observer {
  public:
   virtual ~Observer() = default;
@@ -19,7 +19,7 @@ class Observer {
                    Handling handling) = 0;
 };
 
-/// The profile's library registers one.
+/// The entry points of the profile's library, which registers them when it is loaded.
 struct Profiler {
   /// Collective over the job. Returns the clock to read, or nothing if there is to be no profile.
   std::optional<Ticks> (*start)(const Communicators& job);

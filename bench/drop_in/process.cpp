@@ -10,6 +10,7 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
+/// Warns if another library's MPI_Barrier comes before the shim's.
 void warn_if_passed_by() {
   const auto first = library_at(dlsym(RTLD_DEFAULT, "MPI_Barrier"));
   if (first == library_at(dlsym(RTLD_DEFAULT, "barrier_bench_preload_loaded"))) return;
@@ -64,10 +65,10 @@ void Process::session_is_ending() {
 }
 
 void Process::start_job(void (Job::*connect)()) {
-  if (!has_seen_a_start_.exchange(true) && settings().verbose && speaks())
-    library_service_ = &service_of_library();
+  if (!has_seen_a_start_.exchange(true) && settings().verbose && is_reporting_rank())
+    library_counts_ = &counts_of_library();
   if (tolerates_faults()) {
-    if (!settings().profile.empty() && speaks())
+    if (!settings().profile.empty() && is_reporting_rank())
       warn("there will be no profile, since fault tolerance is on");
     return;
   }
@@ -77,7 +78,7 @@ void Process::start_job(void (Job::*connect)()) {
   is_changing_ = false;
   if (connect != nullptr && !job_->is_agreed()) return end_job();
 
-  if (!settings().fault.empty() && speaks()) warn(settings().fault);
+  if (!settings().fault.empty() && is_reporting_rank()) warn(settings().fault);
   if (!settings().profile.empty() && profiler_ == nullptr) {
     const Profiler& profiler = registered<Profiler>().at(0);
     const std::optional<Ticks> ticks = profiler.start(job_->ranks().value());
@@ -88,7 +89,7 @@ void Process::start_job(void (Job::*connect)()) {
 }
 
 void Process::end_job() {
-  if (running_.exchange(nullptr) != nullptr && !has_seen_a_barrier_ && speaks())
+  if (running_.exchange(nullptr) != nullptr && !has_seen_a_barrier_ && is_reporting_rank())
     warn_if_passed_by();
   if (const Profiler* const profiler = profiler_.exchange(nullptr)) profiler->finish();
   communicators.clear();
@@ -97,10 +98,11 @@ void Process::end_job() {
   is_changing_ = false;
 }
 
-void Process::count_librarys_barrier() {
-  if (Service* const service = library_service_) ++service->barriers;
+void Process::count_library_barrier() {
+  if (UseCounts* const counts = library_counts_) ++counts->barriers;
   if (has_seen_a_barrier_ || has_seen_a_barrier_.exchange(true) || has_seen_a_start_) return;
-  if (speaks()) warn("MPI was not seen to start, so the ranks could not agree on the drop-in");
+  if (is_reporting_rank())
+    warn("MPI was not seen to start, so the ranks could not agree on the drop-in");
 }
 
 }  // namespace barrier_bench::internal::drop_in

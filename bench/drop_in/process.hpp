@@ -8,7 +8,8 @@ namespace barrier_bench::internal::drop_in {
 /// Never destroyed: exit handlers and static destructors may call MPI in any order.
 class Process {
  public:
-  /// Before and after a call of MPI's. The drop-in's own calls are not heard.
+  /// These are called round the program's calls that start or end MPI, and not for the drop-in's
+  /// own.
   void mpi_is_starting();
   void world_has_started();
   void session_has_started();
@@ -19,8 +20,8 @@ class Process {
   /// Null unless barriers are timed.
   [[nodiscard]] const Profiler* profiler() const { return profiler_; }
   [[nodiscard]] Ticks ticks() const { return ticks_; }
-  /// Of each barrier that is left to the library.
-  void count_librarys_barrier();
+  /// Called for each barrier that is left to the library.
+  void count_library_barrier();
 
   KnownCommunicators communicators;
 
@@ -41,8 +42,8 @@ class Process {
   bool is_changing_ = false;
   std::atomic<bool> has_seen_a_start_ = false;
   std::atomic<bool> has_seen_a_barrier_ = false;
-  /// Only on the rank that reports.
-  std::atomic<Service*> library_service_ = nullptr;
+  /// The count for --verbose, which only the reporting rank has.
+  std::atomic<UseCounts*> library_counts_ = nullptr;
 };
 
 }  // namespace barrier_bench::internal::drop_in

@@ -16,20 +16,20 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-struct Ledger {
+struct Statistics {
   pid_t process = getpid();
   std::mutex mutex;
-  std::map<Served, Service> services;
-  std::optional<Service> library;
+  std::map<BarrierUse, UseCounts> by_use;
+  std::optional<UseCounts> library;
 };
 
-Ledger& ledger() {
-  static auto* const all = new Ledger;
+Statistics& statistics() {
+  static auto* const all = new Statistics;
   return *all;
 }
 
-std::string barriers_of(const Service& service) {
-  return counted(static_cast<std::int64_t>(service.barriers.load()), "barrier");
+std::string barriers_of(const UseCounts& counts) {
+  return counted(static_cast<std::int64_t>(counts.barriers.load()), "barrier");
 }
 
 std::string origin_of(Choice::Source source) {
@@ -40,24 +40,25 @@ std::string origin_of(Choice::Source source) {
                           : "as the first choice";
 }
 
-/// After the program's exit handlers, which may still call MPI.
+/// Prints the lines of --verbose. It runs after the program's exit handlers, which may still call
+/// MPI.
 [[gnu::destructor]] void report() {
-  if (getpid() != ledger().process) return;
-  const std::lock_guard lock(ledger().mutex);
-  if (const auto& library = ledger().library)
+  if (getpid() != statistics().process) return;
+  const std::lock_guard lock(statistics().mutex);
+  if (const auto& library = statistics().library)
     say(fmt::format("the library ran {} of world rank 0", barriers_of(*library)));
-  for (const auto& [served, service] : ledger().services) {
-    const auto& [name, ranks, nodes, source] = served;
+  for (const auto& [use, counts] : statistics().by_use) {
+    const auto& [name, ranks, nodes, source] = use;
     const std::string where = fmt::format(
-        "{} of {} ranks{}", counted(service.communicators, "communicator"), ranks,
+        "{} of {} ranks{}", counted(counts.communicators, "communicator"), ranks,
         nodes > 1 && name.ends_with("/shm") ? fmt::format(", in two levels on {} nodes", nodes)
                                             : "");
     const bool is_kept = source == Choice::Source::file && name == "mpi-barrier/mpi" && nodes == 1;
     say(fmt::format("{}, {}; {} took {:.1f} ms",
                     is_kept ? "the library kept " + where
-                            : fmt::format("{} ran {} on {}", name, barriers_of(service), where),
+                            : fmt::format("{} ran {} on {}", name, barriers_of(counts), where),
                     origin_of(source), source == Choice::Source::race ? "racing" : "set-up",
-                    static_cast<double>(service.setup_ns) / 1e6));
+                    static_cast<double>(counts.setup_ns) / 1e6));
   }
 }
 
@@ -67,21 +68,23 @@ void say(const std::string& line) {
   std::fputs(fmt::format("barrier-bench preload: {}\n", line).c_str(), stderr);
 }
 
-bool speaks() { return (has_world() ? rank_in(MPI_COMM_WORLD) : read_launcher_env().rank) == 0; }
+bool is_reporting_rank() {
+  return (has_world() ? rank_in(MPI_COMM_WORLD) : read_launcher_env().rank) == 0;
+}
 
 void warn(const std::string& reason) {
   static std::atomic<bool> warned = false;
   if (!warned.exchange(true)) say(fmt::format("warning: {}. Using the library's barrier", reason));
 }
 
-Service& service_of(const Served& served) {
-  const std::lock_guard lock(ledger().mutex);
-  return ledger().services[served];
+UseCounts& counts_of(const BarrierUse& use) {
+  const std::lock_guard lock(statistics().mutex);
+  return statistics().by_use[use];
 }
 
-Service& service_of_library() {
-  const std::lock_guard lock(ledger().mutex);
-  return ledger().library.emplace();
+UseCounts& counts_of_library() {
+  const std::lock_guard lock(statistics().mutex);
+  return statistics().library.emplace();
 }
 
 }  // namespace barrier_bench::internal::drop_in

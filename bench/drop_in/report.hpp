@@ -9,31 +9,32 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// Whether this is the rank that speaks for the job.
-bool speaks();
+/// Whether this is the one rank that prints for the job.
+bool is_reporting_rank();
 void say(const std::string& line);
 /// Only the first warning of a process is shown.
 void warn(const std::string& reason);
 
 /// One barrier, chosen in one way, for communicators of one size.
-struct Served {
+struct BarrierUse {
   std::string name;
   int ranks;
   int nodes;
   Choice::Source source;
 
-  auto operator<=>(const Served&) const = default;
+  auto operator<=>(const BarrierUse&) const = default;
 };
 
-struct Service {
+struct UseCounts {
   std::atomic<std::uint64_t> barriers = 0;
   std::atomic<int> communicators = 0;
   std::atomic<std::int64_t> setup_ns = 0;
 };
 
-/// Lasts as long as the process. With BARRIER_BENCH_VERBOSE, each gets a line when that ends.
-Service& service_of(const Served& served);
+/// The counts of one use, which last as long as the process. With BARRIER_BENCH_VERBOSE, each use
+/// gets a line when the process ends.
+UseCounts& counts_of(const BarrierUse& use);
 /// The same for the barriers that were left to the library.
-Service& service_of_library();
+UseCounts& counts_of_library();
 
 }  // namespace barrier_bench::internal::drop_in

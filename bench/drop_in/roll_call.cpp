@@ -19,13 +19,13 @@ namespace {
 
 bool is_alive(pid_t process) { return process > 0 && kill(process, 0) == 0; }
 
-/// Empty if it cannot be read.
+/// The name of a process's namespace of that kind, or nothing if it cannot be read.
 std::string namespace_of(const std::string& process, const char* kind) {
   std::error_code unknown;
   return std::filesystem::read_symlink(fmt::format("/proc/{}/ns/{}", process, kind), unknown);
 }
 
-/// As in a container for each rank.
+/// Whether this rank has a PID or IPC namespace of its own, as with a container for each rank.
 bool is_isolated() {
   const std::string parents = namespace_of(std::to_string(getppid()), "ipc");
   return getpid() == 1 || (!parents.empty() && parents != namespace_of("self", "ipc"));
@@ -33,7 +33,7 @@ bool is_isolated() {
 
 }  // namespace
 
-/// The marks follow it, one for each rank.
+/// The head of the shared memory. The marks follow it, one for each rank.
 struct RollCall::Roll {
   enum class Verdict : std::uint32_t { open, complete, settings_differ, incomplete };
 
@@ -86,7 +86,8 @@ void RollCall::open(const std::string& job) {
     throw Error("another job has taken its System V shared memory");
 }
 
-/// An earlier job of the same name may have left marks, whose processes are dead.
+/// Leaves this rank's mark, and gives the verdict if it is the last. An earlier job of the same
+/// name may have left marks, whose processes are dead.
 void RollCall::mark(std::uint64_t settings) {
   Mark& own = marks()[rank_];
   if (is_alive(own.process)) throw Error("another process claims to be the same rank of this job");

@@ -8,9 +8,10 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// It takes no time-out. A roll is complete only if each rank's place in it is held by a living
-/// process, so either all ranks find it complete or none does. A rank that cannot leave its mark,
-/// or comes after the first has asked, counts as absent.
+/// Each rank leaves a mark in shared memory, and later looks whether all have. That needs no
+/// time-out: a roll is complete only if each rank's place in it is held by a living process, so
+/// either all ranks find it complete or none does. A rank that cannot leave its mark, or comes
+/// after the first has looked, counts as absent.
 class RollCall {
  public:
   /// Leaves this rank's mark. Nothing if the launcher is of a kind that does not name its jobs, or
@@ -23,6 +24,7 @@ class RollCall {
     /// Whether this rank is the one to tell the user.
     bool speaks;
   };
+  /// Ends the roll call, and tells how it came out.
   [[nodiscard]] Outcome close() const;
 
  private:
@@ -35,7 +37,7 @@ class RollCall {
 
   int rank_ = 0;
   int ranks_ = 0;
-  /// System V's, which is there even where /dev/shm is not.
+  /// The id of the System V shared memory, which is there even where /dev/shm is not.
   int memory_ = -1;
   Roll* roll_ = nullptr;
   /// Why this rank has left no mark.

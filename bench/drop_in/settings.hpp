@@ -6,7 +6,7 @@
 namespace barrier_bench::internal::drop_in {
 
 struct Settings {
-  /// Nothing if the library's barrier is to be used.
+  /// The barrier to run, or nothing if the library's is to be used.
   std::optional<AlgorithmSpec> wanted;
   Wait wait = Wait::adaptive;
   /// After this many barriers every communicator is taken over, whether or not that pays.
@@ -16,11 +16,12 @@ struct Settings {
   bool verbose = false;
   /// The file for a profile, if one is wanted.
   std::string profile;
-  /// For the report. Ranks agree on its content apart, since a bad one costs only its winners.
+  /// The tuning file's name, for the report. Ranks agree on its content separately, since a bad
+  /// file costs only its winners.
   std::string tuning_file;
   /// Why a setting is no use, if one is.
   std::string fault;
-  /// Of all that ranks must agree on.
+  /// A hash of all that ranks must agree on.
   std::size_t hash = 0;
 };
 

@@ -25,12 +25,12 @@ static const char* path_of(const void* address) {
   return info.dli_fname;
 }
 
-/* At once, since we may have been named from a folder that the program then leaves. */
+/* Runs at load time, since we may have been named from a folder that the program then leaves. */
 __attribute__((constructor)) static void note_our_folder(void) {
   if (realpath(path_of(&loaded), our_folder) != NULL) *strrchr(our_folder, '/') = '\0';
 }
 
-/* MPI cannot be asked for the rank, since its handles are what is not understood. */
+/* Warns on rank 0. The launcher must tell the rank, since MPI's handles are not understood. */
 static void warn(const char* reason) {
   const char* const names[] = {"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"};
   const char* rank = NULL;
@@ -40,7 +40,7 @@ static void warn(const char* reason) {
   fprintf(stderr, "barrier-bench preload: warning: %s. Using the library's barrier\n", reason);
 }
 
-/* By the names that meson.build gives them. A maker's library may have either of two. */
+/* The library's ABI, as meson.build names it. A vendor's library may have either of two. */
 static const char* abi_of(void* library) {
   int (*const get_version)(int*, int*) = dlsym(library, "PMPI_Abi_get_version");
   int major = -1;
@@ -51,8 +51,7 @@ static const char* abi_of(void* library) {
   return dlsym(library, "ompi_mpi_comm_world") != NULL ? "Open MPI" : "unknown";
 }
 
-/* Also makes the program's library the one that the core's calls go to, whatever its file's name.
- */
+/* Returns whether the program's MPI library has our ABI. If so, the core's calls go to it. */
 static int adopt_programs_mpi(void) {
   const void* const function = find_next("PMPI_Barrier", first_caller);
   if (function == NULL) return 0;
@@ -98,7 +97,7 @@ static void load_core(void) {
   core = start(find_next("MPI_Barrier", first_caller));
 }
 
-/* Null if the call is not ours. */
+/* The core, which is loaded at the first call. Null if this call is not for the drop-in. */
 static const struct DropInCore* core_for(const struct Definition* next, const void* caller) {
   if (!next->is_mpi) return NULL;
   if (core != NULL) return core;
@@ -108,8 +107,8 @@ static const struct DropInCore* core_for(const struct Definition* next, const vo
 }
 
 __attribute__((noinline)) static int find_barrier(uintptr_t communicator, const void* caller);
-/* The core's, once it is known to serve all callers. Between two ranks each store before a barrier
- * counts, so the way there must need no stack. */
+/* Where MPI_Barrier goes: to the core, once that is known to serve all callers. Between two ranks
+ * each store before a barrier counts, so the way there must need no stack. */
 static int (*_Atomic barrier)(uintptr_t, const void*) = find_barrier;
 
 /* Barriers are counted only once the program has probed, so that other programs pay nothing. */
@@ -140,7 +139,7 @@ static int find_barrier(uintptr_t communicator, const void* caller) {
 
 int MPI_Barrier(uintptr_t communicator) { return barrier(communicator, CALLER); }
 
-/* Most Fortran bindings pass MPI_Barrier by. */
+/* Most Fortran bindings bypass MPI_Barrier, so their own names are defined too. */
 static void fortran_barrier(struct Symbol* symbol, const void* communicator, void* error,
                             const void* caller) {
   const struct Definition* const next = next_definition(symbol, caller);
@@ -239,6 +238,6 @@ PROBE(PMPI_Improbe)
 /* The benchmark looks for this, and refuses to run. */
 void barrier_bench_preload_loaded(void) {}
 
-/* AddressSanitizer would end a program in which it is not the first library. We replace nothing of
- * its. */
+/* AddressSanitizer would end a program in which it is not the first library. The shim replaces none
+ * of its functions. */
 const char* __asan_default_options(void) { return "verify_asan_link_order=0"; }

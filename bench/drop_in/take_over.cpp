@@ -14,19 +14,21 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-/// A first chance comes early enough to fall in a benchmark's warm-up. The world is never
-/// short-lived.
+/// After so many barriers a replacement is first considered, which is early enough to fall in a
+/// benchmark's warm-up. MPI_COMM_WORLD need not wait as long, since it is never short-lived.
 constexpr std::uint64_t first_chance_of_world = 8;
 constexpr std::uint64_t first_chance = 64;
 /// Even at 100 ns saved each, so many barriers pay for a set-up.
 constexpr std::uint64_t barriers_per_setup = 1 << 13;
-/// Of those that hold MPI objects. Each keeps up to four of MPICH's 2,048 communicator contexts.
+/// The most replacements that may hold MPI objects. Each keeps up to four of MPICH's 2,048
+/// communicator contexts.
 constexpr std::size_t most_kept = 64;
 
-/// The set-ups that this process can afford. The first few are a loan.
-std::atomic<std::int64_t> setups_in_hand = 4;
+/// The set-ups that this process can afford. It starts with a few, and earns more by saving time.
+std::atomic<std::int64_t> affordable_setups = 4;
 
-/// A plug-in's own class may make MPI objects, and free them in its destructor.
+/// Whether the barrier holds nothing but shared memory. A plug-in's own class may make MPI objects,
+/// and free them in its destructor.
 bool is_plain_memory(const AlgorithmSpec& spec, const TuningFile* file) {
   if (is_tuned(spec) && file != nullptr) {
     return std::ranges::none_of(registered_algorithms(), [&](const auto& algorithm) {
@@ -52,7 +54,7 @@ std::vector<int> neighbours_in(MPI_Comm communicator, const Job& job) {
 }  // namespace
 
 TakeOver::TakeOver(MPI_Comm communicator, Job& job)
-    : next_review_(settings().take_over_at.value_or(
+    : next_decision_(settings().take_over_at.value_or(
           communicator == MPI_COMM_WORLD ? first_chance_of_world : first_chance)),
       communicator_(communicator),
       job_(job) {}
@@ -73,15 +75,15 @@ bool TakeOver::find_obstacle() {
   return handling_ != Handling::too_early;
 }
 
-void TakeOver::review() {
+void TakeOver::decide() {
   if (handling_ == Handling::too_early) {
     return with_deep_stack([this] {
       if (!find_obstacle()) handling_ = consider_replacing();
     });
   }
   if (handling_ != Handling::replaced && handling_ != Handling::not_asked) return;
-  next_review_ += barriers_per_setup;
-  ++setups_in_hand;
+  next_decision_ += barriers_per_setup;
+  ++affordable_setups;
 }
 
 struct TakeOver::Survey {
@@ -104,10 +106,10 @@ TakeOver::Survey TakeOver::survey(const TuningFile* file) {
   const int node = std::ranges::min(neighbours);
   const bool plain = !wanted || (std::ssize(neighbours) == ranks && is_plain_memory(*wanted, file));
   const bool has_room =
-      plain || (job_.ranks() && job_.free_one_given_up(communicator_) < most_kept);
+      plain || (job_.ranks() && job_.free_an_unused_replacement(communicator_) < most_kept);
   const auto count = [](bool holds) { return holds ? 1.0 : 0.0; };
   std::array sums{count(rank == node),
-                  count(!has_room || (is_on_loan() && setups_in_hand <= 0)),
+                  count(!has_room || (sets_up_on_credit() && affordable_setups <= 0)),
                   count(!plain || !job_.can_share_replacement(communicator_)),
                   count(!has_spare_memory(ranks)),
                   static_cast<double>(job_.ever_kept()),
@@ -123,7 +125,7 @@ TakeOver::Survey TakeOver::survey(const TuningFile* file) {
           {ever_kept, token}};
 }
 
-bool TakeOver::is_on_loan() const {
+bool TakeOver::sets_up_on_credit() const {
   return barriers_ < barriers_per_setup && !settings().take_over_at;
 }
 
@@ -151,13 +153,13 @@ Handling TakeOver::consider_replacing() {
   if (found.is_short_of_memory)
     return give_up("a limit on memory (ulimit -v or -d) leaves a rank too little for a set-up");
   if (found.can_afford) return set_up(found, file.get());
-  next_review_ = barriers_ + barriers_per_setup;
+  next_decision_ = barriers_ + barriers_per_setup;
   return Handling::too_early;
 }
 
 Handling TakeOver::set_up(const Survey& found, const TuningFile* file) {
   const std::int64_t start = now_ns();
-  if (is_on_loan()) --setups_in_hand;
+  if (sets_up_on_credit()) --affordable_setups;
   replacement_ = std::make_shared<Replacement>();
   const std::string failure = failure_of([&] {
     if (!settings().wanted) return;
@@ -173,8 +175,9 @@ Handling TakeOver::set_up(const Survey& found, const TuningFile* file) {
   return adopt(ns_since(start));
 }
 
-/// One that is shared outlasts this communicator, so its races take the job's. One that is not
-/// plain is made from the job's: made from the program's, it could cross a pending MPI_Comm_idup.
+/// Gives the replacement its communicators. A shared one outlasts this communicator, so it borrows
+/// the job's. One that needs its own makes them from the job's: made from the program's, they could
+/// cross a pending MPI_Comm_idup.
 void TakeOver::connect(const Survey& found) {
   if (found.is_plain) {
     MPI_Comm borrowed = found.can_share ? job_.ranks()->all() : communicator_;
@@ -203,7 +206,7 @@ void TakeOver::build(const TuningFile* file) {
 
 Handling TakeOver::adopt(double setup_ns) {
   barriers_ = 0;
-  next_review_ = barriers_per_setup;
+  next_decision_ = barriers_per_setup;
   if (!settings().wanted) return Handling::not_asked;
   if (rank_in(communicator_) == 0 && settings().verbose) name_for_report(setup_ns);
   const StandaloneBarrier& barrier = *replacement_->barrier;
@@ -215,12 +218,12 @@ Handling TakeOver::adopt(double setup_ns) {
     return Handling::library_won;
   }
   barrier_ = &barrier.inner();
-  if (service_ == nullptr) plain_ = dynamic_cast<ProgramBarrier*>(barrier_);
+  if (counts_ == nullptr) plain_ = dynamic_cast<ProgramBarrier*>(barrier_);
   return Handling::replaced;
 }
 
 void TakeOver::count_for_report() {
-  service_->barriers.fetch_add(1, std::memory_order_relaxed);
+  counts_->barriers.fetch_add(1, std::memory_order_relaxed);
   const Assembler& assembler = replacement_->barrier->assembler();
   if (std::exchange(reviews_reported_, assembler.reviews()) == assembler.reviews()) return;
   name_for_report(assembler.review_ns() -
@@ -231,10 +234,10 @@ void TakeOver::name_for_report(double setup_ns) {
   const Choice choice = replacement_->barrier->assembler().choice();
   const std::string name = choice.chosen.empty() ? settings().wanted.value().full_name()
                                                  : Catalogue().parse_one(choice.chosen).full_name();
-  Service& service =
-      service_of({name, size_of(communicator_), replacement_->ranks->nodes(), choice.source});
-  if (std::exchange(service_, &service) != &service) ++service.communicators;
-  service.setup_ns += static_cast<std::int64_t>(setup_ns);
+  UseCounts& counts =
+      counts_of({name, size_of(communicator_), replacement_->ranks->nodes(), choice.source});
+  if (std::exchange(counts_, &counts) != &counts) ++counts.communicators;
+  counts.setup_ns += static_cast<std::int64_t>(setup_ns);
 }
 
 }  // namespace barrier_bench::internal::drop_in

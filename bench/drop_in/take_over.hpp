@@ -1,5 +1,5 @@
-// When a communicator's barrier is replaced. Set-up is paid for out of time
-// saved, and all of it goes by counts of barriers, on which the ranks agree.
+// Decides when a communicator's barrier is replaced. Set-up is paid for out of time saved, and each
+// decision goes by counts of barriers, on which the ranks agree.
 #pragma once
 
 #include "drop_in/handling.hpp"
@@ -9,7 +9,8 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// One communicator's. Only the thread that is in its barrier uses it, and MPI allows just one.
+/// Each communicator has one. Only the thread that is in its barrier uses it, and MPI allows just
+/// one.
 class TakeOver {
  public:
   TakeOver(MPI_Comm communicator, Job& job);
@@ -21,29 +22,33 @@ class TakeOver {
   /// Whether the kind of communicator leaves it to the library. handling() then says so.
   bool find_obstacle();
 
-  /// All are collective. wait() takes the place of the library's barrier once that is replaced, and
-  /// a count follows each barrier of its kind.
+  /// The next four are collective. wait() takes the place of the library's barrier once that is
+  /// replaced. Each barrier must then be counted, as our own or as the library's.
   void wait() { barrier_->wait(); }
   void count_own_barrier() {
-    if (service_ != nullptr) count_for_report();
-    if (++barriers_ == next_review_) review();
+    if (counts_ != nullptr) count_for_report();
+    if (++barriers_ == next_decision_) decide();
   }
-  /// Both in one, if the barrier needs nothing but to be passed: then it is counted, and returned.
+  /// For the fast path: if the next barrier needs nothing but to be passed, this counts it and
+  /// returns it. Otherwise it returns null.
   ProgramBarrier* count_plain_barrier() {
-    if (plain_ == nullptr || barriers_ + 1 == next_review_) return nullptr;
+    if (plain_ == nullptr || barriers_ + 1 == next_decision_) return nullptr;
     ++barriers_;
     return plain_;
   }
   void count_library_barrier() {
-    if (++barriers_ == next_review_) review();
+    if (++barriers_ == next_decision_) decide();
   }
 
  private:
-  void review();
+  /// Called at `next_decision_`. It considers a replacement, or credits the time that one has
+  /// saved.
+  void decide();
   Handling consider_replacing();
   /// What the ranks have found out together.
   struct Survey;
-  [[nodiscard]] bool is_on_loan() const;
+  /// Whether a set-up now would come before this communicator's own barriers have paid for it.
+  [[nodiscard]] bool sets_up_on_credit() const;
   Survey survey(const TuningFile* file);
   Handling set_up(const Survey& found, const TuningFile* file);
   void connect(const Survey& found);
@@ -54,13 +59,13 @@ class TakeOver {
   void name_for_report(double setup_ns);
 
   Barrier* barrier_ = nullptr;
-  /// The same, if it is over `shm` and no report is due.
+  /// The same barrier, if it is over `shm` and nothing is counted for --verbose.
   ProgramBarrier* plain_ = nullptr;
   std::uint64_t barriers_ = 0;
-  /// A count that has passed means never.
-  std::uint64_t next_review_;
-  /// Only on the rank that reports.
-  Service* service_ = nullptr;
+  /// The count of barriers at which decide() is next called. One that has passed means never.
+  std::uint64_t next_decision_;
+  /// The counts for --verbose, which only the reporting rank has.
+  UseCounts* counts_ = nullptr;
   int reviews_reported_ = 0;
   Handling handling_ = Handling::too_early;
   MPI_Comm communicator_;

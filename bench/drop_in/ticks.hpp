@@ -16,7 +16,7 @@ inline std::int64_t read(Ticks ticks) {
   return ticks == Ticks::of_counter ? static_cast<std::int64_t>(__builtin_ia32_rdtsc()) : now_ns();
 }
 
-/// Not before the loads of a barrier have arrived.
+/// Reads the clock, but not before the loads of a barrier have arrived.
 inline std::int64_t read_after_loads(Ticks ticks) {
   __builtin_ia32_lfence();
   return read(ticks);

@@ -12,7 +12,8 @@ namespace {
 
 using std::filesystem::path;
 
-/// Its name may have the controllers in another order. Version 2 has none, and is at the top.
+/// The folder below `top` in which these controllers are mounted. Its name may have them in another
+/// order. Version 2 names none, and is at the top.
 path mount_of(const std::string& controllers, const path& top) {
   std::error_code unreadable;
   for (const path& mount : std::filesystem::directory_iterator(top, unreadable)) {
@@ -22,7 +23,8 @@ path mount_of(const std::string& controllers, const path& top) {
   return top;
 }
 
-/// A container sees its own group at the top, so folders that do not exist are no fault.
+/// The folders of this process's CPU groups and of those above them. A container sees its own group
+/// at the top, so some may not exist.
 std::vector<path> cpu_groups(const path& root) {
   std::vector<path> groups;
   std::ifstream memberships(root / "proc/self/cgroup");

@@ -7,7 +7,8 @@
 
 namespace barrier_bench::internal {
 
-/// In CPUs: the tightest among this process's group and those above it. Tests give another `root`.
+/// The quota in CPUs: the tightest among this process's group and those above it. Tests give
+/// another `root`.
 std::optional<double> cpu_quota(const std::string& root = "/");
 
 /// How often those groups have been stopped for using up their quota.

@@ -1,4 +1,4 @@
-// What is known before anything is measured.
+// The warnings that can be given before anything is measured.
 #include "benchmark/analysis/warnings.hpp"
 
 #include <fmt/format.h>

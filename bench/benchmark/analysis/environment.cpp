@@ -21,7 +21,7 @@ std::string find_interceptor() {
 }  // namespace
 
 Environment describe_environment(const std::vector<std::string>& arguments, const Machine& machine,
-                                 const Identity& mpi, LaunchIdentity identity) {
+                                 const LibraryIdentity& mpi, LaunchIdentity identity) {
   Environment environment;
   environment.identity = std::move(identity);
   environment.version = build_info::version;

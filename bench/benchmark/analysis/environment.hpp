@@ -19,7 +19,7 @@ struct Environment {
   std::time_t start = std::time(nullptr);
   std::string host;
 
-  Identity mpi;
+  LibraryIdentity mpi;
   /// The file that provides MPI_Barrier, if that is not the MPI library.
   std::string interceptor;
   std::string launcher;
@@ -37,12 +37,13 @@ struct Environment {
   std::string topology;
   int cores = 0;
   int cache_line_bytes = 0;
-  /// All of the machine's, as `compact` and `smt` take them. A launcher counts in the same ways.
+  /// All CPUs of the machine, in the order in which `compact` and `smt` take them. A launcher
+  /// counts in the same ways.
   std::map<Placement, std::vector<int>> cpus_in_order{{Placement::compact, {}},
                                                       {Placement::smt, {}}};
-  /// By placement.
+  /// The boundaries under each placement, by its name.
   std::map<std::string, Boundaries> boundaries;
-  /// Under `verify --topology`.
+  /// The machine that `verify --topology` has imagined, if any.
   std::string imagined_topology;
   std::string given_cpus;
   std::string kernel;
@@ -54,6 +55,6 @@ struct Environment {
 };
 
 Environment describe_environment(const std::vector<std::string>& arguments, const Machine& machine,
-                                 const Identity& mpi, LaunchIdentity identity);
+                                 const LibraryIdentity& mpi, LaunchIdentity identity);
 
 }  // namespace barrier_bench::internal

@@ -13,6 +13,7 @@ namespace {
 
 using Matrix = std::vector<std::vector<double>>;
 
+/// How many signals of a schedule go from each rank to each other.
 Matrix signal_matrix(const AlgorithmSpec& spec, const Seating& seating) {
   const TeamSchedule schedule = spec.schedule_on(seating.locality);
   Matrix matrix(schedule.size(), std::vector<double>(schedule.size()));
@@ -24,7 +25,8 @@ Matrix signal_matrix(const AlgorithmSpec& spec, const Seating& seating) {
   return matrix;
 }
 
-/// Each schedule with its defaults, or else with the smallest radix that matches.
+/// The schedules that send just the `observed` messages: each with its defaults, or else with the
+/// smallest radix that matches.
 std::vector<std::string> matching_schedules(const Matrix& observed, const Seating& seating,
                                             const Catalogue& catalogue) {
   constexpr int largest_radix = 8;
@@ -85,6 +87,7 @@ class Variants {
 
   [[nodiscard]] bool measured_any() const { return measured_any_; }
 
+  /// The clear gain of a winner among the variants, if any has one.
   [[nodiscard]] std::optional<Gain> best() const {
     for (const CaseResult* result : winners_of(others_)) {
       if (auto gain = gain_of(variant_of(*result).value().name)) return gain;
@@ -93,7 +96,7 @@ class Variants {
   }
 
   [[nodiscard]] std::optional<Gain> gain_of(const std::string& name) const {
-    // Beyond its interval, since that speaks for this launch only.
+    // The whole interval must lie above this, since it speaks for this launch only.
     constexpr double least_speedup = 1.05;
     const auto [result, speedup] = speedup_of(name);
     if (!speedup.interval || speedup.interval->low < least_speedup) return std::nullopt;
@@ -109,7 +112,8 @@ class Variants {
     return result.time_ns ? library_.variant_of(result.planned->spec, situation_) : std::nullopt;
   }
 
-  /// A winner is the best of so many, and its interval allows for that.
+  /// A variant's case, and its speed-up over the default. The interval allows for the winner being
+  /// the best of several.
   [[nodiscard]] std::pair<const CaseResult*, Estimate> speedup_of(const std::string& name) const {
     for (const CaseResult* result : others_.ranked) {
       if (variant_of(*result).value().name != name) continue;
@@ -119,7 +123,7 @@ class Variants {
     return {nullptr, {1, {}}};
   }
 
-  /// Those that were timed, and are not the default under another name.
+  /// The variants that were timed, and are not the default under another name.
   Group others_;
   Situation situation_;
   const Library& library_;
@@ -140,9 +144,10 @@ std::vector<Gain> gains_of_one_variant(const std::map<int, Variants>& by_ranks) 
   return {};
 }
 
-std::string advise(Findings& findings, const Results& results, const Library& library) {
+/// Fills in the wins and the advice of `findings`, and returns the sentence that sums them up.
+std::string advise(LibraryFindings& findings, const Results& results, const Library& library) {
   std::map<int, Variants> by_ranks;
-  for (const Group& group : telling_groups(results)) {
+  for (const Group& group : groups_that_can_name_a_winner(results)) {
     const int ranks = group.baseline->team_set->team_size();
     if (!group.baseline->time_ns || ranks == 1) continue;
     if (!group.baseline->time_ns->interval)
@@ -180,9 +185,10 @@ std::string advise(Findings& findings, const Results& results, const Library& li
 
 }  // namespace
 
-Findings conclude(const Results& results, const Library& library, const Catalogue& catalogue) {
+LibraryFindings conclude(const Results& results, const Library& library,
+                         const Catalogue& catalogue) {
   const Dialect& dialect = library.dialect();
-  Findings findings;
+  LibraryFindings findings;
   for (const ControlVariable& control : library.tools().controls()) {
     if (!dialect.bears_on_barriers(control.name)) continue;
     findings.controls.emplace_back(control.name, dialect.current(control.name));

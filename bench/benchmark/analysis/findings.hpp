@@ -24,23 +24,25 @@ struct Gain {
   Interval interval;
 };
 
-struct Findings {
-  /// Names and current values.
+struct LibraryFindings {
+  /// The control variables that bear on barriers, with their current values.
   std::vector<std::pair<std::string, std::string>> controls;
   std::vector<Statement> statements;
   std::vector<ObservedMessages> observed;
-  /// Environment variables; none if the default is best.
+  /// The environment variables to set. There are none if the default is best.
   std::map<std::string, std::string> advice;
   std::string verdict;
   /// For each rank count that had a CPU for each rank: its winner, if that beats the default.
   std::map<int, std::optional<Gain>> wins;
-  /// Where one setting must serve all sizes: those of a winner that loses at none.
+  /// The gains of the one variant that wins somewhere and loses nowhere, for when one setting must
+  /// serve all sizes.
   std::vector<Gain> gains_of_one_variant;
   /// What could not be timed inside this launch, for a team of `suggested_for` ranks.
   std::vector<Suggestion> suggestions;
   int suggested_for = 0;
 };
 
-Findings conclude(const Results& results, const Library& library, const Catalogue& catalogue);
+LibraryFindings conclude(const Results& results, const Library& library,
+                         const Catalogue& catalogue);
 
 }  // namespace barrier_bench::internal

@@ -26,8 +26,9 @@ std::optional<bool> is_on(const path& file) {
   return line ? std::optional(*line != "0") : std::nullopt;
 }
 
-/// Result files get shared, so the rest of the line, with its disks and addresses, stays out.
-std::string telling_options(const std::string& command_line) {
+/// The options of a kernel's command line that affect timing. Result files get shared, so the rest,
+/// with its disks and addresses, stays out.
+std::string timing_options(const std::string& command_line) {
   const std::vector<std::string> beginnings = split(
       "isolcpus nohz rcu-nocb irqaffinity skew-tick idle cpuidle intel-idle processor.max-cstate "
       "mitigations smt spectre spec- pti kpti ssbd l1tf l1d-flush mds tsx retbleed srbds "
@@ -67,7 +68,7 @@ KernelSettings read_kernel_settings(const CpuSet& cpus, const std::string& root)
   if (const auto modes = first_line(path(root) / "sys/kernel/mm/transparent_hugepage/enabled"))
     settings.transparent_huge_pages = split(split(*modes, '[').back(), ']').front();
   if (const auto line = first_line(path(root) / "proc/cmdline"))
-    settings.options = telling_options(*line);
+    settings.options = timing_options(*line);
   return settings;
 }
 

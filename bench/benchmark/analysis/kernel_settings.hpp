@@ -8,15 +8,16 @@
 
 namespace barrier_bench::internal {
 
-/// Each is nothing if the kernel does not tell.
+/// A field is empty if the kernel does not tell.
 struct KernelSettings {
-  /// Several, with spaces between, if the CPUs differ.
+  /// The frequency governor, or several with spaces between if the CPUs differ.
   std::optional<std::string> governor;
   std::optional<bool> boost;
   std::optional<bool> smt;
   std::optional<std::string> transparent_huge_pages;
   std::optional<bool> numa_balancing;
-  /// Those of its command line that isolate CPUs, limit their sleep, or switch mitigations.
+  /// The options of the kernel's command line that isolate CPUs, limit their sleep, or switch
+  /// mitigations.
   std::optional<std::string> options;
 };
 

@@ -1,4 +1,4 @@
-// What only the samples show.
+// The warnings that can be given only once there are samples.
 #include "benchmark/analysis/warnings.hpp"
 
 #include <fmt/format.h>
@@ -13,6 +13,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// Says which thread of the ranks' own may have taken their CPU, and what to do about it.
 std::string blame_own_threads(const Environment& environment) {
   std::vector<std::string> settings;
   for (const auto& [name, value] : environment.variables) {
@@ -57,6 +58,7 @@ void warn_of_preemption(Warnings& warnings, const Results& results) {
   });
 }
 
+/// Describes the rounds in which the machine ran at its fast (0) or slow (1) level.
 std::string describe_level(const Group& group, std::size_t level) {
   const CaseResult* fastest = group.ranked.front();
   for (const CaseResult* result : group.ranked) {
@@ -140,7 +142,7 @@ void warn_of_clock_cost(Warnings& warnings, const Results& results) {
   Warning warning{"clock-cost", {}};
   for (const CaseResult& result : results.cases) {
     // A pattern that times single calls always has a read in its figure, as its table says.
-    if (!result.time_ns || result.planned->pattern.kind->stamps_calls) continue;
+    if (!result.time_ns || result.planned->pattern.kind->times_each_call) continue;
     const double sample_ns = std::max(result.time_ns->median,
                                       static_cast<double>(results.log->plan.sampling.min_time_ns));
     if (cost_ns > sample_ns / 10) warning.cases.push_back(result.planned->name);

@@ -9,8 +9,8 @@ namespace barrier_bench::internal {
 
 struct LaunchIdentity {
   std::vector<LoadedFile> files;
-  /// Those that change a case's figures but not its name. The count of rounds is not among them,
-  /// since it changes only how precise the figures are.
+  /// The options that change a case's figures but not its name. The count of rounds is not among
+  /// them, since it changes only how precise the figures are.
   std::map<std::string, std::string> options;
   std::map<std::string, std::string> variables;
   std::string cpu;
@@ -20,8 +20,8 @@ struct LaunchIdentity {
 /// This process's variables that affect timing, but for secrets and those of a batch job.
 std::map<std::string, std::string> timing_variables();
 
-/// A path belongs to a job or a machine, so a file stands for its content, and a folder for
-/// nothing.
+/// Replaces a value that names a file by a hash of its content, and drops one that names a folder.
+/// A path itself belongs to a job or a machine.
 std::map<std::string, std::string> without_paths(std::map<std::string, std::string> variables);
 
 }  // namespace barrier_bench::internal

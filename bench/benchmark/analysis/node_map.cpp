@@ -22,7 +22,8 @@ std::vector<CpuSet> groups_of(const Level& level, const std::vector<int>& cpus) 
   return groups;
 }
 
-/// Of pairs of CPUs, of which `map` has those that were measured.
+/// Sums up the measured `pairs` of one level, estimates the others from them, and notes those that
+/// do not fit.
 void add_level(NodeMap& map, const Level& level, const std::vector<int>& cpus,
                const std::vector<std::pair<int, int>>& pairs) {
   auto& [core_to_core, message] = map.latencies;
@@ -70,8 +71,9 @@ NodeMap summarize_map(const SampleLog& log, const Topology& topology) {
   }
   for (std::size_t level = 0; level < by_level.size(); ++level)
     add_level(map, team_set.locality[level], cpus, by_level[level]);
-  std::ranges::stable_sort(map.misfits, {},
-                           [](const Misfit& each) { return std::min(each.ratio, 1 / each.ratio); });
+  std::ranges::stable_sort(map.misfits, {}, [](const OutlierPair& each) {
+    return std::min(each.ratio, 1 / each.ratio);
+  });
   return map;
 }
 

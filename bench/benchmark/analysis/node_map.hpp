@@ -24,7 +24,7 @@ struct MapLevel {
 };
 
 /// A pair whose core-to-core latency is far from its level's median.
-struct Misfit {
+struct OutlierPair {
   int one;
   int other;
   std::size_t level;
@@ -37,10 +37,10 @@ struct NodeMap {
   LatencyMap latencies{};
   /// The core-to-core latencies without the estimates.
   PairTable measured{};
-  /// From the innermost, of those that have a measured pair.
+  /// The levels that have a measured pair, from the innermost.
   std::vector<MapLevel> levels{};
-  /// The worst first.
-  std::vector<Misfit> misfits{};
+  /// The pairs that do not fit their level, the worst first.
+  std::vector<OutlierPair> misfits{};
 };
 
 NodeMap summarize_map(const SampleLog& log, const Topology& topology);

@@ -12,7 +12,7 @@ struct Pauses {
   double margin_ns = 0;
 };
 
-/// By case.
+/// The own pauses of each case, in the order of the plan.
 std::vector<Pauses> pauses_in(const SampleLog& log);
 
 }  // namespace barrier_bench::internal

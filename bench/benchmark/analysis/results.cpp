@@ -13,7 +13,7 @@ std::optional<double> median_over(const std::vector<Sample>& samples, Figure fig
   return median_of(std::move(values));
 }
 
-/// Round by round, which cancels the drift that both share.
+/// Divides round by round, which cancels the drift that both share.
 std::vector<double> ratios_of(const std::vector<double>& over, const std::vector<double>& under) {
   std::vector<double> ratios;
   for (std::size_t round = 0; round < std::min(over.size(), under.size()); ++round) {
@@ -22,7 +22,8 @@ std::vector<double> ratios_of(const std::vector<double>& over, const std::vector
   return ratios;
 }
 
-/// Own pauses are one figure for all rounds, so the rounds' scatter lacks that figure's doubt.
+/// Adds a case's own pauses to an estimate of its quiet time. They are one figure for all rounds,
+/// so their margin must widen the interval.
 std::optional<Estimate> with_own_pauses(std::optional<Estimate> quiet, const CaseResult& result) {
   if (!quiet) return quiet;
   quiet->median += result.pauses.ns;
@@ -33,7 +34,8 @@ std::optional<Estimate> with_own_pauses(std::optional<Estimate> quiet, const Cas
   return quiet;
 }
 
-/// Most samples must have an undisturbed stretch, and more than the eighth that sets their pace.
+/// Whether the case's time is free of noise. For that, most samples must have an undisturbed
+/// stretch, and more than the eighth that sets their pace.
 bool escapes_noise(const CaseLog& log, const NoiseLog& noise) {
   const double quiet_ns = median_over(log.samples, &Sample::quiet_ns).value_or(0);
   const double episodes = median_over(log.samples, &Sample::episodes).value_or(0);
@@ -42,7 +44,7 @@ bool escapes_noise(const CaseLog& log, const NoiseLog& noise) {
   return chance > 0.2 && std::pow(1 - chance, episodes) < 0.2;
 }
 
-/// The figures that need no other case.
+/// Works out the figures of one case that need no other case.
 CaseResult time_case(const SampleLog& all, std::size_t index, const Pauses& pauses) {
   const Case& planned = all.plan.cases[index];
   const CaseLog& log = all.cases[index];
@@ -74,8 +76,8 @@ CaseResult time_case(const SampleLog& all, std::size_t index, const Pauses& paus
       result.percentiles_ns.push_back(log.durations.quantile(each.fraction));
   }
   const auto slowest_team =
-      std::ranges::max_element(log.tallies, {}, &std::pair<double, Tally>::first);
-  const Seating& team = result.team_set->teams[slowest_team - log.tallies.begin()];
+      std::ranges::max_element(log.by_team, {}, &std::pair<double, PatternData>::first);
+  const Seating& team = result.team_set->teams[slowest_team - log.by_team.begin()];
   for (const Figure& figure : planned.pattern.kind->figures) {
     auto& value = result.figures.emplace_back(estimate_median(figure.values(slowest_team->second)));
     if (figure.style == Figure::Style::time_per_call) value = with_own_pauses(value, result);
@@ -85,6 +87,8 @@ CaseResult time_case(const SampleLog& all, std::size_t index, const Pauses& paus
   return result;
 }
 
+/// The case's figures in the fast and in the slow rounds, if the core-to-core latency has two
+/// levels.
 std::vector<AtLevel> at_levels(const CaseResult& result, const CaseResult& baseline,
                                const std::vector<double>& core_to_core_ns) {
   const auto split = split_between_levels(core_to_core_ns);
@@ -142,8 +146,8 @@ std::optional<Estimate> paired_ratio(const CaseResult& one, const CaseResult& ot
   if (!ratio || !ratio->interval || &one == &other) return ratio;
   for (const CaseResult* side : {&one, &other}) {
     if (!side->time_ns || side->pauses.margin_ns == 0) continue;
-    const double doubt = 1 + side->pauses.margin_ns / side->time_ns->median;
-    ratio->interval = {ratio->interval->low / doubt, ratio->interval->high * doubt};
+    const double widening = 1 + side->pauses.margin_ns / side->time_ns->median;
+    ratio->interval = {ratio->interval->low / widening, ratio->interval->high * widening};
   }
   return ratio;
 }
@@ -174,7 +178,7 @@ std::vector<Group> groups_of(const Results& results) {
   return groups;
 }
 
-std::vector<Group> telling_groups(const Results& results) {
+std::vector<Group> groups_that_can_name_a_winner(const Results& results) {
   std::vector<Group> groups = groups_of(results);
   std::erase_if(groups, [&](const Group& group) {
     const TeamSet& team_set = *group.baseline->team_set;

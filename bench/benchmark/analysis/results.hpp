@@ -13,7 +13,7 @@ namespace barrier_bench::internal {
 struct Warning {
   std::string code;
   std::string message;
-  /// The cases that it touches, if not all.
+  /// The names of the cases that it is about. Empty means all.
   std::vector<std::string> cases{};
 
   [[nodiscard]] bool touches(const std::string& case_name) const;
@@ -53,25 +53,25 @@ struct CaseResult {
   /// False if its episodes are too long to pass between hold-ups, so that its time has noise in it.
   bool escapes_noise = true;
   std::optional<Estimate> speedup{};
-  /// Its time over the core-to-core latency, unless the pattern adds work to it.
+  /// The case's time over the core-to-core latency, unless the pattern adds work to it.
   std::optional<Estimate> over_core_to_core{};
   std::optional<double> cpu_share{};
   std::optional<double> core_to_core_ns{};
-  /// Only with a time: those of `percentiles` if the pattern times single episodes, and one for
-  /// each of the pattern's figures, which are the slowest team's.
+  /// These two are filled only if the case has a time: the `percentiles` if the pattern times
+  /// single episodes, and the pattern's own figures, which are the slowest team's.
   std::vector<double> percentiles_ns{};
   std::vector<std::optional<Estimate>> figures{};
-  /// Fast, then slow; or empty if the machine kept its speed.
+  /// The case at the machine's fast and then its slow speed. Empty if the machine kept its speed.
   std::vector<AtLevel> levels{};
   const Case* same_as = nullptr;
 
-  /// Equal for cases that run the very same barrier.
+  /// The first case that runs the very same barrier as this one, which may be this one.
   [[nodiscard]] const Case* barrier() const { return same_as != nullptr ? same_as : planned; }
   /// "tree:radix=4", with the "#2" of a repeat.
   [[nodiscard]] std::string short_name() const;
 };
 
-/// Points into the log, and holds until that changes.
+/// The analysis of a launch. It points into the log, and is valid until that changes.
 struct Results {
   const SampleLog* log;
   Environment environment;
@@ -80,13 +80,13 @@ struct Results {
   std::string label{};
   RowOptions rows{};
   std::vector<Warning> warnings{};
-  std::optional<Findings> findings{};
+  std::optional<LibraryFindings> findings{};
   std::optional<NodeMap> map{};
 };
 
 Results summarize(const SampleLog& log, const Environment& environment);
 
-/// The one's time over the other's, round by round. For `claims`, see estimate_median().
+/// The time of `one` over that of `other`, round by round. For `claims`, see estimate_median().
 std::optional<Estimate> paired_ratio(const CaseResult& one, const CaseResult& other,
                                      int claims = 1);
 
@@ -102,10 +102,10 @@ struct Group {
 
 std::vector<Group> groups_of(const Results& results);
 
-/// Those that a conclusion may speak of: timed, neither oversubscribed nor stalled, and of several
-/// ranks unless one was asked for.
-std::vector<Group> telling_groups(const Results& results);
-/// The first with the most ranks.
+/// The groups that were timed, are neither oversubscribed nor stalled, and have several ranks
+/// unless one was asked for.
+std::vector<Group> groups_that_can_name_a_winner(const Results& results);
+/// The first of the groups with the most ranks.
 const Group& largest_of(const std::vector<Group>& groups);
 
 }  // namespace barrier_bench::internal

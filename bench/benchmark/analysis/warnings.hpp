@@ -12,10 +12,10 @@ void warn_of_team_sets(Warnings& warnings, const Plan& plan, const std::string& 
                        const std::function<bool(const TeamSet&)>& affected,
                        const std::function<std::string(const TeamSet&)>& message);
 
-/// About the build, the clock, the launch, and where the ranks are.
+/// The warnings about the build, the clock, the launch, and where the ranks are.
 Warnings warnings_before(const Environment& environment, const Machine& machine, const Plan& plan);
 
-/// What only the samples show.
+/// The warnings that only the samples can show.
 Warnings warnings_after(const Results& results);
 
 }  // namespace barrier_bench::internal

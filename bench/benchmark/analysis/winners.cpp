@@ -8,7 +8,8 @@ std::vector<const CaseResult*> winners_of(const Group& group) {
   // One barrier, measured twice in a launch, can differ from itself by about this much.
   constexpr double least_lead = 1.02;
 
-  // Only the first of the same barrier competes, since the best of several would have an edge.
+  // Of cases that run the same barrier only the first competes, since the best of several would
+  // have an edge.
   std::vector<const CaseResult*> rivals;
   for (const CaseResult* result : group.ranked) {
     if (result->time_ns && (rivals.empty() || rivals.back()->barrier() != result->barrier()))
@@ -29,7 +30,8 @@ std::vector<const CaseResult*> winners_of(const Group& group) {
   std::vector<const CaseResult*> winners;
   int tied = 0;
   for (const CaseResult* rival : rivals) {
-    // The more there are that the leader may have beaten by luck, the surer its lead must be.
+    // The more rivals tie, the likelier it is that luck picked the leader, so the surer its lead
+    // must be.
     const auto [ratio, interval] = lag(rival, std::max(tied, 1));
     if (interval && interval->low > 1 && ratio > least_lead) continue;
     ++tied;

@@ -42,7 +42,7 @@ void refuse_foreign_options(const CLI::App& app, const CLI::App& subcommand) {
 }
 
 [[noreturn]] void refuse_unknown(const CLI::App& app, const std::string& word) {
-  refuse_if_another_benchmarks(word);
+  refuse_option_of_other_benchmark(word);
   std::vector<std::string> known;
   for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
   for (const CLI::App* subcommand : app.get_subcommands({}))
@@ -52,7 +52,8 @@ void refuse_foreign_options(const CLI::App& app, const CLI::App& subcommand) {
                           nearest_to(word.substr(0, word.find('=')), known)));
 }
 
-/// Only a timed run takes them. A variable gives way to either name of an option.
+/// The Google Benchmark flags that are in force, which only a timed run takes. A variable gives way
+/// to a typed flag, and to our own option of the same meaning.
 GoogleFlags google_flags_for(const CommandLine& line, GoogleFlags typed) {
   if (!line.command.empty()) {
     if (typed.empty()) return {};
@@ -67,6 +68,7 @@ GoogleFlags google_flags_for(const CommandLine& line, GoogleFlags typed) {
   return typed;
 }
 
+/// Calls the reader of each option that has one of type `Read`, with the given text or the default.
 template <class Read>
 void read_options(const CommandLine& line, Request& request, const auto&... context) {
   for (const Option& option : all_options()) {
@@ -74,8 +76,8 @@ void read_options(const CommandLine& line, Request& request, const auto&... cont
     if (read == nullptr) continue;
     if (line.given.contains(&option)) {
       for (const std::string& text : line.given.at(&option)) (*read)(request, text, context...);
-    } else if (option.otherwise) {
-      (*read)(request, *option.otherwise, context...);
+    } else if (option.default_text) {
+      (*read)(request, *option.default_text, context...);
     }
   }
 }
@@ -109,7 +111,7 @@ CommandLine parse_command_line(const std::vector<std::string>& arguments,
   // IMB's -time would otherwise be read as -t ime.
   for (const std::string& word : words) {
     if (word.starts_with('-') && !word.starts_with("--") && word.size() > 2)
-      refuse_if_another_benchmarks(word);
+      refuse_option_of_other_benchmark(word);
   }
   try {
     app.parse(std::vector<std::string>(words.rbegin(), words.rend()));

@@ -6,11 +6,12 @@
 namespace barrier_bench::internal {
 
 struct CommandSyntax {
-  /// Empty for what runs without a subcommand. One that begins with -- is a flag of that.
+  /// The subcommand's name. It is empty for the plain run, and a name such as --list is a flag of
+  /// that.
   std::string name;
   std::string summary;
   std::vector<OptionGroup> options{};
-  /// The long names of those that --help shows. --help-all has the rest.
+  /// The long names of the options that --help shows. --help-all has the rest.
   std::vector<std::string> common{};
   std::vector<std::string> examples{};
 };
@@ -25,11 +26,12 @@ struct CommandLine {
   GoogleFlags google_flags{};
 };
 
-/// All throw Error. `arguments` begins with the program's name.
+/// Sorts the arguments, which begin with the program's name. This and the two below throw Error.
 CommandLine parse_command_line(const std::vector<std::string>& arguments,
                                const std::vector<CommandSyntax>& commands);
-/// All but the options that name algorithms.
+/// Reads the values of all options but those that name algorithms.
 Request read_request(const CommandLine& line);
+/// Reads the remaining options, once the catalogue is complete.
 void read_algorithms(const CommandLine& line, const Catalogue& catalogue, Request& request);
 
 }  // namespace barrier_bench::internal

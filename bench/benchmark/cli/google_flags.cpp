@@ -20,7 +20,7 @@ bool is_truthy(const std::string& value) {
   return word != "false" && word != "no" && word != "off";
 }
 
-/// As a Format is named.
+/// Turns "json", "csv" or "console" into the name of our Format.
 std::string format_named(const char* flag, const std::string& value) {
   return std::array{console_format, ".json", ".csv"}.at(
       index_of_name(flag, value, {"console", "json", "csv"}));
@@ -59,7 +59,7 @@ void read_min_time(Request& to, const std::string& value) {
 }
 
 void read_context(Request& to, const std::string& value) {
-  // Readers rely on these, which the file has already.
+  // The file has these keys already, and its readers rely on them.
   const std::vector<std::string> taken = split(
       "date host_name executable num_cpus mhz_per_cpu cpu_scaling_enabled aslr_enabled caches "
       "load_avg "
@@ -84,7 +84,7 @@ struct GoogleFlag {
   void (*read)(Request&, const std::string& value);
 };
 
-/// They are read in this order.
+/// The flags that are taken, in the order in which they are read.
 const std::vector<GoogleFlag>& google_flags() {
   // clang-format off
   static const std::vector<GoogleFlag> flags{

@@ -5,15 +5,15 @@
 
 namespace barrier_bench::internal {
 
-/// By the name that follows `--benchmark_`. A flag without a value has "true".
+/// The flags' values, by the name that follows `--benchmark_`. A flag without a value has "true".
 using GoogleFlags = std::map<std::string, std::string>;
 
-/// Takes them out of `words`. Throws Error for one that has no meaning here.
+/// Takes the flags out of `words`. Throws Error for one that has no meaning here.
 GoogleFlags take_google_flags(std::vector<std::string>& words);
-/// Those that variables such as BENCHMARK_FILTER give.
+/// The flags that variables such as BENCHMARK_FILTER give.
 GoogleFlags google_flags_in_environment();
 
-/// After our own options have been read. Throws Error.
+/// Puts the flags into `request`, after our own options have been read. Throws Error.
 void apply_google_flags(const GoogleFlags& flags, Request& request);
 
 /// For --help-all: each flag with its value, and what it does.

@@ -4,7 +4,8 @@
 
 namespace barrier_bench::internal {
 
-/// One screen about `command`, or with `whole` all that there is, of which the man page is made.
+/// One screen of help on `command`. With `whole` it is the complete help, of which the man page is
+/// made.
 std::string help_text(const CommandSyntax& command, const std::vector<CommandSyntax>& commands,
                       bool whole);
 

@@ -12,8 +12,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Spreadsheets drop the triangle's first row, which is empty, and add others. But an empty row may
-/// also be a CPU that was left out, and then the table is wider than its filled rows.
+/// Gives a triangle exactly one empty first row. Spreadsheets drop that row, and add others. But an
+/// empty row may also be a CPU that was left out, and then the table is wider than its filled rows.
 void restore_triangle(Sheet& sheet) {
   std::vector<Sheet::Row>& rows = sheet.rows;
   std::size_t length = 0;
@@ -25,7 +25,8 @@ void restore_triangle(Sheet& sheet) {
   rows.emplace(rows.begin());
 }
 
-/// Above the diagonal, some programs fill a triangle up with zeros.
+/// Turns a triangle or a full matrix into a table, or refuses it. Zeros above the diagonal count as
+/// empty, since some programs fill a triangle up with them.
 PairTable table_of(const Sheet& sheet) {
   const std::vector<Sheet::Row>& rows = sheet.rows;
   const auto cell = [&](std::size_t row, std::size_t column) {

@@ -9,14 +9,14 @@
 namespace barrier_bench::internal {
 
 struct LatencyFile : LatencyMap {
-  /// Only a JSON file has one.
+  /// The mapped machine's topology, which only a JSON file has.
   std::optional<Topology> topology{};
 };
 
 /// Throws an Error that names the file.
 LatencyFile load_latencies(const std::string& path);
 
-/// The lower triangle or the full matrix. Throws Error.
+/// Reads CSV text that has the lower triangle or the full matrix. Throws Error.
 PairTable read_matrix(std::string_view text);
 
 }  // namespace barrier_bench::internal

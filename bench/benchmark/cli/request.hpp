@@ -11,20 +11,20 @@ namespace barrier_bench::internal {
 inline constexpr Scale round_counts{Scale::Of::count, 1, 10'000};
 
 struct Request {
-  /// These two are for the record only.
+  /// These two are only written into result files.
   std::vector<std::string> arguments;
   std::vector<LoadedFile> loaded_files;
   Axes axes;
   Sampling sampling;
   CpuFilter cpu_filter;
   std::optional<std::int64_t> episodes;
-  /// Of another machine.
+  /// The machine that --topology describes.
   std::optional<Topology> topology;
   std::optional<LatencyFile> latencies;
   std::optional<std::size_t> best;
   std::int64_t map_budget_ns = 0;
   std::vector<Output> outputs;
-  /// Of standard output.
+  /// The format of standard output.
   std::string printed_format = console_format;
   RowOptions rows;
   std::vector<std::string> pvars;
@@ -69,12 +69,12 @@ struct Option {
   std::string names;
   Form form;
   std::string value_name;
-  /// --help has only its first line, of up to 56 letters.
+  /// The option's help. --help shows only the first line, of up to 56 letters.
   std::string help;
   /// Called for each value of a repeatable option, and once for the others. Throws Error.
   std::variant<Read, ReadNames> read;
-  /// What it is called with if the option is not given, under any subcommand.
-  std::optional<std::string> otherwise{};
+  /// The text that is read if the option is not given, under any subcommand.
+  std::optional<std::string> default_text{};
 };
 
 const std::vector<Option>& all_options();

@@ -32,11 +32,11 @@ std::string_view take_cell(std::string_view& line, char separator) {
   return text;
 }
 
-/// Up to the last that holds anything.
+/// The cells up to the last that holds anything.
 std::vector<std::string_view> cells_in(std::string_view line, char separator) {
   line = line.substr(0, line.find_last_not_of(std::string{separator, ' '}) + 1);
   std::vector<std::string_view> cells;
-  // One more may be a label.
+  // The limit is checked before each cell is added, which leaves room for one label.
   for (; !line.empty(); cells.push_back(take_cell(line, separator))) require_few_cpus(cells.size());
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
   return cells;
@@ -44,8 +44,8 @@ std::vector<std::string_view> cells_in(std::string_view line, char separator) {
 
 bool is_empty(const Line& line) { return line.text.find_first_not_of(",;\t\" ") == line.text.npos; }
 
-/// Up to the last that holds anything. Excel's hint at the separator is no row, and neither is a
-/// blank line after the first.
+/// The lines up to the last that holds anything. Excel's hint at the separator is no row, and
+/// neither is a blank line after the first.
 std::vector<Line> lines_in(std::string_view text) {
   text = text.substr(0, text.find('\n', text.find_last_not_of(",;\t\" \n")));
   std::vector<Line> lines;
@@ -60,7 +60,7 @@ std::vector<Line> lines_in(std::string_view text) {
   return lines;
 }
 
-/// With a decimal point or comma. NaN if it is none.
+/// Reads a number with a decimal point or comma. Other text gives NaN.
 double to_number(std::string_view text) {
   std::string figure(text);
   std::ranges::replace(figure, ',', '.');
@@ -69,7 +69,7 @@ double to_number(std::string_view text) {
   return std::from_chars(figure.data(), last, number).ptr == last ? number : NAN;
 }
 
-/// As in "0, 1, 2" or "CPU 1, CPU 2". No machine has such latencies.
+/// Whether `labels` count CPUs, as in "0, 1, 2" or "CPU 1, CPU 2". No machine has such latencies.
 bool count_cpus(std::span<const std::string_view> labels) {
   const auto number_in = [](std::string_view label) {
     label.remove_prefix(std::min(label.find_first_of("0123456789"), label.size()));
@@ -80,7 +80,8 @@ bool count_cpus(std::span<const std::string_view> labels) {
   return std::ranges::all_of(labels, [&](auto label) { return number_in(label) == expected++; });
 }
 
-/// None if this is no header. Its first cell may be the corner above the labels of the rows.
+/// How many CPUs a header row names, or zero if it is no header. Its first cell may be the corner
+/// above the labels of the rows.
 std::size_t labels_in(std::span<const std::string_view> cells) {
   if (count_cpus(cells)) return cells.size();
   return !cells.empty() && count_cpus(cells.subspan(1)) ? cells.size() - 1 : 0;
@@ -99,24 +100,24 @@ class DecimalMarks {
     mark.is_decimal = mark.is_decimal || !may_group;
     // "45.125" is far likelier to be 45 ns than 45 us, while "1.050" would fit a slow pair.
     mark.has_three_decimals = mark.has_three_decimals || (decimals >= 3 && (at > 1 || !may_group));
-    if (may_group && !mark.doubt) mark.doubt = {row.line, row.cells.size(), text};
+    if (may_group && !mark.ambiguous) mark.ambiguous = {row.line, row.cells.size(), text};
   }
 
-  void require_no_doubt(const Sheet& sheet) const {
+  void refuse_ambiguous_cells(const Sheet& sheet) const {
     for (const auto& [mark, evidence] : by_mark_) {
       const auto other = by_mark_.find(mark == '.' ? ',' : '.');
       const bool other_is_decimal = other != by_mark_.end() && other->second.is_decimal;
-      if (!evidence.doubt || (evidence.has_three_decimals && !other_is_decimal)) continue;
-      const Doubt& doubt = *evidence.doubt;
-      sheet.refuse({doubt.line}, doubt.column,
+      if (!evidence.ambiguous || (evidence.has_three_decimals && !other_is_decimal)) continue;
+      const AmbiguousCell& ambiguous = *evidence.ambiguous;
+      sheet.refuse({ambiguous.line}, ambiguous.column,
                    fmt::format("holds '{}', whose '{}' may mark thousands or decimals; save the "
                                "figures without separators for thousands",
-                               doubt.text, mark));
+                               ambiguous.text, mark));
     }
   }
 
  private:
-  struct Doubt {
+  struct AmbiguousCell {
     std::size_t line;
     std::size_t column;
     std::string_view text;
@@ -126,7 +127,7 @@ class DecimalMarks {
     bool is_decimal = false;
     bool has_three_decimals = false;
     /// The first cell in which it may mark thousands.
-    std::optional<Doubt> doubt;
+    std::optional<AmbiguousCell> ambiguous;
   };
 
   std::map<char, Evidence> by_mark_;
@@ -184,7 +185,7 @@ Sheet read_sheet(std::string_view text) {
       row.cells.push_back(sheet.read_time(cell, row));
     }
   }
-  marks.require_no_doubt(sheet);
+  marks.refuse_ambiguous_cells(sheet);
   return sheet;
 }
 

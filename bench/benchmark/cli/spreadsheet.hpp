@@ -10,24 +10,24 @@ inline constexpr const char* expected_matrix =
     "Expected is the lower triangle or the full matrix, in ns: a row and a column for each CPU "
     "from 0, with or without labels that count them";
 
-/// Without its labels.
+/// The cells of a matrix, without its labels.
 struct Sheet {
   struct Row {
-    /// In the file, from 0.
+    /// The row's line in the file, from 0.
     std::size_t line = 0;
-    /// Up to the last figure, with NaN for those that are empty.
+    /// The cells up to the last figure, with NaN for those that are empty.
     std::vector<double> cells{};
   };
 
   std::vector<Row> rows{};
-  /// Of the last row, with its empty cells.
+  /// The number of cells in the last row, empty ones included.
   std::size_t width = 0;
   std::size_t labels_above = 0;
   std::size_t label_columns = 0;
 
-  /// Of the cell that comes next in `row`. Both throw an Error that names the cell as an editor
-  /// shows it.
+  /// Reads `text` as the next cell of `row`, or refuses it.
   [[nodiscard]] double read_time(std::string_view text, const Row& row) const;
+  /// Throws an Error that names the cell as an editor shows it.
   [[noreturn]] void refuse(const Row& row, std::size_t column, std::string_view fault) const;
 };
 

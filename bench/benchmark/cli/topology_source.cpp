@@ -26,7 +26,8 @@ Topology from_file(const std::string& path) {
   return Topology::from_xml(xml);
 }
 
-/// hwloc would spend hours on building "pack:999 core:999 pu:999".
+/// Counts the CPUs of a description before hwloc gets it, which would spend hours on "pack:999
+/// core:999 pu:999".
 Topology from_description(const std::string& description) {
   std::string bare;
   int nesting = 0;

@@ -13,7 +13,7 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Levenshtein's, but that letters missing from the end of `word` count little.
+/// The Levenshtein distance, except that letters missing from the end of `word` count little.
 double edits_between(const std::string& word, const std::string& name) {
   std::vector<double> row(name.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -64,7 +64,7 @@ std::string nearest_to(const std::string& word, const std::vector<std::string>& 
       names, {}, [&](const std::string& name) { return edits_between(bare(word), bare(name)); });
 }
 
-void refuse_if_another_benchmarks(const std::string& word) {
+void refuse_option_of_other_benchmark(const std::string& word) {
   const std::string name = word.substr(0, word.find('='));
   for (const auto& [names, benchmark, equivalent] : foreign_options) {
     if (std::ranges::count(split(names, ' '), name) > 0)

@@ -10,6 +10,6 @@ namespace barrier_bench::internal {
 std::string nearest_to(const std::string& word, const std::vector<std::string>& names);
 
 /// Throws Error with our equivalent if `word` is an option of osu_barrier or of IMB.
-void refuse_if_another_benchmarks(const std::string& word);
+void refuse_option_of_other_benchmark(const std::string& word);
 
 }  // namespace barrier_bench::internal

@@ -5,10 +5,12 @@
 
 namespace barrier_bench::internal {
 
-/// A rank on each core of --topology, or on each of this machine that the process may use.
+/// Imagines a rank on each core of --topology, or on each core of this machine that the process may
+/// use.
 Machine imagine_machine(const Request& request);
 
-/// As text, or under --json as JSON. Throws Error where the run itself would be refused.
+/// Describes the plan as text, or under --json as JSON. Throws Error where the run itself would be
+/// refused.
 std::string describe_run(const Request& request, const Catalogue& catalogue,
                          const Machine& machine);
 

@@ -12,7 +12,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Among several algorithms, one that is past the limit gets a row that says so.
+/// Proves one algorithm and counts its costs. One that is past a limit is an error if it is
+/// `alone`, and otherwise gets a row that says so.
 Explanation explain(const AlgorithmSpec& spec, const Scene& scene, bool alone) {
   Explanation explanation{spec};
   if (!spec.algorithm->schedule) {
@@ -36,6 +37,7 @@ Explanation explain(const AlgorithmSpec& spec, const Scene& scene, bool alone) {
   return explanation;
 }
 
+/// Adds a prediction for each transport. With `drawn`, it keeps the transfers for a picture.
 void add_forecasts(Explanation& explanation, const Scene& scene, const LatencyMap& map,
                    bool drawn) {
   constexpr std::size_t most_drawn = 20'000;
@@ -54,7 +56,8 @@ void add_forecasts(Explanation& explanation, const Scene& scene, const LatencyMa
   }
 }
 
-/// Writing a signal down or playing it through takes far longer than counting it.
+/// Throws Error past a limit on signals, since writing one down or playing it through takes far
+/// longer than counting it.
 void require_few_signals(const std::vector<Scene>& scenes,
                          const std::vector<AlgorithmSpec>& specs) {
   constexpr std::size_t most_signals_in_all = std::size_t{1} << 25;
@@ -74,7 +77,8 @@ void require_few_signals(const std::vector<Scene>& scenes,
   }
 }
 
-/// The one that -t names, or that all algorithms have in their names.
+/// The one transport that -t names or that all algorithms have in their names, if there is just
+/// one.
 std::optional<Transport> only_transport(const Axes& axes) {
   std::set<Transport> named;
   for (const AlgorithmSpec& each : axes.algorithms) {
@@ -131,7 +135,7 @@ int explain_all(const Request& request, const Catalogue& catalogue) {
   if (request.latencies &&
       std::ranges::any_of(asked, [](auto& spec) { return spec.algorithm->name == "mpi-barrier"; }))
     library.emplace(with_variants);
-  std::vector<Scene> scenes = set_scenes(request, asked.size());
+  std::vector<Scene> scenes = list_scenes(request, asked.size());
   if (request.best) require_searchable(request, scenes);
   if (request.json || request.latencies) require_few_signals(scenes, asked);
 

@@ -5,7 +5,8 @@
 
 namespace barrier_bench::internal {
 
-/// The same for a run and for its --dry-run, through which a sweep learns what would run now.
+/// The launch's identity. It is the same for a run and for its --dry-run, through which a sweep
+/// learns what would run now.
 LaunchIdentity identify_launch(const Request& request, const Machine& machine);
 
 }  // namespace barrier_bench::internal

@@ -34,7 +34,7 @@ std::string pvar_list(const Library& library) {
          (lacks_counter ? paragraph("  ", hint) : "");
 }
 
-std::string observed_matrices(const Results& results, const Findings& findings) {
+std::string observed_matrices(const Results& results, const LibraryFindings& findings) {
   std::string text;
   for (const Group& group : groups_of(results)) {
     for (const ObservedMessages& observed : findings.observed) {
@@ -55,8 +55,9 @@ std::string assignments(const Variables& variables) {
   return text;
 }
 
-/// One sweep that holds what needs a launch of its own against the default and the `advised`.
-std::string sweep_to_try(const Findings& findings, const Variables& advised,
+/// The command for a sweep that compares the default, the `advised` variables, and each suggestion
+/// that needs a launch of its own.
+std::string sweep_to_try(const LibraryFindings& findings, const Variables& advised,
                          const std::filesystem::path& folder) {
   if (findings.suggestions.empty()) return {};
   std::string text = "\n";
@@ -75,7 +76,7 @@ std::string sweep_to_try(const Findings& findings, const Variables& advised,
 
 std::string library_report(const Results& results, const Library& library,
                            const std::optional<std::string>& folder) {
-  const Findings findings = results.findings.value_or(Findings{});
+  const LibraryFindings findings = results.findings.value_or(LibraryFindings{});
   std::string text = heading(results) + "\nControl variables [observed]\n";
   for (const auto& [name, value] : findings.controls) {
     text += paragraph(fmt::format("  {:<44} ", name), value.empty() ? "(empty)" : value);
@@ -98,7 +99,7 @@ std::string library_report(const Results& results, const Library& library,
   return text + sweep_to_try(findings, written, *folder);
 }
 
-int examine(Request& request, const Launch& launch) {
+int examine_library(Request& request, const Launch& launch) {
   const Catalogue& catalogue = launch.catalogue;
   const Library& library = launch.library;
   std::string names = "mpi-barrier";
@@ -130,7 +131,7 @@ const Register<Command> library_command({
                {selection, counting, placing, teaming, waiting, launching, timing, advising},
                {"--ranks", "--settings", "--pvar", "--out"},
                {"mpiexec -n 8 barrier-bench library --ranks pow2 --settings fast"}},
-    .on_all_ranks = examine,
+    .on_all_ranks = examine_library,
 });
 
 }  // namespace

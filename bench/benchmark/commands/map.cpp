@@ -29,7 +29,7 @@ void require_cpus_to_map(const Plan& plan) {
     throw Error(fmt::format("a map holds CPUs below the limit of {}", most_cpus_in_map));
 }
 
-std::string levels(const NodeMap& map) {
+std::string levels_table(const NodeMap& map) {
   const auto range = [](const Spread& ns) {
     return format_number(ns.least) + " .. " + format_number(ns.most);
   };
@@ -47,7 +47,7 @@ std::string levels(const NodeMap& map) {
                                   : "");
 }
 
-std::string misfits(const NodeMap& map) {
+std::string describe_misfits(const NodeMap& map) {
   constexpr std::size_t most_named = 10;
   if (map.misfits.empty()) return "Every measured pair fits its level.\n";
   std::string text =
@@ -66,11 +66,11 @@ std::string map_report(const Results& results) {
   return heading(results) + "\n" +
          paragraph("", fmt::format("One way, between CPUs {}{}", format_cpus(map.cpus),
                                    results.complete ? "" : "; CUT SHORT")) +
-         levels(map) + "\n" + misfits(map);
+         levels_table(map) + "\n" + describe_misfits(map);
 }
 
 int map_node(Request& request, const Launch& launch) {
-  request.axes.patterns.clear();  // So there are no cases.
+  request.axes.patterns.clear();  // Without a pattern, the plan has no cases.
   request.sampling.rounds = 0;
   const PlannedLaunch planned = plan_launch(request, launch, Topic::map);
   planned.on_rank_0([&] { require_cpus_to_map(planned.plan); });

@@ -16,8 +16,7 @@ Placement resolve(Placement placement) {
   return placement == Placement::automatic ? Placement::compact : placement;
 }
 
-/// The machine that is explained.
-struct Stage {
+struct ExplainedMachine {
   Topology topology;
   CpuSet cpus;
   /// The CPUs make one level, and `topology` stands for nothing. hwloc is slow to build a wide one.
@@ -37,7 +36,8 @@ struct Stage {
   }
 };
 
-Stage stage_for(const Request& request) {
+/// The machine of --topology, or else that of the map, or else this one.
+ExplainedMachine machine_for(const Request& request) {
   if (request.topology) return {*request.topology, request.topology->cpus()};
   const Topology here = Topology::of_this_machine();
   const std::optional<LatencyFile>& map = request.latencies;
@@ -52,7 +52,7 @@ Stage stage_for(const Request& request) {
   return {Topology::from_synthetic("pu:1"), mapped, /*flat=*/true};
 }
 
-std::string describe_scene(const LatencyMap& map) {
+std::string describe_source_of_latencies(const LatencyMap& map) {
   if (map.message.size() > 0) return "Measured latencies of cache lines and messages.";
   return fmt::format(
       "Cache lines only, so a message is taken as {:g} ns + {:g} times their latency.",
@@ -61,11 +61,11 @@ std::string describe_scene(const LatencyMap& map) {
 
 }  // namespace
 
-std::vector<Scene> set_scenes(const Request& request, std::size_t algorithms) {
+std::vector<Scene> list_scenes(const Request& request, std::size_t algorithms) {
   constexpr std::size_t most_ranks_in_all = 1'000'000;
-  const Stage stage = stage_for(request);
-  const Topology& topology = stage.topology;
-  const CpuSet usable = usable_cpus(topology, stage.cpus, request.cpu_filter);
+  const ExplainedMachine machine = machine_for(request);
+  const Topology& topology = machine.topology;
+  const CpuSet usable = usable_cpus(topology, machine.cpus, request.cpu_filter);
   const std::vector<Placement>& placements = request.axes.placements;
   const std::vector<int> counts = request.axes.rank_counts(
       1, static_cast<int>(usable.size()), most_ranks, fmt::format("the limit is {}", most_ranks));
@@ -80,19 +80,20 @@ std::vector<Scene> set_scenes(const Request& request, std::size_t algorithms) {
   const std::optional<LatencyFile>& map = request.latencies;
   std::map<Placement, Seating> placed;
   for (const Placement placement : placements) {
-    placed.emplace(placement, stage.place(usable, resolve(placement), std::ranges::max(counts)));
+    placed.emplace(placement, machine.place(usable, resolve(placement), std::ranges::max(counts)));
     if (map) require_in_map(*map, placed.at(placement).cpus);
   }
   std::vector<Scene> scenes;
   for (const int ranks : counts) {
     for (const Placement placement : placements) {
-      Scene& scene = scenes.emplace_back(Scene{
-          form_teams(topology, placed.at(placement), resolve(placement), ranks), stage.summary()});
+      Scene& scene = scenes.emplace_back(
+          Scene{form_teams(topology, placed.at(placement), resolve(placement), ranks),
+                machine.summary()});
       scene.processor = topology.processor();
-      if (!stage.flat) scene.boundaries = boundaries_of(topology, scene.cpus);
+      if (!machine.flat) scene.boundaries = boundaries_of(topology, scene.cpus);
       if (map)
-        scene.latencies =
-            describe_scene(*map) + (stage.flat ? " The CPUs are taken as one flat level." : "");
+        scene.latencies = describe_source_of_latencies(*map) +
+                          (machine.flat ? " The CPUs are taken as one flat level." : "");
     }
   }
   return scenes;

@@ -6,7 +6,8 @@
 
 namespace barrier_bench::internal {
 
-/// As yet without explanations. Throws Error if so many `algorithms` would pass a limit there.
-std::vector<Scene> set_scenes(const Request& request, std::size_t algorithms);
+/// A scene for each rank count and placement, as yet without explanations. Throws Error if so many
+/// `algorithms` would pass a limit there.
+std::vector<Scene> list_scenes(const Request& request, std::size_t algorithms);
 
 }  // namespace barrier_bench::internal

@@ -18,7 +18,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Those of an earlier run stay, so that it can be resumed or added to.
+/// Opens the tuning file. The entries of an earlier run stay, so that it can be resumed or added
+/// to.
 TuningFile open_for_tuning(const std::string& path) {
   if (!path.ends_with(".json")) cannot_write(path, "its name must end in .json");
   require_writable(path);
@@ -33,7 +34,8 @@ TuningFile open_for_tuning(const std::string& path) {
   return file;
 }
 
-/// Another `tune` may have added to the file since it was read.
+/// Adds `entry` and saves the file, with the entries that another `tune` has added since it was
+/// read.
 void add_to_file(TuningFile& file, const TuningEntry& entry) {
   const FileLock lock(std::filesystem::absolute(file.path).parent_path());
   for (const TuningEntry& stored : open_for_tuning(file.path).entries) {
@@ -58,7 +60,8 @@ struct EntryCases {
   }
 };
 
-/// Two placements may seat few ranks alike, and then race once.
+/// The entries of the plan that `file` lacks. Two placements may seat few ranks alike, and then
+/// make one entry.
 std::vector<EntryCases> entries_missing_from(const TuningFile& file, const Plan& plan) {
   std::vector<EntryCases> missing;
   for (const Case& planned : plan.cases) {
@@ -86,7 +89,7 @@ std::vector<EntryCases> entries_missing_from(const TuningFile& file, const Plan&
   return missing;
 }
 
-/// Nothing unless all four cases have passed their checks and rounds.
+/// The entry that the four cases give, or nothing unless all have passed their checks and rounds.
 std::optional<TuningEntry> entry_of(const EntryCases& cases, const SampleLog& log) {
   const Results results = summarize(log, {});
   const auto is_timed = [&](std::size_t index) {

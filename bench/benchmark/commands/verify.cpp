@@ -10,7 +10,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// A verdict lists the checks that it needs, so that one which is never reached shows.
+/// Lists the checks that each verdict needs as not checked, so that one which is never reached
+/// shows.
 void list_checks_that_apply(SampleLog& log) {
   const Finding unreached{Finding::Result::not_checked, "it was not reached"};
   for (std::size_t index = 0; index < log.cases.size(); ++index) {

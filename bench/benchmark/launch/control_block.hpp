@@ -15,10 +15,10 @@ namespace barrier_bench::internal {
 /// A view of zeroed shared memory, indexed by world rank.
 class ControlBlock {
  public:
-  /// Of any processor so far.
+  /// The longest cache line of any processor so far.
   static constexpr std::size_t longest_line = 256;
 
-  /// The notices of one kind that a late rank has been sent. See Mail.
+  /// The notices of one kind that a late rank has been sent. See Mailbox.
   struct Inbox {
     std::atomic<int> count;
     std::atomic<int> latest_sender;
@@ -29,8 +29,9 @@ class ControlBlock {
     alignas(longest_line) Word doorbell;
     /// Which barrier of the current order the rank is in, from 1; else 0. For the watchdog.
     std::atomic<std::int64_t> inside;
-    /// For DeadlockWatch: how often it has looked in vain, and the latest check that it is through.
-    std::atomic<std::int64_t> looks;
+    /// For DeadlockWatch: how often the rank has polled in vain, and the latest order that it has
+    /// finished.
+    std::atomic<std::int64_t> idle_polls;
     std::atomic<std::uint32_t> finished_order;
     /// Held for as long as the rank lives. See DeathWatch.
     pthread_mutex_t lifeline;
@@ -52,7 +53,7 @@ class ControlBlock {
 
   Entry& operator[](int rank) const { return reinterpret_cast<Entry*>(memory_)[rank + 1]; }
 
-  /// The latest order in which a barrier was caught out.
+  /// The latest order in which a check has found a fault.
   [[nodiscard]] std::atomic<std::uint32_t>& failed_order() const {
     return *reinterpret_cast<std::atomic<std::uint32_t>*>(memory_);
   }

@@ -20,21 +20,21 @@ void hold(pthread_mutex_t& lifeline) {
   pthread_mutex_lock(&lifeline);
 }
 
-/// Takes and returns the outcome of a lock. Of a dead owner, the first to ask is told EOWNERDEAD,
-/// and later ones ENOTRECOVERABLE.
+/// Unlocks the mutex if `outcome`, the result of locking it, says that we hold it, and returns
+/// `outcome`. Of a dead owner, the first to ask is told EOWNERDEAD, and later ones ENOTRECOVERABLE.
 int let_go(pthread_mutex_t& lifeline, int outcome) {
   if (outcome == 0 || outcome == EOWNERDEAD) pthread_mutex_unlock(&lifeline);
   return outcome;
 }
 
-/// Sleeps for the whole run, and so costs the samples nothing.
+/// Aborts the launch if rank 0 dies. It sleeps for the whole run, and so costs the samples nothing.
 void watch_rank_zero(pthread_mutex_t* lifeline, pthread_t main_thread) {
   const int outcome = let_go(*lifeline, pthread_mutex_lock(lifeline));
   if (outcome == 0) return;
-  // The launcher gets the first chance to end the launch, and then the one rank that speaks.
-  const bool speaks = outcome == EOWNERDEAD;
-  std::this_thread::sleep_for(speaks ? 2s : 6s);
-  if (speaks) {
+  // The launcher gets the first chance to end the launch, and then the one rank that prints.
+  const bool prints = outcome == EOWNERDEAD;
+  std::this_thread::sleep_for(prints ? 2s : 6s);
+  if (prints) {
     print_error(
         "rank 0 has died: it was killed, ran out of memory or crashed. With -o, the rounds that it "
         "had saved are in the .partial.json file");

@@ -9,6 +9,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// Moves this process's pages to the NUMA node of `cpus`.
 void fetch_pages(const Topology& topology, const CpuSet& cpus) {
   // A memory policy, such as numactl's, is the user's own choice.
   hwloc_membind_policy_t policy = HWLOC_MEMBIND_MIXED;
@@ -31,7 +32,8 @@ std::set<CpuSet> groups_among(const CpuSet& cpus, const Topology& topology) {
   return groups;
 }
 
-/// The user's variables may replace what hwloc finds.
+/// Finds the topology to work with. The user's variables may replace what hwloc finds, rightly or
+/// wrongly.
 Home with_topology_in_use() {
   const Topology stated = Topology::of_this_machine();
   std::map<std::string, std::string> given;

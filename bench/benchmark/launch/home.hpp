@@ -9,9 +9,9 @@ namespace barrier_bench::internal {
 /// Where a rank starts MPI.
 struct Home {
   Topology topology;
-  /// The variable that gave it, if it does not describe this machine.
+  /// The hwloc variable that gave `topology`, if that does not describe this machine.
   std::string false_from{};
-  /// What the launcher let it run on, and where it does so.
+  /// The CPUs that the launcher gave the rank, and those of them on which it starts MPI.
   CpuSet mask{};
   CpuSet cpus{};
 };

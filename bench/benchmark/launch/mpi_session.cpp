@@ -91,14 +91,15 @@ void MpiSession::start_mpi(bool checks_dev_shm) {
   refuse_open_mpi_launching_mpich(launcher_);
   if (checks_dev_shm) require_room_for_mpi_init(launcher_);
 
-  // Not MULTIPLE, which changes the library's barrier.
+  // MPI_THREAD_MULTIPLE would change the library's barrier.
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   started_ = true;
   make_ours(MPI_COMM_WORLD);
 
   if (size_of(MPI_COMM_WORLD) == 1 && launcher_.ranks > 1) {
-    // Where nothing tells rank 0 that it has company, rank 1 is the first to know.
+    // If the launcher tells no sizes, only rank 1 can know that there are several processes, so it
+    // prints.
     if (!launcher_.knows_ranks && !launcher_.ranks_on_host) --rank_;
     refuse_launcher(
         fmt::format("the launcher started {} processes{}, but each is a job of one rank, whose "

@@ -22,7 +22,7 @@ class MpiSession {
 
   [[nodiscard]] const LauncherEnv& launcher() const { return launcher_; }
   /// Whether this is the one process that prints.
-  [[nodiscard]] bool speaks() const { return rank_ == 0; }
+  [[nodiscard]] bool prints() const { return rank_ == 0; }
 
   /// Runs `step`. If it throws on any rank, this throws on all.
   void together(const std::function<void()>& step) const;
@@ -37,8 +37,8 @@ class MpiSession {
 
 /// Ends all ranks with status 1, for when they can no longer end together.
 [[noreturn]] void abort_launch();
-/// The same for another thread. Only MPI_Abort makes both mpiexecs end with our status, and only
-/// the main thread may call it.
+/// The same, called from another thread. Only MPI_Abort makes the launchers of MPICH and Open MPI
+/// end with our status, and only the main thread may call it.
 [[noreturn]] void abort_launch_from(pthread_t main_thread);
 
 }  // namespace barrier_bench::internal

@@ -7,7 +7,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// By its name. One host may be several nodes, which then still share its CPUs.
+/// Splits the ranks by the name of their host. One host may be several nodes, which then still
+/// share its CPUs.
 Communicator split_by_host(MPI_Comm world) {
   utsname system{};
   uname(&system);
@@ -45,7 +46,8 @@ class Survey {
     return {cpus_for(topology, usable, placement, on_host_ + 1).back()};
   }
 
-  /// `mine` is what came of binding this rank to `cpus`.
+  /// Collective. Records where a placement has put the ranks. `mine` is where this rank is after
+  /// binding it to `cpus`.
   void add(Placement placement, const CpuSet& cpus, const Position& mine) {
     Placed placed{locate_ranks(world_, world_.all(), host_.get(), mine), cpus};
     struct Outcome {
@@ -69,7 +71,7 @@ class Survey {
   const Home& home_;
   Communicator host_ = split_by_host(world_.all());
   int on_host_ = rank_in(host_.get());
-  /// Of this host's ranks.
+  /// For each rank of this host: the launcher's mask, and the CPUs on which it started MPI.
   std::vector<CpuSet> masks_;
   std::vector<CpuSet> homes_;
 

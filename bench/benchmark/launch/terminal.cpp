@@ -16,7 +16,8 @@ namespace {
 
 std::FILE* results_stream = nullptr;
 
-/// Users' text may hold escape codes, which must not reach their terminal.
+/// Writes `text` without control characters, since users' text may hold escape codes. Returns false
+/// if it failed.
 bool write(std::FILE* stream, std::string text) {
   std::ranges::replace_if(
       text, [](unsigned char letter) { return letter < ' ' && letter != '\n'; }, ' ');

@@ -25,14 +25,14 @@ void request_stop() { stop_was_requested = true; }
 bool stop_requested() { return stop_was_requested; }
 
 Watchdog::Watchdog(std::int64_t timeout_ns, const DeathWatch& death_watch,
-                   std::function<void(const Alarm&)> last_words)
+                   std::function<void(const Alarm&)> report_alarm)
     : timeout_(timeout_ns),
       death_watch_(death_watch),
-      thread_([this, speak = std::move(last_words), main_thread = pthread_self()] {
+      thread_([this, report = std::move(report_alarm), main_thread = pthread_self()] {
         std::unique_lock lock(mutex_);
         const std::optional<Alarm> alarm = await_alarm(lock);
         if (!alarm) return;
-        speak(*alarm);
+        report(*alarm);
         abort_launch_from(main_thread);
       }) {}
 
@@ -46,10 +46,11 @@ void Watchdog::retire() {
 }
 
 std::optional<Watchdog::Alarm> Watchdog::await_alarm(std::unique_lock<std::mutex>& lock) {
-  // Seldom, since each look takes a CPU from a rank.
+  // The thread wakes seldom, since that takes a CPU from a rank.
   constexpr auto interval = 200ms;
   constexpr auto time_to_finish_round = 2s;
-  // Time is counted in looks and not read from a clock, so that a suspended job has not hung.
+  // Time is counted in wake-ups and not read from a clock, so that a suspended job is not taken to
+  // have hung.
   auto in_this_order = 0ms;
   auto since_stop_signal = 0ms;
   std::int64_t last_seen = nothing;

@@ -26,16 +26,17 @@ class Watchdog {
     int dead_rank = 0;
   };
 
-  /// `last_words` runs on the watchdog's thread, after which the launch is aborted.
+  /// `report_alarm` runs on the watchdog's thread, after which the launch is aborted.
   Watchdog(std::int64_t timeout_ns, const DeathWatch& death_watch,
-           std::function<void(const Alarm&)> last_words);
+           std::function<void(const Alarm&)> report_alarm);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog() { retire(); }
 
-  /// `serial` differs from order to order.
+  /// Starts the time-out for the order with that `serial`.
   void arm(std::uint32_t serial) { armed_for_ = serial; }
   void disarm() { armed_for_ = nothing; }
+  /// Ends the thread.
   void retire();
 
  private:

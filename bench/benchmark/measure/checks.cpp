@@ -8,9 +8,9 @@ namespace {
 using Part = CheckBudget::Part;
 
 /// The check of real processes, stage by stage.
-class Processes {
+class ProcessCheck {
  public:
-  Processes(Director& director, std::size_t index, const CheckBudget& budget)
+  ProcessCheck(Director& director, std::size_t index, const CheckBudget& budget)
       : checker_(director, index), director_(director), budget_(budget) {}
 
   bool pass() {
@@ -43,7 +43,8 @@ class Processes {
     return text;
   }
 
-  /// Whatever came before, some of these builds follow an odd count of episodes, and some an even.
+  /// Builds the barrier anew three times. Whatever came before, some of these builds follow an odd
+  /// count of episodes, and some an even.
   bool on_new_words() {
     const auto passes = [&](std::int64_t episodes) {
       return run("new words", {Order::Kind::check_late}, {HUGE_VAL, 0, episodes});
@@ -76,7 +77,8 @@ class Processes {
     return true;
   }
 
-  /// A sleep's time-out hides a missing wake-up, but a long one then shows in the time.
+  /// Checks that no wake-up is lost. A sleep's usual time-out hides that, but a long one then shows
+  /// in the time.
   bool wakes_its_sleepers() {
     if (checker_.team_set.nodes > 1 || algorithm().prepare) return true;
     const auto time_of = [&](const Order& order) {
@@ -84,7 +86,8 @@ class Processes {
       const bool passed = checker_.run(Check::processes, "--wait sleep", order, {HUGE_VAL, 0, 4});
       return passed ? ns_since(start, director_.clock) : NAN;
     };
-    // A busy machine may hold one try up, but not each and none of those in between.
+    // A busy machine may hold one try up. So the verdict needs every try with long sleeps to be
+    // slow, and every one between them to be quick.
     for (int attempt = 0; attempt < 4; ++attempt) {
       if (!(time_of(
                 {.kind = Order::Kind::check_late, .wait = Wait::sleep, .with_long_sleeps = true}) >=
@@ -148,8 +151,8 @@ CaseChecker::CaseChecker(Director& director, std::size_t index)
       director_(director),
       index_(index) {}
 
-/// The portions grow while they are quick: a barrier may take nanoseconds or, oversubscribed, a
-/// good part of a second.
+/// The episodes run in portions that grow while they are quick: a barrier may take nanoseconds or,
+/// oversubscribed, a good part of a second.
 std::optional<std::string> CaseChecker::attempt(Order order, const Part& budget) {
   const Plan& plan = director_.log.plan;
   const double portion_ns =
@@ -207,7 +210,7 @@ void check_cases(Director& director, const std::function<CheckBudget(const Case&
       continue;
     }
     const CheckBudget budget = budget_of(plan.cases[index]);
-    log.runnable = Processes(director, index, budget).pass() &&
+    log.runnable = ProcessCheck(director, index, budget).pass() &&
                    passes_long_run(director, index, budget.long_run);
     if (log.runnable) log.status = Status::ok;
   }

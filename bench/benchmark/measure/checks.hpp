@@ -7,8 +7,9 @@
 
 namespace barrier_bench::internal {
 
+/// How long each stage of a check lasts.
 struct CheckBudget {
-  /// It ends after `most_episodes`, or once both its time and `fewest_episodes` have passed.
+  /// A stage ends after `most_episodes`, or once both its time and `fewest_episodes` have passed.
   struct Part {
     double time_ns;
     std::int64_t fewest_episodes;
@@ -20,7 +21,7 @@ struct CheckBudget {
   Part random;
   /// Each of the two tight loops, with signals and without.
   Part tight;
-  /// For counts of fewer than 32 bits, in a barrier on words.
+  /// A long run on the same words, which makes counts of fewer than 32 bits wrap.
   Part long_run;
   /// Others' libraries get signals only in `verify`, since a crash there would cost a whole run.
   bool signals_baselines = false;
@@ -33,12 +34,15 @@ inline constexpr double listening_ns = 300'000;
 /// episodes.
 inline int late_turns(const TeamSet& team_set) { return std::max(team_set.team_size(), 6); }
 
-/// Both give more time to a plug-in, which no test has tried before.
+/// The budget of the brief check before a case is timed. This and the next give more time to a
+/// plug-in, which no test has tried before.
 CheckBudget before_timing(const Case& planned);
-/// For `verify`. `episodes` is the length of the random part, and the most of the others.
+/// The budget for `verify`. `episodes` is the length of the random stage, and the most of the
+/// others.
 CheckBudget thorough(const Case& planned, std::optional<std::int64_t> episodes);
 
-/// Whether the checks of ordering and of the wrap-around are for it.
+/// Whether the barrier works on shared words of its own, so that the checks of ordering and
+/// wrap-around apply.
 bool is_on_words(const Case& planned);
 
 /// Gives one case's orders for checks, and rules it out at its first fault.
@@ -46,10 +50,11 @@ class CaseChecker {
  public:
   CaseChecker(Director& director, std::size_t index);
 
-  /// Gives the order again and again, on a barrier that is built anew. `check` and `stage` are for
-  /// the verdict. Returns false if it did not pass.
+  /// Gives the order again and again, on a barrier that is built anew. `check` and `stage` name it
+  /// in the verdict. Returns false if it did not pass.
   bool run(Check check, std::string_view stage, Order order, const CheckBudget::Part& budget);
-  /// The same, but a fault is only returned, and is empty if there is none.
+  /// The same without a verdict. Returns the fault, an empty text if there is none, or nothing if
+  /// it could not finish.
   std::optional<std::string> attempt(Order order, const CheckBudget::Part& budget);
   void fail(Check check, std::string_view stage, const std::string& fault);
 

@@ -17,7 +17,7 @@ CrashGuard::~CrashGuard() {
 
 void CrashGuard::land(int signal) {
   if (Landing::current != nullptr) siglongjmp(*Landing::current, signal);
-  // It was not the barrier.
+  // The crash was outside a barrier, so it ends the process as usual.
   std::signal(signal, SIG_DFL);
   std::raise(signal);
 }

@@ -25,7 +25,7 @@ class CrashGuard {
   }
 
  private:
-  /// Where a crash on this thread goes on.
+  /// Marks the place to which a crash on this thread jumps.
   struct Landing {
     explicit Landing(sigjmp_buf& place) { current = &place; }
     Landing(const Landing&) = delete;

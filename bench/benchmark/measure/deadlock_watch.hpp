@@ -1,5 +1,6 @@
 // Finds out within a second or two that a barrier over shared memory is deadlocked, so that the
-// launch can go on. A slow barrier is none: that takes every rank looking, and nothing changing.
+// launch can go on. A slow barrier is not mistaken for one: a deadlock needs every rank to be
+// polling, and nothing to change.
 #pragma once
 
 #include <span>
@@ -19,15 +20,16 @@ class DeadlockWatch {
   DeadlockWatch& operator=(const DeadlockWatch&) = delete;
   ~DeadlockWatch();
 
-  /// For a rank that has just looked in vain for what it awaits.
-  void note_look() const;
-  /// The same inside the barrier. Returns the ranks that are stuck there, once that is certain.
+  /// Called by a rank that has just polled in vain, outside the barrier.
+  void note_idle_poll() const;
+  /// Called by a rank that has just polled in vain inside the barrier. Returns the ranks that are
+  /// stuck there, once that is certain.
   std::vector<int> stuck_ranks();
 
  private:
   struct Snapshot {
     std::int64_t taken_ns = 0;
-    std::vector<std::int64_t> looks{};
+    std::vector<std::int64_t> idle_polls{};
     std::vector<std::int64_t> episodes{};
     std::size_t digest = 0;
   };

@@ -17,7 +17,7 @@ struct Order {
     /// `count` episodes, in which members `first`, `first` + 1, ... are late in turn.
     check_late,
     check_random,
-    /// Nothing between the barriers.
+    /// `count` barriers with nothing between them.
     check_tight,
     /// The same, but with a late rank wherever a narrow count may wrap.
     check_long,
@@ -31,7 +31,7 @@ struct Order {
   };
 
   Kind kind = Kind::rest;
-  /// It decides which cache lines are used.
+  /// The round decides which cache lines are used.
   std::int32_t round = 0;
   /// An index into the plan's cases.
   std::size_t subject = 0;
@@ -40,15 +40,16 @@ struct Order {
   std::int32_t second = 0;
   /// The episodes that the barrier has had before these. A sample passes them first.
   std::int64_t start_age = 0;
-  /// Of a sample: the episodes between two reads of the clock, and the delay of a late rank.
+  /// For a sample: the episodes between two reads of the clock, and the delay of a late rank.
   std::int64_t per_stretch = 1;
   std::int64_t delay_ns = 0;
-  /// Of a check. Long sleeps time out only after `long_sleep_ns`.
+  /// For a check: another way of waiting, the words' first value, whether signals interrupt, and
+  /// whether sleeps time out only after `long_sleep_ns`.
   std::optional<Wait> wait{};
   std::uint32_t initial_value = 0;
   bool with_signals = false;
   bool with_long_sleeps = false;
-  /// Set by the director.
+  /// The order's number in the launch, which the director sets.
   std::uint32_t serial = 0;
 
   [[nodiscard]] bool runs_a_case() const { return kind < Kind::core_to_core; }
@@ -67,7 +68,7 @@ struct Reply {
   /// Why the case's barrier could not be built, so that nothing was done.
   std::string obstacle{};
   std::vector<double> pvar_values{};
-  /// Only in rank 0's: which barrier has served most so far, if the algorithm picks one.
+  /// Only in rank 0's reply: the barrier that `tuned` has chosen.
   Choice choice{};
 };
 

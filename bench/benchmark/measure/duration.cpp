@@ -9,7 +9,7 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Rank 0 wakes each rank, tells it, and takes its reply.
+/// The cost of one order, for which rank 0 wakes each rank, tells it, and takes its reply.
 double guess_order_ns(const TeamSet& team_set) { return 50e3 + 5e3 * team_set.size(); }
 
 double guess_barrier_ns(const Case& planned, const TeamSet& team_set) {

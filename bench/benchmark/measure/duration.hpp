@@ -15,7 +15,7 @@ struct Duration {
 };
 
 struct RunDuration {
-  /// Of the launcher and MPI.
+  /// The time that the launcher and MPI take to start.
   double start_ns = 0;
   std::vector<Duration> by_team_set;
   int rounds = 0;

@@ -6,12 +6,12 @@ namespace barrier_bench::internal {
 namespace {
 
 Reduced from_last_arrival(const std::vector<RankTimes>& ranks, std::int64_t episodes,
-                          Tally& tally) {
+                          PatternData& data) {
   std::vector<std::int64_t> durations;
   std::vector<double> spreads;
   Stretches each_alone;
   for (std::int64_t episode = 0; episode < episodes; ++episode) {
-    const Passage passage = passage_of(ranks, episode);
+    const EpisodeTimes passage = times_of_episode(ranks, episode);
     durations.push_back(passage.last_exit - passage.last_entry);
     each_alone.add(static_cast<double>(durations.back()));
     spreads.push_back(static_cast<double>(passage.last_exit - passage.first_exit));
@@ -20,7 +20,7 @@ Reduced from_last_arrival(const std::vector<RankTimes>& ranks, std::int64_t epis
   double spread_ns = 0;
   for (std::int64_t episode = 0; episode < episodes; ++episode)
     spread_ns += held_up[episode] ? 0 : spreads[episode];
-  tally.by_sample.push_back(spread_ns / static_cast<double>(std::ranges::count(held_up, false)));
+  data.by_sample.push_back(spread_ns / static_cast<double>(std::ranges::count(held_up, false)));
   return {each_alone.total(), std::move(durations)};
 }
 
@@ -63,8 +63,8 @@ RankTimes time_each_call(Barrier& barrier, const Batch& batch,
   return times;
 }
 
-Passage passage_of(const std::vector<RankTimes>& ranks, std::int64_t episode) {
-  Passage passage;
+EpisodeTimes times_of_episode(const std::vector<RankTimes>& ranks, std::int64_t episode) {
+  EpisodeTimes passage;
   for (std::size_t member = 0; member < ranks.size(); ++member) {
     const std::int64_t entry = ranks[member].readings[2 * episode];
     const std::int64_t exit = ranks[member].readings[2 * episode + 1];
@@ -82,7 +82,7 @@ PatternKind timed_from_last_arrival(std::string name, const PatternParameter& de
                                     RankTimes (*run)(Barrier&, const Batch&)) {
   return {.name = std::move(name),
           .parameters = {delay},
-          .stamps_calls = true,
+          .times_each_call = true,
           .needs_shared_clock = true,
           .delay_key = delay.key(),
           .run = run,

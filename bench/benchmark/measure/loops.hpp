@@ -25,15 +25,15 @@ LoopTime time_batch(const Batch& batch, Body body) {
 /// Passes the time without leaving the CPU, unless another rank needs it.
 void delay(Clock clock, std::int64_t nanoseconds, bool yield);
 
-/// Of compute().
+/// How many steps of compute() this CPU takes per nanosecond.
 double measure_steps_per_ns();
 
 /// Enters each episode `delay_ns(episode)` late. The readings are each entry and exit in turn.
 RankTimes time_each_call(Barrier& barrier, const Batch& batch,
                          const std::function<std::int64_t(std::int64_t)>& delay_ns);
 
-/// One episode, from such readings of ranks that share a clock.
-struct Passage {
+/// The entries and exits of one episode, from the readings of ranks that share a clock.
+struct EpisodeTimes {
   std::size_t last_member = 0;
   std::int64_t entry_before_last = INT64_MIN;
   std::int64_t last_entry = INT64_MIN;
@@ -41,7 +41,7 @@ struct Passage {
   std::int64_t last_exit = INT64_MIN;
 };
 
-Passage passage_of(const std::vector<RankTimes>& ranks, std::int64_t episode);
+EpisodeTimes times_of_episode(const std::vector<RankTimes>& ranks, std::int64_t episode);
 
 /// A pattern whose `run` gives such readings. Its time is from the last entry to the last exit.
 PatternKind timed_from_last_arrival(std::string name, const PatternParameter& delay,

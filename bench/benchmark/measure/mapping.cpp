@@ -18,7 +18,7 @@ constexpr int most_passes = 21;
 struct Pair {
   int first;
   int second;
-  /// Among the shuffled pairs of its level.
+  /// The pair's place among the shuffled pairs of its level.
   std::size_t turn;
 };
 

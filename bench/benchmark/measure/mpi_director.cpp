@@ -80,7 +80,7 @@ MpiDirector::MpiDirector(const Communicators& world, Worker& worker, SampleLog& 
       resting_(size_of(world.all()), true),
       watchdog_(plan_.sampling.timeout_ns, death_watch,
                 [this, report = std::move(report_abort)](const Watchdog::Alarm& alarm) {
-                  report(last_words(alarm));
+                  report(describe_alarm(alarm));
                 }) {}
 
 void MpiDirector::show_progress(const std::string& line) {
@@ -97,7 +97,7 @@ std::vector<int> MpiDirector::ranks_for(const Order& order) const {
 }
 
 void MpiDirector::tell(int rank, const Order& order) {
-  // The bell first: a send may not end before its receiver is awake.
+  // The doorbell comes first, since a send may not end before its receiver is awake.
   Word& doorbell = worker_.control_block()[rank].doorbell;
   doorbell.fetch_add(1, std::memory_order_release);
   if (resting_[rank]) doorbell.wake_sleepers();
@@ -160,7 +160,7 @@ std::string MpiDirector::who_is_stuck() const {
                      : fmt::format(" (other nodes, with {}, cannot be seen)", name_ranks(unseen)));
 }
 
-std::string MpiDirector::last_words(const Watchdog::Alarm& alarm) {
+std::string MpiDirector::describe_alarm(const Watchdog::Alarm& alarm) {
   using Cause = Watchdog::Alarm::Cause;
   between_orders_.lock();
   const std::string doing =

@@ -28,7 +28,8 @@ class MpiDirector final : public Director {
   [[nodiscard]] std::vector<int> ranks_for(const Order& order) const;
   void tell(int rank, const Order& order);
   [[nodiscard]] std::string who_is_stuck() const;
-  std::string last_words(const Watchdog::Alarm& alarm);
+  /// Says why the launch must be aborted, and marks a case that hung.
+  std::string describe_alarm(const Watchdog::Alarm& alarm);
 
   const Communicators& world_;
   Worker& worker_;
@@ -38,14 +39,14 @@ class MpiDirector final : public Director {
   Order current_;
   std::vector<bool> resting_;
   bool interrupted_ = false;
-  /// The main thread holds it except while an order is under way. The watchdog takes it for good,
-  /// and can then read the log.
+  /// The main thread holds this lock except while an order is under way. The watchdog takes it for
+  /// good, and can then read the log.
   std::mutex between_orders_;
   std::unique_lock<std::mutex> lock_{between_orders_};
   Watchdog watchdog_;
 };
 
-/// What all ranks but rank 0 do.
+/// What all ranks but rank 0 do: carry out its orders until they are dismissed.
 void follow(const Communicators& world, Worker& worker);
 
 }  // namespace barrier_bench::internal

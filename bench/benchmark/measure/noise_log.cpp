@@ -8,13 +8,13 @@
 namespace barrier_bench::internal {
 namespace {
 
-struct TeamsProbe {
+struct TeamProbe {
   LoopTime time;
   std::int64_t hold_ups = 0;
 };
 
-/// Gaps of several ranks that overlap hold a barrier up only once.
-TeamsProbe join_gaps(std::span<const RankTimes> ranks, bool shares_a_clock) {
+/// Joins the gaps of a team's ranks. Gaps that overlap hold a barrier up only once.
+TeamProbe join_gaps(std::span<const RankTimes> ranks, bool shares_a_clock) {
   std::vector<std::pair<std::int64_t, std::int64_t>> gaps;
   std::int64_t first = INT64_MAX;
   std::int64_t last = INT64_MIN;
@@ -27,7 +27,7 @@ TeamsProbe join_gaps(std::span<const RankTimes> ranks, bool shares_a_clock) {
       gaps.emplace_back(readings[start] - origin, readings[start + 1] - origin);
   }
   std::ranges::sort(gaps);
-  TeamsProbe probe;
+  TeamProbe probe;
   std::int64_t held_until = INT64_MIN;
   for (const auto& [start, end] : gaps) {
     if (start > held_until) ++probe.hold_ups;
@@ -42,14 +42,14 @@ TeamsProbe join_gaps(std::span<const RankTimes> ranks, bool shares_a_clock) {
 }  // namespace
 
 void NoiseLog::add_probe(const TeamSet& team_set, const std::vector<RankTimes>& ranks) {
-  std::vector<TeamsProbe> by_team;
+  std::vector<TeamProbe> by_team;
   by_team.reserve(team_set.teams.size());
   for (const Seating& team : team_set.teams) {
     by_team.push_back(join_gaps(std::span(ranks).subspan(by_team.size() * team.size(), team.size()),
                                 team.nodes == 1));
   }
-  const TeamsProbe worst =
-      std::ranges::max(by_team, {}, [](const TeamsProbe& each) { return each.time.held_up_ns; });
+  const TeamProbe worst =
+      std::ranges::max(by_team, {}, [](const TeamProbe& each) { return each.time.held_up_ns; });
   probes.push_back(worst.time);
   total = {total.quiet_ns + worst.time.quiet_ns, total.held_up_ns + worst.time.held_up_ns};
   hold_ups += worst.hold_ups;

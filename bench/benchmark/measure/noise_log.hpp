@@ -8,9 +8,9 @@
 namespace barrier_bench::internal {
 
 struct NoiseLog {
-  /// Each is of the team that was held up most.
+  /// For each probe, the times of the team that was held up most.
   std::vector<LoopTime> probes;
-  /// Their sum, and how many separate hold-ups it has.
+  /// The sum of the probes, and how many separate hold-ups it has.
   LoopTime total;
   std::int64_t hold_ups = 0;
   /// By member of the team set, the sum of its own gaps.
@@ -19,7 +19,7 @@ struct NoiseLog {
   /// A rank's readings are the start and the end of its probe, and then of each gap.
   void add_probe(const TeamSet& team_set, const std::vector<RankTimes>& ranks);
 
-  /// Of the time. Nothing without a probe.
+  /// The share of the time that noise took, or nothing without a probe.
   [[nodiscard]] std::optional<double> share() const;
   /// The member with the most gaps, and their share of its time. Needs a probe.
   [[nodiscard]] std::pair<int, double> noisiest_member() const;

@@ -17,7 +17,8 @@ namespace {
 
 class Abandoned : public std::exception {};
 
-/// Compilers use streaming stores in long loops. On x86, a plain release does not order them.
+/// Writes plainly or by a streaming store, as compilers do in long loops. On x86, a plain release
+/// does not order the latter.
 void write(volatile std::uint64_t& place, std::uint64_t value, [[maybe_unused]] bool streaming) {
 #if defined(__x86_64__)
   if (streaming) {
@@ -50,10 +51,10 @@ class RankChecker {
     set_sleep_timeout(std::nullopt);
   }
 
-  /// The one that this thread is running.
+  /// The checker that this thread is running.
   static inline thread_local RankChecker* current = nullptr;
 
-  /// For a rank that waits inside the barrier.
+  /// Whether a rank that waits inside the barrier should leave it, since the check has failed.
   bool should_give_up() {
     if (const std::vector<int> stuck = watch_ ? watch_->stuck_ranks() : std::vector<int>();
         !stuck.empty())
@@ -70,19 +71,20 @@ class RankChecker {
       const auto late =
           static_cast<int>((order_.first + order_.start_age + episode) % batch_.team.size());
       if (batch_.member == late) {
-        mail_.await_all(Mail::entering);
+        mail_.await_all(Mailbox::entering);
         episode_ = episode;
         listen_for_early_exits();
         pass(episode);
-        mail_.await_all(Mail::left);
+        mail_.await_all(Mailbox::left);
       } else {
-        pass(episode, [&] { mail_.post(late, Mail::entering); });
-        mail_.post(late, Mail::left);
+        pass(episode, [&] { mail_.post(late, Mailbox::entering); });
+        mail_.post(late, Mailbox::left);
       }
     }
   }
 
-  /// Mostly back to back, where episodes overlap, with short stalls and now and then a yield.
+  /// Passes the barrier mostly back to back, where episodes overlap, with short stalls and now and
+  /// then a yield.
   void with_random_delays() {
     std::seed_seq seeds{batch_.seed, order_.serial, static_cast<std::uint32_t>(rank_)};
     std::minstd_rand random(seeds);
@@ -99,7 +101,8 @@ class RankChecker {
     }
   }
 
-  /// A fast rank is back at once. Only at the `late_members`, by episode, are the data checked.
+  /// Passes the barrier with nothing in between. Data are checked only in the episodes for which
+  /// `late_members` names a late rank.
   void in_tight_loop(const std::map<std::int64_t, int>& late_members) {
     auto next_late = late_members.begin();
     for (std::int64_t episode = 0; episode < order_.count; ++episode) {
@@ -116,7 +119,8 @@ class RankChecker {
   }
 
  private:
-  /// Returns false if the barrier had to be abandoned.
+  /// Runs `crossing`, and reports a crash or an exception as a fault. Returns false if the barrier
+  /// had to be abandoned.
   template <class Crossing>
   bool enter(std::int64_t episode, Crossing crossing) {
     episode_ = episode;
@@ -136,12 +140,13 @@ class RankChecker {
   }
 
   void listen_for_early_exits() {
-    // A count too, since under load the time could pass before the others have had a CPU.
-    constexpr int fewest_looks = 3;
+    // It counts polls as well as time, since under load the time could pass before the others have
+    // had a CPU.
+    constexpr int fewest_polls = 3;
     const std::int64_t start = now_ns();
-    for (int look = 0; look < fewest_looks || ns_since(start) < listening_ns; ++look) {
+    for (int look = 0; look < fewest_polls || ns_since(start) < listening_ns; ++look) {
       std::this_thread::yield();
-      const std::optional<int> early = mail_.peek(Mail::left);
+      const std::optional<int> early = mail_.peek(Mailbox::left);
       if (!early) continue;
       report(
           fmt::format("rank {} left before rank {} had entered", batch_.team.ranks[*early], rank_));
@@ -149,7 +154,8 @@ class RankChecker {
     }
   }
 
-  /// Calls `before_waiting` as late as it can, so that an arrive() which blocks is found to hang.
+  /// Passes the barrier whole or split-phase, by turns. It calls `before_waiting` as late as it
+  /// can, so that an arrive() which blocks is found to hang.
   template <class Action>
   void cross(std::int64_t episode, Action before_waiting) {
     enum { whole, completed, tested, ways };
@@ -171,7 +177,8 @@ class RankChecker {
     phases->complete();
   }
 
-  /// Two notes take turns: a fast rank writes the next while a slow one still reads this one.
+  /// Passes one episode, and checks that each neighbour's note from before it can be seen. Two
+  /// notes take turns, since a fast rank writes the next while a slow one still reads this one.
   /// Returns false if the barrier had to be abandoned.
   template <class Action = void (*)()>
   bool pass(std::int64_t episode, Action before_waiting = [] {}) {
@@ -182,11 +189,11 @@ class RankChecker {
       if (!std::exchange(has_acted, true)) before_waiting();
     };
     const bool passed = enter(episode, [&] {
-      // Last, so that nothing but the barrier can order it.
+      // The note is written last, so that nothing but the barrier can order it.
       write(control_block_[rank_].note(episode), note, streams_ && episode % 4 >= 2);
       cross(episode, act_once);
     });
-    // A late rank awaits it, even if this one was thrown out of an arrive() that blocks.
+    // A late rank awaits this notice, even if this rank was thrown out of an arrive() that blocks.
     act_once();
     if (!passed) return false;
     for (const int other : neighbours_) {
@@ -210,12 +217,12 @@ class RankChecker {
   bool streams_;
   const Order& order_;
   const Batch& batch_;
-  Mail& mail_;
+  Mailbox& mail_;
   std::optional<DeadlockWatch>& watch_;
   ControlBlock control_block_;
   int rank_ = batch_.team.ranks[batch_.member];
   std::vector<int> neighbours_;
-  /// Of the order: the latest that this rank has come to.
+  /// The latest episode of the order that this rank has come to.
   std::int64_t episode_ = 0;
   /// The barrier has crashed or thrown on this rank, and is not entered again.
   bool has_broken_down_ = false;

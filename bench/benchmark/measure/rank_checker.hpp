@@ -4,10 +4,11 @@
 #include "benchmark/launch/control_block.hpp"
 #include "benchmark/measure/deadlock_watch.hpp"
 #include "benchmark/measure/director.hpp"
-#include "benchmark/measure/mail.hpp"
+#include "benchmark/measure/mailbox.hpp"
 
 namespace barrier_bench::internal {
 
+/// All that one rank needs to carry out an order for a check.
 struct RankCheck {
   Barrier& barrier;
   /// Whether some of the data that it must order are written by streaming stores.
@@ -16,7 +17,7 @@ struct RankCheck {
   bool may_crash;
   const Order& order;
   const Batch& batch;
-  Mail& mail;
+  Mailbox& mail;
   std::optional<DeadlockWatch>& watch;
   const Communicators& world;
   ControlBlock control_block;
@@ -26,8 +27,9 @@ struct RankCheck {
 /// that has a split form takes two in three episodes split-phase, except in tight loops.
 std::string check_barrier(const RankCheck& check);
 
-/// For the progress hook. A barrier that let one rank out early may strand another, so once a
-/// check has failed, or the ranks are deadlocked, this throws the rank back into check_barrier().
+/// Called from the Waiter's progress function. A barrier that let one rank out early may strand
+/// another, so once a check has failed, or the ranks are deadlocked, this throws the rank back into
+/// check_barrier().
 void leave_failed_check();
 
 }  // namespace barrier_bench::internal

@@ -34,7 +34,7 @@ std::vector<Sampler> make_samplers(Director& director, const CaseFilter& takes) 
   return samplers;
 }
 
-/// In a pass of its own, so that reading them costs no sample anything.
+/// Reads the performance variables in a pass of their own, so that they cost no sample anything.
 void count_pvars(Director& director, const Order& timed) {
   constexpr std::int64_t most_barriers = 1000;
   if (director.pvars.empty() || director.log.plan.cases[timed.subject].runs_on_threads()) return;
@@ -57,8 +57,7 @@ void calibrate(Director& director, std::vector<Sampler>& samplers) {
   }
   for (Sampler& sampler : samplers) {
     if (!sampler.runs_a_case() || director.should_stop()) continue;
-    sampler.follow_with_delay(
-        ns_by_case[director.log.plan.cases[sampler.order().subject].baseline]);
+    sampler.fit_delay(ns_by_case[director.log.plan.cases[sampler.order().subject].baseline]);
     count_pvars(director, sampler.order());
   }
 }

@@ -35,7 +35,8 @@ std::string as_flags(const TeamSchedule& schedule, const Parameters& parameters,
   return text;
 }
 
-/// All that the ranks do, written out. Empty if that is settled only as they run.
+/// All that the ranks do in a barrier, as text to compare. Empty if that is settled only as they
+/// run.
 std::string behaviour(AlgorithmSpec spec, const TeamSet& team_set) {
   if (spec.algorithm->prepare) return {};
   const Parameters parameters = spec.given = spec.resolved(spec.transport(), team_set.locality);

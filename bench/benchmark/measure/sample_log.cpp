@@ -12,14 +12,14 @@ Sample& CaseLog::add_sample(const Plan& plan, const Case& planned, std::int64_t 
   for (const RankTimes& rank : ranks)
     sample.cpu_share += rank.cpu_share / static_cast<double>(ranks.size());
 
-  tallies.resize(teams.size());
+  by_team.resize(teams.size());
   const auto team_size = std::ssize(ranks) / std::ssize(teams);
   for (int team = 0; team < std::ssize(teams); ++team) {
-    auto& [total_ns, tally] = tallies[team];
-    tally.shares_a_clock = teams[team].nodes == 1;
+    auto& [total_ns, data] = by_team[team];
+    data.shares_a_clock = teams[team].nodes == 1;
     const auto first = std::move_iterator(ranks.begin() + team * team_size);
     const Reduced reduced =
-        planned.pattern.kind->reduce({first, first + team_size}, episodes, tally);
+        planned.pattern.kind->reduce({first, first + team_size}, episodes, data);
     for (const std::int64_t duration_ns : reduced.durations_ns) durations.add(duration_ns);
     const double quiet_ns = reduced.time.quiet_ns / static_cast<double>(episodes);
     total_ns += quiet_ns;

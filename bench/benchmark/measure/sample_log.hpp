@@ -33,7 +33,7 @@ struct Sample {
   /// The quiet time of a whole episode, with the delay of a late rank.
   double episode_ns = 0;
   bool preempted = false;
-  /// The mean over the ranks.
+  /// CPU time over wall time, as the mean over the ranks.
   double cpu_share = 0;
 
   [[nodiscard]] double with_noise_ns() const { return quiet_ns + held_up_ns; }
@@ -41,19 +41,19 @@ struct Sample {
 
 struct CaseLog {
   Status status = Status::skipped;
-  /// Unless the status is ok.
+  /// Why the status is not ok.
   std::string reason = "the run ended before it was reached";
-  /// Nothing has spoken against running it.
+  /// False once the case has been ruled out.
   bool runnable = true;
   std::map<Check, Finding> checks;
   std::int64_t checked_episodes = 0;
-  /// Of those, the ones in one long run on the same words.
+  /// How many of the checked episodes were in one long run on the same words.
   std::int64_t long_run_episodes = 0;
   int builds_for_checks = 0;
   Choice choice;
-  /// Of one of the library's variants: what a program sets to get it.
+  /// For a variant of the library's barrier: what a program sets to get it.
   std::string variables;
-  /// Of a barrier among threads.
+  /// For a barrier among threads: the name of its runtime.
   std::string runtime;
   /// The first case of its team set and pattern that runs the very same barrier.
   std::optional<std::size_t> same_as;
@@ -62,10 +62,10 @@ struct CaseLog {
   std::optional<std::int64_t> delay_ns;
   /// One for each round, in order.
   std::vector<Sample> samples;
-  /// Of single episodes, under patterns that time those.
+  /// The times of single episodes, under patterns that time those.
   Histogram durations;
-  /// By team, with the sum of its samples.
-  std::vector<std::pair<double, Tally>> tallies;
+  /// For each team: the sum of its samples, and what the pattern has kept of them.
+  std::vector<std::pair<double, PatternData>> by_team;
   std::vector<PvarReading> pvars;
 
   Sample& add_sample(const Plan& plan, const Case& planned, std::int64_t episodes,
@@ -86,7 +86,7 @@ struct CaseLog {
 
 /// What the ranks of a team set have found out about the machine.
 struct TeamSetLog {
-  /// By round.
+  /// The core-to-core latency in each round.
   std::vector<double> core_to_core_ns;
   NoiseLog noise;
 };
@@ -100,20 +100,21 @@ struct CpuLoad {
   int preempted_samples = 0;
 };
 
-/// One way, in each pass of `map`.
+/// The one-way times between two ranks, in each pass of `map`.
 struct PairLog {
   std::vector<double> core_to_core_ns;
   std::vector<double> message_ns;
 };
 
-/// `ranks` are the times of all ranks that carried out an order.
+/// All that a launch has measured. In its methods, `ranks` are the times of all ranks that carried
+/// out an order.
 struct SampleLog {
   const Plan& plan;
   std::vector<CaseLog> cases = std::vector<CaseLog>(plan.cases.size());
   std::vector<TeamSetLog> team_sets = std::vector<TeamSetLog>(plan.team_sets.size());
-  /// By two ranks, the lower first.
+  /// The pairs that `map` has timed, by their ranks, the lower first.
   std::map<std::pair<int, int>, PairLog> pairs{};
-  /// Without the samples in which ranks shared CPUs.
+  /// The load on each CPU, without the samples in which ranks shared CPUs.
   std::map<int, CpuLoad> load_by_cpu{};
   std::size_t sample_count = 0;
   int finished_rounds = 0;

@@ -67,7 +67,7 @@ void Sampler::calibrate() {
   }
 }
 
-void Sampler::follow_with_delay(double baseline_ns) {
+void Sampler::fit_delay(double baseline_ns) {
   // A barrier that sleeps takes longer after a longer delay, and that might go on for ever.
   constexpr int most_steps = 3;
   for (int step = 0; step < most_steps; ++step) {

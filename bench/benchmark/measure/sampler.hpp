@@ -12,9 +12,10 @@ class Sampler {
 
   /// Takes samples and throws them away, until their length has settled.
   void calibrate();
-  /// Lengthens a default delay, if that is too short for this barrier or a baseline of that time.
-  void follow_with_delay(double baseline_ns);
-  /// Adds it to the log, unless the case can no longer start.
+  /// Lengthens a default delay, if that is too short for this barrier or for a baseline that takes
+  /// `baseline_ns`.
+  void fit_delay(double baseline_ns);
+  /// Takes a sample and adds it to the log, unless the case can no longer start.
   void take_sample(int round);
 
   /// The order for its next sample.

@@ -32,7 +32,7 @@ void set_timer(int /*signal*/ = 0) {
 SignalStorm::SignalStorm(int sharers) {
   constexpr double least_gap_ns = 40'000;
   const int signal = SIGRTMIN + 5;
-  // Without SA_RESTART, as many profilers and timers have it.
+  // The handler has no SA_RESTART, like those of many profilers and timers.
   struct sigaction action{};
   action.sa_handler = set_timer;
   sigaction(signal, &action, nullptr);

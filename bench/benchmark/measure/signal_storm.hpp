@@ -6,7 +6,7 @@ namespace barrier_bench::internal {
 /// early, and stops a rank between two instructions that otherwise follow within a nanosecond.
 class SignalStorm {
  public:
-  /// So many ranks share a CPU.
+  /// The more ranks share a CPU, the rarer are the signals.
   explicit SignalStorm(int sharers);
   SignalStorm(const SignalStorm&) = delete;
   SignalStorm& operator=(const SignalStorm&) = delete;

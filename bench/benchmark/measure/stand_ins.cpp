@@ -6,8 +6,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// The first thread is a new one. It starts out with all of the job's CPUs, since a runtime that
-/// finds fewer CPUs than threads waits in another way.
+/// Runs the algorithm's threads from a new thread. That starts out with all of the job's CPUs,
+/// since a runtime that finds fewer CPUs than threads waits in another way.
 void run_apart(const Case& planned, const Seating& team, const Machine& machine,
                const ThreadBody& body) {
   std::async(std::launch::async, [&] {

@@ -5,8 +5,8 @@
 
 namespace barrier_bench::internal {
 
-/// Starts them together, and returns when all are done. The caller's own thread only sleeps, so a
-/// runtime cannot rebind it. Throws Error.
+/// Starts the threads together, and returns when all are done. The caller's own thread only sleeps,
+/// so a runtime cannot rebind it. Throws Error.
 void run_stand_ins(const Case& planned, const Seating& team, const Machine& machine,
                    const ThreadBody& body);
 

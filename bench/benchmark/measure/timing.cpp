@@ -15,7 +15,8 @@ namespace {
 /// Tells how much this thread has run, and how long it was kept from running.
 class CpuMeter {
  public:
-  /// Among the threads of a team, the others are no disturbance.
+  /// Fills in the CPU's figures since this meter was made. `among_threads`, the process's other
+  /// threads are teammates and no disturbance.
   void read_into(RankTimes& times, bool among_threads) const {
     const CpuMeter now;
     const auto wall_ns = static_cast<double>(now.wall_ns_ - wall_ns_);
@@ -72,7 +73,8 @@ RankTimes probe_noise(MPI_Comm ranks) {
     if (latest - before > least_hold_up_ns) readings.insert(readings.end(), {before, latest});
   };
   while (latest - start < probe_length_ns) read_clock();
-  // Until all are done, or ranks that take turns on one real core would each see no gap.
+  // A rank goes on reading until all are done, or ranks that take turns on one real core would each
+  // see no gap.
   run_nonblocking([&](MPI_Request* request) { return MPI_Ibarrier(ranks, request); }, read_clock);
   read_clock();
   std::tie(readings[0], readings[1]) = std::pair(start, latest);

@@ -11,7 +11,7 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Throws Error unless the check was run.
+/// Runs a helper program, and returns its finding. Throws Error if the check could not be run.
 Finding ask_helper(const std::filesystem::path& helper, std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), helper);
   const ProgramEnd ended = run_program(arguments, std::chrono::minutes(5));
@@ -45,6 +45,7 @@ bool has_fences_in_assembly(const BuiltSource& built) {
   });
 }
 
+/// The model checker's finding on a barrier. Throws an Error that says why, if there can be none.
 Finding ordering_of(const AlgorithmSpec& spec) {
   const Algorithm& algorithm = *spec.algorithm;
   const std::filesystem::path helper = helper_program("barrier-bench-ordering");
@@ -63,7 +64,7 @@ Finding ordering_of(const AlgorithmSpec& spec) {
   return finding;
 }
 
-/// Throws Error if it does not.
+/// Throws Error unless the barrier counts from `team.initial_value`.
 void require_to_heed_initial_value(const Case& planned, int ranks) {
   constexpr int most_ranks_in_helper = 8;
   const Algorithm& algorithm = *planned.spec.algorithm;

@@ -5,10 +5,10 @@
 
 namespace barrier_bench::internal {
 
-/// In the model checker, which needs none of the job's ranks.
+/// Checks memory ordering in the model checker, which needs none of the job's ranks.
 void check_ordering(Director& director);
 
-/// On words that start just below 2^31 and 2^32, for the cases that have passed so far.
+/// Runs the cases that have passed so far on words that start just below 2^31 and 2^32.
 void check_wrap_around(Director& director);
 
 }  // namespace barrier_bench::internal

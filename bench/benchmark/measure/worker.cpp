@@ -115,13 +115,14 @@ std::string Worker::check(const Order& order, Barrier& barrier, const Batch& bat
     watch.emplace(control_block(), team, rank, order.serial,
                   memory_.for_barriers(team_set).value().all_zones());
   }
-  const auto check_with = [&](Mail&& mail) {
+  const auto check_with = [&](Mailbox&& mail) {
     return check_barrier(
         {barrier, streams, may_crash, order, batch, mail, watch, world_, control_block()});
   };
-  if (team.nodes > 1) return check_with(MailAcrossNodes(communicators_.of_my_team(team_set).all()));
-  return check_with(MailInMemory(control_block(), team, batch.member, [&] {
-    if (watch) watch->note_look();
+  if (team.nodes > 1)
+    return check_with(MailboxAcrossNodes(communicators_.of_my_team(team_set).all()));
+  return check_with(MailboxInMemory(control_block(), team, batch.member, [&] {
+    if (watch) watch->note_idle_poll();
     if (!planned.runs_on_threads()) engine_.advance();
   }));
 }

@@ -8,7 +8,8 @@
 
 namespace barrier_bench::internal {
 
-/// Who is late in which of the `count` episodes that follow the first `age`, counted from there.
+/// The member that is late, by episode, for the `count` episodes that follow the first `age`.
+/// Episodes are counted from there.
 inline std::map<std::int64_t, int> late_members_at_wraps(std::int64_t age, std::int64_t count,
                                                          int ranks) {
   std::map<std::int64_t, int> late;

@@ -9,13 +9,14 @@
 
 namespace barrier_bench::internal {
 
+/// The size of a communicator, on which a library's choice depends.
 struct Situation {
   int ranks;
   int nodes;
 };
 
 struct Statement {
-  /// Seen in this run, or else known from that version's source.
+  /// True if it was seen in this run, and false if it is known from that version's source.
   bool observed;
   std::string text;
 };
@@ -50,13 +51,13 @@ struct Suggestion {
 /// MPI_Barrier's messages, as a schedule of the catalogue.
 struct KnownSchedule {
   std::string algorithm;
-  /// Along a binomial tree, from rank 0.
+  /// Whether a broadcast from rank 0 follows, along a binomial tree.
   bool then_broadcast = false;
 };
 
 struct RulesFile {
   std::string text;
-  /// Those that make the library read it.
+  /// The settings that make the library read the file.
   std::vector<Setting> settings;
   /// The variable that names it. The library reads one file only, so ours would displace a site's.
   std::string variable;
@@ -64,23 +65,23 @@ struct RulesFile {
 
 class Dialect {
  public:
-  Dialect(const ToolInterface& tools, Identity identity)
+  Dialect(const ToolInterface& tools, LibraryIdentity identity)
       : tools_(tools), identity_(std::move(identity)) {}
   virtual ~Dialect() = default;
 
-  [[nodiscard]] const Identity& identity() const { return identity_; }
+  [[nodiscard]] const LibraryIdentity& identity() const { return identity_; }
 
   [[nodiscard]] virtual bool bears_on_barriers(std::string_view control) const;
   /// The values that a control variable takes, by name.
   [[nodiscard]] virtual std::vector<EnumItem> choices(const ControlVariable& control) const {
     return control.items;
   }
-  /// The same names in every situation.
+  /// The library's own barrier algorithms. Their names are the same in every situation.
   [[nodiscard]] virtual std::vector<Variant> variants(const Situation& /*situation*/) const {
     return {};
   }
   [[nodiscard]] virtual std::vector<Statement> describe(const Situation& situation) const;
-  /// On one node, and only if it sends nothing but messages.
+  /// The schedule of MPI_Barrier on one node, if it is known to send nothing but messages.
   [[nodiscard]] virtual std::optional<KnownSchedule> schedule(int /*ranks*/) const {
     return std::nullopt;
   }
@@ -92,9 +93,9 @@ class Dialect {
   [[nodiscard]] virtual std::vector<Suggestion> suggestions(const Situation& /*situation*/) const {
     return {};
   }
-  /// To be kept at `path`, if the library takes a variant for each size of communicator. Each holds
-  /// up to the next size that is given, and nothing stands for the default. Nothing if a site's
-  /// rules are in force.
+  /// A file, to be kept at `path`, that picks a variant for each size of communicator. Each entry
+  /// of `by_ranks` holds up to the next, and an empty one means the default. Returns nothing if the
+  /// library takes no such file, or a site's rules are in force.
   [[nodiscard]] virtual std::optional<RulesFile> rules_file(
       const std::map<int, std::optional<Variant>>& /*by_ranks*/,
       const std::string& /*path*/) const {
@@ -106,7 +107,7 @@ class Dialect {
 
   /// Whether a performance variable keeps a running count with an element for each world rank.
   [[nodiscard]] virtual bool counts_per_peer(std::string_view /*pvar*/) const { return false; }
-  /// The one that counts the messages really sent, if any.
+  /// The name of the performance variable that counts the messages really sent, if there is one.
   [[nodiscard]] virtual std::string message_counter() const { return {}; }
   [[nodiscard]] virtual std::string how_to_get_pvars() const;
 
@@ -118,7 +119,7 @@ class Dialect {
 
  private:
   const ToolInterface& tools_;
-  Identity identity_;
+  LibraryIdentity identity_;
 };
 
 /// A library's file registers one. It returns null unless `version_text` is that library's.

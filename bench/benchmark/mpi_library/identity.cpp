@@ -9,12 +9,12 @@
 
 namespace barrier_bench::internal {
 
-std::string Identity::summary() const {
+std::string LibraryIdentity::summary() const {
   return name + (version.empty() ? "" : " " + version) +
          (device.empty() ? "" : " (" + device + ")");
 }
 
-bool Identity::version_within(int first, int last) const {
+bool LibraryIdentity::version_within(int first, int last) const {
   const std::vector<std::string> parts = split(version, '.');
   if (parts.size() < 2) return false;
   const std::string minor = parts[1].substr(0, parts[1].find_first_not_of("0123456789"));

@@ -5,7 +5,7 @@
 
 namespace barrier_bench::internal {
 
-struct Identity {
+struct LibraryIdentity {
   /// "MPICH" or "Open MPI"; for any other, the first line of what it says of itself.
   std::string name;
   std::string version;
@@ -19,7 +19,7 @@ struct Identity {
   [[nodiscard]] bool version_within(int first, int last) const;
 };
 
-/// May be called before MPI_Init.
+/// What MPI_Get_library_version returns. It may be called before MPI_Init.
 std::string library_version_text();
 
 /// The bytes that must be free in /dev/shm for that library to start so many ranks on one host.

@@ -16,7 +16,7 @@ std::unique_ptr<Dialect> recognize(const ToolInterface& tools) {
   for (const auto recognizer : registered<Recognizer>()) {
     if (auto dialect = recognizer(tools, text)) return dialect;
   }
-  return std::make_unique<Dialect>(tools, Identity{split(text, '\n').front(), "", "", text});
+  return std::make_unique<Dialect>(tools, LibraryIdentity{split(text, '\n').front(), "", "", text});
 }
 
 const Variant* find_variant(const std::vector<Variant>& variants, const AlgorithmSpec& spec) {

@@ -28,26 +28,28 @@ class Library {
 
   [[nodiscard]] const ToolInterface& tools() const { return tools_; }
   [[nodiscard]] const Dialect& dialect() const { return *dialect_; }
-  [[nodiscard]] const Identity& identity() const { return dialect_->identity(); }
+  [[nodiscard]] const LibraryIdentity& identity() const { return dialect_->identity(); }
   [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
   [[nodiscard]] std::vector<std::string> futile_settings(const Situation& situation) const;
 
-  /// The variant that `choice` asks for, if it asks for one.
+  /// The variant that `spec` asks for, if it asks for one.
   [[nodiscard]] std::optional<Variant> variant_of(const AlgorithmSpec& spec,
                                                   const Situation& situation) const;
   /// Throws Error if that variant cannot be measured.
   void require_variant(const AlgorithmSpec& spec, const Situation& situation) const;
-  /// As "A=1 B=2"; empty unless it asks for one.
+  /// The variables that give a program the variant of `spec`, as "A=1 B=2". Empty if it asks for
+  /// none.
   [[nodiscard]] std::string variables_for(const AlgorithmSpec& spec) const;
   [[nodiscard]] ControlOverride switch_to(const AlgorithmSpec& spec) const;
-  /// For the model: MPI_Barrier with the schedule that it is known to have. Any other is as it was.
+  /// For the model, gives MPI_Barrier the schedule that it is known to have. Any other `spec` is
+  /// returned unchanged.
   [[nodiscard]] AlgorithmSpec as_modelled(const AlgorithmSpec& spec, int ranks) const;
 
  private:
   const Catalogue& catalogue_;
   ToolInterface tools_;
   std::unique_ptr<Dialect> dialect_;
-  /// For their names and settings, which no situation changes.
+  /// The variants at two ranks, kept for their names and settings, which no situation changes.
   std::vector<Variant> variants_;
 };
 

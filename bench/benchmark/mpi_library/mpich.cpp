@@ -39,7 +39,8 @@ std::string field(const std::string& text, std::string_view key) {
   return {};
 }
 
-/// Where a description has lost its line breaks, a name sticks to the last word of the line before.
+/// Strips what sticks to the front of a name. Where a description has lost its line breaks, that is
+/// the last word of the line before.
 std::string_view unstuck(std::string_view word) {
   for (const std::string_view last :
        {"algorithm", "barrier", "collectives", "primitives", "error"}) {
@@ -87,7 +88,7 @@ class Mpich final : public Dialect {
           uses_release_gather(situation) == (forced.environment_value == "release_gather");
       if (!has_posix_module()) variant.obstacle = no_posix_module;
     }
-    // A plain number, described as "0 Auto selection 1 NM + SHM 2 NM only".
+    // The composition is a plain number, described as "0 Auto selection 1 NM + SHM 2 NM only".
     if (const ControlVariable* const control = tools().control(composition)) {
       for (int value = 1; contains(control->description, fmt::format(" {} ", value)); ++value) {
         const std::string text = std::to_string(value);
@@ -191,7 +192,8 @@ class Mpich final : public Dialect {
       return false;
     return identity().device != "ch4:ucx" || contains(options, "--with-ch4-shmmods=posix");
   }
-  /// Otherwise the generic layer has the whole barrier, and obeys INTRA_ALGORITHM.
+  /// Whether the device runs a node barrier of its own. Otherwise the generic layer has the whole
+  /// barrier, and obeys INTRA_ALGORITHM.
   [[nodiscard]] bool uses_node_barrier(const Situation& situation) const {
     return identity().device.starts_with("ch4") && device_decides() &&
            situation.nodes < situation.ranks && current(composition) != "2";
@@ -225,6 +227,7 @@ class Mpich final : public Dialect {
     }
   }
 
+  /// A variant that bypasses the device, and forces an algorithm of the generic layer.
   [[nodiscard]] Variant generic(const Setting& forced, const Situation& situation) const {
     Variant variant{forced.environment_value, {{device_barrier, 0, device_barrier, "0"}, forced}};
     variant.is_default = !uses_node_barrier(situation) && current(intra_algorithm) == variant.name;
@@ -236,6 +239,7 @@ class Mpich final : public Dialect {
     return variant;
   }
 
+  /// A variant that leaves the barrier to the device, with one setting forced.
   [[nodiscard]] Variant in_device(std::string name, const Setting& forced) const {
     Variant variant{std::move(name), {forced}};
     if (current(device_barrier) == "0") {
@@ -278,7 +282,7 @@ std::unique_ptr<Dialect> recognize_mpich(const ToolInterface& tools,
   const std::string version = field(version_text, "MPICH Version:");
   if (version.empty()) return nullptr;
   return std::make_unique<Mpich>(
-      tools, Identity{"MPICH", version, field(version_text, "MPICH Device:"), version_text});
+      tools, LibraryIdentity{"MPICH", version, field(version_text, "MPICH Device:"), version_text});
 }
 
 const Register<Recognizer> mpich_recognizer(recognize_mpich);

@@ -27,6 +27,7 @@ Setting setting(const std::string& variable, int value, std::string text) {
   return {variable, value, "OMPI_MCA_" + variable, std::move(text)};
 }
 
+/// The algorithm that the tuned component picks by itself.
 std::string fixed_decision(int ranks) {
   constexpr std::array<std::pair<int, const char*>, 7> below{{{4, "recursive_doubling"},
                                                               {8, "linear"},
@@ -142,7 +143,8 @@ class OpenMpi final : public Dialect {
       const std::string& path) const override {
     constexpr int barrier_collective = 6;
     if (!current(rules_filename).empty()) return std::nullopt;
-    // By the size from which each holds. Where nothing has won, all stays as it was.
+    // The algorithms, by the size from which each holds. Where nothing has won, all stays as it
+    // was.
     const int as_it_was = is_forced() ? tools().value(algorithm).value_or(0) : 0;
     std::map<int, int> algorithms{{1, as_it_was}};
     for (const auto& [ranks, variant] : by_ranks) {
@@ -167,11 +169,11 @@ class OpenMpi final : public Dialect {
     return fmt::format("[(](Open MPI|OpenRTE)[)] {}$", identity().version);
   }
 
-  /// Their class is `size`, but they are counters.
+  /// The monitoring variables have the class `size`, but they are counters.
   [[nodiscard]] bool counts_per_peer(std::string_view pvar) const override {
     return pvar.find("_monitoring_messages_") != std::string_view::npos;
   }
-  /// Not the one of coll_monitoring, which books every barrier as all-to-all.
+  /// The counter of coll_monitoring would not do: it books every barrier as all-to-all.
   [[nodiscard]] std::string message_counter() const override {
     return "pml_monitoring_messages_count";
   }
@@ -207,7 +209,8 @@ class OpenMpi final : public Dialect {
            situation.ranks >= value_of(component, "comm_size_thresh", 2);
   }
 
-  /// The highest above tuned, among the components that have a barrier for these ranks.
+  /// The component with the highest priority above tuned's, among those that have a barrier for
+  /// these ranks.
   [[nodiscard]] std::string outranking_component(const Situation& situation) const {
     std::string rival;
     int highest = value_of("tuned", "priority", 0);
@@ -229,7 +232,8 @@ std::unique_ptr<Dialect> recognize_open_mpi(const ToolInterface& tools,
   const ControlVariable* const layer = tools.control("pml");
   const std::string device = layer == nullptr ? "" : layer->read_text();
   return std::make_unique<OpenMpi>(
-      tools, Identity{"Open MPI", version, device.empty() ? "" : "pml " + device, version_text});
+      tools,
+      LibraryIdentity{"Open MPI", version, device.empty() ? "" : "pml " + device, version_text});
 }
 
 const Register<Recognizer> open_mpi_recognizer(recognize_open_mpi);

@@ -11,7 +11,8 @@ namespace barrier_bench::internal {
 /// One performance variable in one case.
 struct PvarReading {
   std::string name;
-  /// The change per barrier, or else the value after the last one.
+  /// True if the values are changes per barrier, and false if they are those after the last
+  /// barrier.
   bool is_change;
   /// "peer", "index", or the name of the variable whose enum names the elements.
   std::string labelled_by;
@@ -31,7 +32,7 @@ class PvarReader {
   /// Calls `barrier` that many times. Returns the figures of all variables, one after the other.
   [[nodiscard]] std::vector<double> observe(const std::function<void()>& barrier,
                                             std::int64_t times) const;
-  /// Takes each rank's observe() apart.
+  /// Turns what observe() returned on each rank into one reading for each variable.
   [[nodiscard]] std::vector<PvarReading> label(
       const std::vector<std::vector<double>>& by_rank) const;
 

@@ -25,7 +25,7 @@ double number_at(const void* values, std::size_t index) {
   return static_cast<double>(number);
 }
 
-/// Null for a type that is no number.
+/// The function that reads elements of `type`, or null if they are no numbers.
 auto decoder(MPI_Datatype type) -> double (*)(const void*, std::size_t) {
   if (type == MPI_INT || type == MPI_INT32_T) return number_at<int>;
   if (type == MPI_UNSIGNED || type == MPI_UINT32_T) return number_at<unsigned>;

@@ -21,11 +21,11 @@ struct ControlVariable {
   MPI_Datatype datatype;
   std::vector<EnumItem> items;
 
-  /// Nothing for text, lists, and variables that belong to an MPI object.
+  /// Reads a number. Text, lists, and variables that belong to an MPI object give nothing.
   [[nodiscard]] std::optional<int> read() const;
-  /// Any single value, or text.
+  /// Reads any single value as text.
   [[nodiscard]] std::string read_text() const;
-  /// Whether the library took it, and reads it back.
+  /// Writes `value`. Returns whether the library took it, and reads it back.
   [[nodiscard]] bool write(int value) const;
 };
 

@@ -11,7 +11,7 @@ namespace barrier_bench::internal {
 /// threads". A limit that the ranks never pass, or pass at once, is left out.
 using Boundaries = std::map<std::string, int>;
 
-/// Of ranks that take `cpus` in this order.
+/// The boundaries for ranks that take `cpus` in this order.
 Boundaries boundaries_of(const Topology& topology, const std::vector<int>& cpus);
 
 }  // namespace barrier_bench::internal

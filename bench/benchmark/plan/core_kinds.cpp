@@ -18,7 +18,7 @@ struct Kind {
   std::map<std::string, std::string> facts{};
 };
 
-/// The slowest first.
+/// hwloc's kinds of CPUs, the slowest first.
 std::vector<Kind> kinds_of(const Topology& topology) {
   std::vector<Kind> kinds(std::max(hwloc_cpukinds_get_nr(topology.get(), 0), 0));
   for (unsigned index = 0; index < kinds.size(); ++index) {

@@ -16,11 +16,11 @@ double longest_sample_ns(const Sampling& sampling) {
 }  // namespace
 
 std::int64_t episodes_per_sample(const Plan& plan, const Case* planned, const Pace& pace) {
-  // Rank 0 collects two clock readings for each of these: 16 MB at most.
-  constexpr std::int64_t most_stamped_calls = 1 << 20;
-  const bool stamps = planned != nullptr && planned->pattern.kind->stamps_calls;
-  const std::int64_t most =
-      stamps ? most_stamped_calls / plan.team_set_of(*planned).size() : std::int64_t{1} << 40;
+  // Rank 0 collects two clock readings for each call that is timed by itself: 16 MB at most.
+  constexpr std::int64_t most_timed_calls = 1 << 20;
+  const bool times_each_call = planned != nullptr && planned->pattern.kind->times_each_call;
+  const std::int64_t most = times_each_call ? most_timed_calls / plan.team_set_of(*planned).size()
+                                            : std::int64_t{1} << 40;
   const double episode_ns = std::max(pace.quiet_ns, 0.1);
   if (planned != nullptr && plan.sampling.episodes) {
     // A sample that outlasted the time-out would be taken for a hang.

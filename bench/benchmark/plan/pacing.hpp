@@ -9,7 +9,7 @@ namespace barrier_bench::internal {
 /// However slow a barrier is, a sample has so many episodes.
 inline constexpr std::int64_t fewest_episodes = 2;
 
-/// Of one episode.
+/// The time that one episode takes.
 struct Pace {
   double quiet_ns;
   /// How many times as long the node's noise makes any loop.
@@ -18,11 +18,11 @@ struct Pace {
   double held_up_ns = 0;
 };
 
-/// The more noise there is, the more episodes it takes for a few to escape it.
+/// How many episodes it takes for a few to escape noise that slows a loop down so much.
 inline double episodes_to_escape(double slowdown) { return std::min(6 * (slowdown - 1), 24.0); }
 
-/// The episodes that fill `--min-time`. A barrier's own pauses lengthen a sample up to a limit, so
-/// that it holds several. A core-to-core latency has no case.
+/// How many episodes fill `--min-time`. A barrier's own pauses lengthen a sample up to a limit, so
+/// that it holds several. `planned` is null for a core-to-core latency.
 std::int64_t episodes_per_sample(const Plan& plan, const Case* planned, const Pace& pace);
 
 /// The episodes before the timed ones. They also bring the ranks into step.

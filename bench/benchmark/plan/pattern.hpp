@@ -16,7 +16,7 @@
 
 namespace barrier_bench::internal {
 
-/// Under the keys of result files, such as "delay_ns".
+/// A pattern's parameters, under the keys of result files, such as "delay_ns".
 using PatternValues = std::map<std::string, std::int64_t>;
 
 /// One rank's part in a sample.
@@ -27,7 +27,7 @@ struct Batch {
   const Seating& team;
   int member;
   std::uint32_t seed;
-  /// Of compute(), and the same on all ranks.
+  /// The speed of compute(), which is the same on all ranks.
   double steps_per_ns;
   std::int64_t per_stretch = 1;
   /// By how much ranks are late, under a pattern that has a `delay_key`.
@@ -35,12 +35,13 @@ struct Batch {
   Clock clock = now_ns;
 };
 
+/// What one rank measured in a sample.
 struct RankTimes {
-  /// Of the pattern's loop.
+  /// The time of the pattern's loop.
   LoopTime loop{};
   /// What else the pattern's loop has to tell its `reduce`.
   std::vector<std::int64_t> readings{};
-  /// The rest is of the whole batch, with its warm-up.
+  /// This and the following figures are of the whole batch, with its warm-up.
   double wall_ns = 0;
   /// Wall time during which the rank wanted its CPU and did not have it.
   double preempted_ns = 0;
@@ -57,8 +58,9 @@ inline const LoopTime& slowest_loop(const std::vector<RankTimes>& ranks) {
   return std::ranges::max_element(ranks, {}, quiet_ns)->loop;
 }
 
-/// What a pattern keeps of one team's samples of a case, for its figures.
-struct Tally {
+/// What a pattern keeps of one team's samples of a case, for its own figures. It uses the fields
+/// that it needs.
+struct PatternData {
   bool shares_a_clock = true;
   std::vector<double> by_sample{};
   std::vector<double> percent_by_sample{};
@@ -68,8 +70,9 @@ struct Tally {
   std::int64_t episodes = 0;
 };
 
+/// One team's sample, as a pattern makes it of the members' times.
 struct Reduced {
-  /// Of all the sample's episodes together.
+  /// The time of all the sample's episodes together.
   LoopTime time;
   /// Single episodes, of which the case gets percentiles.
   std::vector<std::int64_t> durations_ns{};
@@ -80,11 +83,13 @@ struct Figure {
   /// A `time_per_call` is of the quiet stretches, and gets the barrier's own pauses added.
   enum class Style { number, time_per_call, time_beside_percentiles, member };
 
-  /// In result files. With an `interval_key`, its interval is given too.
+  /// The figure's key in result files. With an `interval_key`, its interval is given too.
   std::string key;
-  /// In the table, which leaves out a figure without one.
+  /// Its heading in the table, which leaves out a figure without one.
   std::string heading;
-  std::vector<double> (*values)(const Tally&) = [](const Tally& tally) { return tally.by_sample; };
+  std::vector<double> (*values)(const PatternData&) = [](const PatternData& data) {
+    return data.by_sample;
+  };
   Style style = Style::number;
   std::string interval_key{};
 };
@@ -103,7 +108,7 @@ struct PatternKind {
   std::string name;
   std::vector<PatternParameter> parameters{};
   /// Whether it reads the clock around every barrier, and compares one rank's with another's.
-  bool stamps_calls = false;
+  bool times_each_call = false;
   bool needs_shared_clock = false;
   /// With `split`, `run` is given a barrier that has a split form.
   Form form = Form::whole;
@@ -115,15 +120,14 @@ struct PatternKind {
   RankTimes (*run)(Barrier&, const Batch&);
   /// On rank 0: makes one sample of the members' times.
   Reduced (*reduce)(const std::vector<RankTimes>&, std::int64_t episodes,
-                    Tally&) = [](const std::vector<RankTimes>& ranks, std::int64_t, Tally&) {
-    return Reduced{slowest_loop(ranks)};
-  };
+                    PatternData&) = [](const std::vector<RankTimes>& ranks, std::int64_t,
+                                       PatternData&) { return Reduced{slowest_loop(ranks)}; };
   std::vector<Figure> figures{};
 };
 
 struct Pattern {
   const PatternKind* kind;
-  /// With only the parameters that the user gave.
+  /// The name with only the parameters that the user gave.
   std::string name;
   PatternValues values;
   bool has_given_delay = false;

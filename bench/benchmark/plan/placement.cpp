@@ -12,7 +12,7 @@ namespace {
 
 struct Thread {
   hwloc_obj_t object;
-  /// Among the usable threads of its core.
+  /// Its number among the usable threads of its core.
   int place_in_core;
 
   [[nodiscard]] int cpu() const { return static_cast<int>(object->os_index); }
@@ -22,7 +22,7 @@ hwloc_obj_t core_holding(hwloc_obj_t thread) {
   return thread->parent->type == HWLOC_OBJ_CORE ? thread->parent : thread;
 }
 
-/// Neighbours first.
+/// The usable hardware threads in hwloc's order, in which neighbours follow each other.
 std::vector<Thread> threads_in(const Topology& topology, const CpuSet& usable) {
   std::vector<Thread> threads;
   std::map<hwloc_obj_t, int> taken;
@@ -35,8 +35,8 @@ std::vector<Thread> threads_in(const Topology& topology, const CpuSet& usable) {
   return threads;
 }
 
-/// Orders them so that the next always lies in a least used package; among those, in a least used
-/// NUMA node; and so on inwards. The outermost level counts most, so it is sorted last.
+/// Orders the threads so that the next always lies in a least used package; among those, in a least
+/// used NUMA node; and so on inwards. The outermost level counts most, so it is sorted last.
 void spread_out(const Topology& topology, std::vector<Thread>& threads) {
   for (int depth = hwloc_topology_get_depth(topology.get()) - 2; depth > 0; --depth) {
     std::map<hwloc_obj_t, int> used;

@@ -18,7 +18,7 @@ enum class Placement {
   /// What `automatic` makes of a launcher's binding: each rank is pinned inside its mask.
   inside_masks,
 };
-/// Of those that can be asked for.
+/// The names of the placements that a user can ask for.
 inline constexpr std::array placement_names{"auto", "compact", "spread", "smt", "launcher"};
 
 inline std::string_view to_string(Placement placement) {

@@ -13,7 +13,8 @@ namespace {
 constexpr std::size_t most_communicators = 1800;
 constexpr std::size_t most_samples = 400'000;
 constexpr int default_rounds = 100;
-// There a barrier can take whole time slices, and precision would measure only the scheduler.
+// On shared CPUs a barrier can take whole time slices, and more rounds would measure only the
+// scheduler.
 constexpr int oversubscribed_rounds = 10;
 
 void require_at_most(double count, std::size_t limit, std::string_view what) {
@@ -22,6 +23,7 @@ void require_at_most(double count, std::size_t limit, std::string_view what) {
                           count, what, limit));
 }
 
+/// Each algorithm over each of the transports that it has and that were asked for.
 std::vector<AlgorithmSpec> contenders_of(const Axes& axes) {
   std::vector<AlgorithmSpec> contenders;
   std::vector<std::string> names;
@@ -89,7 +91,8 @@ std::size_t waits_of(const AlgorithmSpec& contender, const Axes& axes) {
   return contender.algorithm->baseline ? 1 : axes.waits.size();
 }
 
-/// The cases that are ranked together: those of the latest team set under one pattern.
+/// Adds the cases that are ranked together, with their baseline: those of the latest team set under
+/// one pattern.
 void add_group(Plan& plan, const Axes& axes, const std::vector<AlgorithmSpec>& contenders,
                const Pattern& pattern) {
   const std::size_t first = plan.cases.size();
@@ -114,6 +117,7 @@ void add_group(Plan& plan, const Axes& axes, const std::vector<AlgorithmSpec>& c
     plan.cases[index].baseline = baseline;
 }
 
+/// The plan with only the cases that `takes` accepts, and their baselines.
 Plan filtered(const Plan& whole, const std::function<bool(const std::string&)>& takes) {
   std::set<std::size_t> kept;
   for (std::size_t index = 0; index < whole.cases.size(); ++index) {

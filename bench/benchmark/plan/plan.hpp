@@ -21,47 +21,48 @@ struct RankCounts {
   Range range{};
 };
 
+/// The lists whose product is a run's cases.
 struct Axes {
-  /// None stands for the command's own default.
+  /// An empty list means the command's own default.
   std::vector<AlgorithmSpec> algorithms;
-  /// For the algorithms that name none.
+  /// The transports of the algorithms that name none.
   std::vector<Transport> transports;
   std::optional<AlgorithmSpec> baseline;
-  /// Its stand-in under a split-phase pattern, if it has no split form.
+  /// The baseline under a split-phase pattern, if `baseline` has no split form.
   std::optional<AlgorithmSpec> split_baseline;
-  /// No item stands for as many as each team can have.
+  /// An empty list means as many ranks as each team can have.
   std::vector<RankCounts> ranks;
   std::vector<int> teams;
   std::vector<Placement> placements;
-  /// Nothing stands for `auto`.
+  /// An empty entry means `auto`.
   std::vector<std::optional<Wait>> waits;
   std::vector<Pattern> patterns;
   /// If there is one, only the cases whose names it takes are kept, with their baselines.
   std::function<bool(const std::string&)> filter;
 
-  /// With all of `catalogue`, if no algorithm was named.
+  /// These axes, with all of `catalogue` if no algorithm was named.
   [[nodiscard]] Axes or_all_of(const Catalogue& catalogue) const;
-  /// For each of `team_count` teams; `pow2` gives none for one rank. `beyond` explains why `most`
-  /// is the most over all teams.
+  /// The sizes that --ranks gives each of `team_count` teams. `pow2` gives none for one rank.
+  /// Throws Error if all teams need more than `most` ranks, for which `beyond` gives the reason.
   [[nodiscard]] std::vector<int> rank_counts(int team_count, int available, int most,
                                              std::string_view beyond) const;
 };
 
 struct Sampling {
-  /// Left open, it depends on whether ranks are oversubscribed.
+  /// If the user gave no count of rounds, it depends on whether ranks are oversubscribed.
   std::optional<int> rounds;
   std::int64_t min_time_ns = 0;
   /// The barriers of a sample, in place of `min_time_ns`.
   std::optional<std::int64_t> episodes{};
   std::int64_t timeout_ns = 0;
   std::uint32_t seed = 0;
-  /// Besides a case's own.
+  /// Whether the checks try every way of waiting, and not only a case's own.
   bool checks_every_wait = false;
 };
 
 /// The launched ranks under one placement.
 struct Placed : Seating {
-  /// Where it puts this rank.
+  /// The CPUs to which the placement binds this rank.
   CpuSet my_cpus{};
   /// The ranks that it takes away from the NUMA node on which they started MPI.
   std::vector<int> away_from_home{};
@@ -76,12 +77,12 @@ struct Machine {
   std::string imagined{};
   int hosts = 1;
   int nodes_by_mpi = 1;
-  /// By rank, for those of this host: the CPUs that the launcher gave it. And all of these.
+  /// The CPUs that the launcher gave each rank of this host, and all of those together.
   std::map<int, CpuSet> masks{};
   CpuSet given_cpus{};
   Placement automatic = Placement::compact;
   std::map<Placement, Placed> placed{};
-  /// Those that did not end up where they were sent.
+  /// The ranks that did not end up where they were sent.
   std::set<int> misplaced_ranks{};
 
   [[nodiscard]] int size() const { return placed.begin()->second.size(); }
@@ -97,7 +98,7 @@ struct Case : BarrierRequest {
   /// The case that its speed-up refers to. Cases that share it are ranked together.
   std::optional<std::size_t> baseline{};
 
-  /// Equal for those over `shm` that differ only in how ranks arrive.
+  /// A name that is equal for cases over `shm` that differ only in how ranks arrive.
   [[nodiscard]] std::string barrier_name() const {
     if (spec.transport() != Transport::shm) return name;
     const std::size_t repeat = std::min(name.find('#'), name.size());
@@ -116,9 +117,10 @@ struct Case : BarrierRequest {
 struct Plan {
   Sampling sampling{};
   int rounds = 0;
-  /// By number. One rank waits for nobody, so otherwise it gets no place in a conclusion.
+  /// Whether --ranks names 1 itself. One rank waits for nobody, so otherwise it gets no place in a
+  /// conclusion.
   bool asks_for_one_rank = false;
-  /// Each has its ranks in ascending order, and rank 0 among them.
+  /// Each team set has its ranks in ascending order, and rank 0 among them.
   std::vector<TeamSet> team_sets{};
   std::vector<Case> cases{};
 

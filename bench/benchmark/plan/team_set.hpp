@@ -9,7 +9,7 @@ namespace barrier_bench::internal {
 /// The ranks that run a case at once under one placement, as one team or as several.
 struct TeamSet : Seating {
   Placement placement;
-  /// Of equal size. They take the ranks in order.
+  /// The teams are of equal size, and take the ranks in order.
   std::vector<Seating> teams{};
   /// Whether it has both performance and efficiency cores.
   bool mixes_core_kinds = false;
@@ -17,13 +17,13 @@ struct TeamSet : Seating {
   std::vector<int> farthest{};
 
   [[nodiscard]] int team_size() const { return teams.front().size(); }
-  /// Null if `rank` sits out.
+  /// The team that `rank` is in, or null if it sits out.
   [[nodiscard]] const Seating* team_of(int rank) const;
   /// "4 ranks" or "2 teams of 4 ranks".
   [[nodiscard]] std::string size_in_words() const;
 };
 
-/// The first of `all` ranks.
+/// Forms teams of the first of `all` ranks.
 TeamSet form_teams(const Topology& topology, const Seating& all, Placement placement, int team_size,
                    int team_count = 1);
 

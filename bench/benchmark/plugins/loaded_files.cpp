@@ -12,7 +12,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Read from memory, so that it is that of the running code even if its file has been replaced.
+/// The linker's build id, read from memory, so that it is that of the running code even if its file
+/// has been replaced.
 std::string build_id_of(const dl_phdr_info& object) {
   for (const ElfW(Phdr) & segment : std::span(object.dlpi_phdr, object.dlpi_phnum)) {
     if (segment.p_type != PT_NOTE) continue;
@@ -47,16 +48,17 @@ int add_loaded_object(dl_phdr_info* object, std::size_t /*size*/, void* list) {
   return 0;
 }
 
-/// The compiler lists our headers and MPI's too, which another machine has in its own versions.
+/// Whether `input` belongs to the plug-in. The compiler lists our headers and MPI's too, which
+/// another machine has in its own versions.
 bool is_its_own(const std::filesystem::path& input, const std::vector<std::filesystem::path>& all) {
   const auto lies_in = [](const std::filesystem::path& file, const std::filesystem::path& folder) {
     return file.string().starts_with((folder / "").string());
   };
-  const auto is_among_mpis = [&](const std::filesystem::path& other) {
+  const auto is_mpi_header = [&](const std::filesystem::path& other) {
     return other.filename() == "mpi.h" && lies_in(input, other.parent_path());
   };
   return input == all.front() || (!lies_in(input, headers_folder() / "barrier_bench") &&
-                                  std::ranges::none_of(all, is_among_mpis));
+                                  std::ranges::none_of(all, is_mpi_header));
 }
 
 /// A source is known by its text, since its build differs with the folder that it lies in.

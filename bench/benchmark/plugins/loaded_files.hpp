@@ -6,9 +6,9 @@
 namespace barrier_bench::internal {
 
 struct Plugin {
-  /// As --plugin names it.
+  /// The file as --plugin names it.
   std::filesystem::path given;
-  /// For a plug-in that was given built, that file, and no inputs.
+  /// What was built from it. A plug-in that was given built has its own file here, and no inputs.
   BuiltSource built;
 };
 
@@ -18,7 +18,7 @@ struct LoadedFile {
   std::filesystem::path path;
   /// The linker's build id, or else a digest. For a source, the digest takes in its own headers.
   std::string id;
-  /// Only a source has these.
+  /// For a plug-in's source: the library that was built from it, and its own headers.
   std::filesystem::path built{};
   std::vector<std::filesystem::path> headers{};
 };

@@ -78,6 +78,7 @@ class Builder {
   }
 
  private:
+  /// A file in the cache, named for the source and a hash of `key`.
   [[nodiscard]] fs::path named(const std::string& key, const char* extension) const {
     // The loader and barrier-run take some characters for separators.
     std::string stem = source_.stem().string().substr(0, 40);
@@ -93,6 +94,7 @@ class Builder {
     return {named(key, ".so"), inputs};
   }
 
+  /// The files that the latest build read, or else just the source.
   [[nodiscard]] Paths known_inputs() const {
     const Paths inputs = inputs_in(bytes_of(named(recipe_, ".inputs")));
     return inputs.empty() ? Paths{source_} : inputs;

@@ -11,8 +11,8 @@ struct BuiltSource {
   std::vector<std::filesystem::path> inputs;
 };
 
-/// Builds it unless it was built from the same inputs before. Any number of processes may do so at
-/// once. Throws an Error that holds the compiler's own words.
+/// Builds `source`, unless it was built from the same inputs before. Any number of processes may do
+/// so at once. Throws an Error that holds the compiler's own words.
 BuiltSource build_source(const std::filesystem::path& source, Purpose purpose);
 
 }  // namespace barrier_bench::internal

@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The first algorithm is one of ours.
+/// The file of our library, which has registered the first algorithm.
 fs::path our_library() { return library_at(registered_algorithms().front()->registration); }
 
 bool runs_from_checkout() {

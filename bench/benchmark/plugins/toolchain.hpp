@@ -12,12 +12,12 @@ namespace barrier_bench::internal {
 enum class Purpose { running, model_checking };
 
 struct Toolchain {
-  /// Each lacks only its input and its output.
+  /// The two commands, which lack only their input and output.
   std::vector<std::string> compile;
   std::vector<std::string> link;
-  /// They follow the input of `link`.
+  /// The libraries follow the input of `link`.
   std::vector<std::string> libraries;
-  /// They tell an MPI wrapper which compiler to call.
+  /// These variables tell an MPI wrapper which compiler to call.
   std::map<std::string, std::string> variables;
 };
 
@@ -25,7 +25,7 @@ Toolchain toolchain_for(Purpose purpose);
 
 /// The folder that has barrier_bench/, in a checkout or in an installation.
 std::filesystem::path headers_folder();
-/// One of `verify`. It may be missing.
+/// The path of a helper program of `verify`, which may be missing.
 std::filesystem::path helper_program(const std::string& name);
 
 }  // namespace barrier_bench::internal

@@ -127,7 +127,7 @@ std::string_view why_no_winner(const Results& results) {
 }  // namespace
 
 std::string answer(const Results& results) {
-  const std::vector<Group> groups = telling_groups(results);
+  const std::vector<Group> groups = groups_that_can_name_a_winner(results);
   if (groups.empty()) return fmt::format("\nNo winner: {}.\n", why_no_winner(results));
   const Group& largest = largest_of(groups);
   const bool waits = largest.baseline->team_set->team_size() > 1;

@@ -7,7 +7,7 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Those of further patterns come last, so that no column ever moves.
+/// The names of the columns. Those of further patterns come last, so that no column ever moves.
 std::vector<std::string> columns() {
   std::vector<std::string> names = split(
       "name algorithm parameters transport ranks placement cpus oversubscribed wait pattern "
@@ -30,6 +30,7 @@ std::vector<std::string> columns() {
   return names;
 }
 
+/// A value as text, without JSON's quotes and brackets.
 std::string plain(const Json& value) {
   if (value.is_null()) return {};
   if (value.is_string()) return Json::parse(dump(value)).get<std::string>();

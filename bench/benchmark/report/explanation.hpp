@@ -18,7 +18,7 @@ struct Forecast {
 
 struct Explanation {
   AlgorithmSpec spec;
-  /// If `spec` is the first choice of `tuned`: that, as it was asked for.
+  /// Set if `spec` is the first choice of `tuned`: `tuned` as the user named it.
   std::optional<AlgorithmSpec> chooser{};
   TeamSchedule schedule{};
   /// Only a proved schedule has these. Otherwise `remark` says why not.
@@ -38,10 +38,10 @@ struct Scene : TeamSet {
   std::string machine;
   std::optional<std::string> processor{};
   Boundaries boundaries{};
-  /// Whose MPI_Barrier is predicted.
+  /// The library whose MPI_Barrier is predicted.
   std::string library{};
   std::vector<Explanation> explanations{};
-  /// Only with a map of latencies: where its figures come from.
+  /// With a map of latencies: a sentence on where its figures come from.
   std::string latencies{};
   std::optional<double> bound_ns{};
   Transport ranked_by = Transport::shm;

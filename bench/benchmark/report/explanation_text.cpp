@@ -65,7 +65,8 @@ std::string diagram(const Scene& scene) {
   return "\n" + timeline(only.schedule, only.depth_before);
 }
 
-/// Over several rank counts or placements, where a reader would miss one failure among many tables.
+/// Sums the proofs up over several rank counts or placements, where a reader would miss one failure
+/// among many tables.
 std::string count_of_proofs(const std::vector<Scene>& scenes) {
   int proved = 0;
   int others = 0;

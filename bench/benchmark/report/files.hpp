@@ -17,7 +17,7 @@ struct Format {
   Content content = Content::cases;
 };
 
-/// Of cases.
+/// The format of that name for a run's cases.
 const Format& format_called(const std::string& name);
 
 class ResultFiles {

@@ -44,8 +44,8 @@ constexpr std::array<Aggregate, 4> aggregates{
      {"stddev", benchmark::StatisticsStdDev, false},
      {"cv", coefficient_of_variation, false, benchmark::kPercentage}}};
 
-/// By round, the mean over ranks. The share is of a sample with its noise, which `samples_ns`
-/// lacks.
+/// The CPU time of a barrier in each round, as the mean over ranks. The CPU share is of a sample
+/// with its noise, which `samples_ns` lacks.
 std::vector<double> cpu_times_ns(const CaseResult& result) {
   std::vector<double> times_ns;
   times_ns.reserve(result.log->samples.size());
@@ -57,7 +57,7 @@ std::vector<double> cpu_times_ns(const CaseResult& result) {
 
 GoogleRun run_of(std::size_t index, std::int64_t iterations, double real_ns, double cpu_ns) {
   GoogleRun run;
-  run.repetitions = 1;
+  run.repetitions = 1;  // The reporter reads it. google_document() writes the true count.
   run.family_index = static_cast<std::int64_t>(index);
   run.per_family_instance_index = 0;
   run.iterations = iterations;
@@ -67,7 +67,8 @@ GoogleRun run_of(std::size_t index, std::int64_t iterations, double real_ns, dou
   return run;
 }
 
-/// A wrong barrier's samples are left out, since it must never look fast.
+/// A row for each sample, in the order of taking. A wrong barrier's samples are left out, since it
+/// must never look fast.
 std::vector<GoogleRun> sample_runs(const Results& results) {
   const SampleLog& log = *results.log;
   std::map<std::size_t, GoogleRun> by_position;
@@ -98,6 +99,7 @@ std::int64_t episodes_in(const CaseResult& result) {
   return episodes;
 }
 
+/// One row for each case that was timed, which holds its median.
 std::vector<GoogleRun> median_runs(const Results& results) {
   const SampleLog& log = *results.log;
   std::vector<GoogleRun> runs;
@@ -133,13 +135,15 @@ void add_aggregates(std::vector<GoogleRun>& runs, std::size_t index, const CaseR
   }
 }
 
-/// The fields by which the library's versions tell of these differ, and Debian's has no `skipped`.
+/// The fields of a case without a time. They are written here, since Google Benchmark's versions
+/// differ in them, and Debian's has no `skipped`.
 Json fields_of_failure(const CaseLog& log) {
   if (log.status == Status::skipped) return {{"skipped", true}, {"skip_message", log.reason}};
   return {{"error_occurred", true},
           {"error_message", std::string(to_string(log.status)) + ": " + log.reason}};
 }
 
+/// What Google Benchmark's own reporter writes for `runs`.
 Json reported(const std::vector<GoogleRun>& runs) {
   std::ostringstream text;
   benchmark::JSONReporter reporter;

@@ -156,7 +156,7 @@ Json noise_as_json(const SampleLog& log) {
   return list;
 }
 
-Json findings_as_json(const Findings& findings) {
+Json findings_as_json(const LibraryFindings& findings) {
   Json json{{"control_variables", Json::object()},
             {"statements", Json::array()},
             {"messages", Json::array()},

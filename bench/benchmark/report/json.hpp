@@ -13,7 +13,7 @@ struct Results;
 
 using Json = nlohmann::ordered_json;
 
-/// Bytes of the user's that are not UTF-8 become the replacement character.
+/// Writes JSON. A user's bytes that are not UTF-8 become the replacement character.
 inline std::string dump(const Json& json, int indent = -1) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }

@@ -9,7 +9,7 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// Both files hold the same figures.
+/// Rounds to the one decimal that the CSV has, so that both files hold the same figures.
 double rounded(double ns) { return std::round(10 * ns) / 10; }
 
 std::string map_as_csv(const Results& results) {
@@ -49,7 +49,7 @@ std::string map_as_json(const Results& results) {
                               {"handover_ns", spread(level.core_to_core_ns)},
                               {"message_ns", spread(level.message_ns)}});
   }
-  for (const Misfit& misfit : map.misfits) {
+  for (const OutlierPair& misfit : map.misfits) {
     json["misfits"].push_back({{"cpus", {misfit.one, misfit.other}},
                                {"level", map.levels[misfit.level].name},
                                {"ratio", misfit.ratio}});

@@ -12,8 +12,9 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// How to have a launcher bind ranks as they were timed.
 struct Binding {
-  /// In the launcher's words.
+  /// The launcher's options, and what they cannot reproduce.
   std::string options;
   std::string difference{};
 };

@@ -46,7 +46,8 @@ void add_rows(Grid& grid, const Scene& scene) {
   }
 }
 
-/// Signals that one rank takes in a row at one level make one row.
+/// The critical path as a table. Signals that one rank receives one after the other, at one level,
+/// share a row.
 std::string critical_path(const std::vector<Transfer>& path, const Locality& locality) {
   constexpr int most_rows = 40;
   const auto level = [&](const Transfer& each) {

@@ -23,7 +23,8 @@ struct Script {
   std::string rules_variable{};
 };
 
-/// For sourcing in any POSIX shell, so it never exits, and leaves no variable of its own.
+/// The script's text. It is for sourcing in any POSIX shell, so it never exits, and leaves no
+/// variable of its own.
 std::string text_of(const Script& script, const Dialect& dialect) {
   const std::string library = dialect.identity().summary();
   const auto saying = [](const std::string& words) {
@@ -71,8 +72,9 @@ std::string gains_in_words(const std::vector<Gain>& gains) {
   return listed(each, SIZE_MAX) + ".";
 }
 
-/// Plain variables where they get every win, since a rank that cannot read a rules file hangs.
-Script script_for(const Findings& findings, const Dialect& dialect, const fs::path& folder) {
+/// Chooses the settings, and writes a rules file if they need one. Plain variables are preferred
+/// where they get every win, since a rank that cannot read a rules file hangs.
+Script script_for(const LibraryFindings& findings, const Dialect& dialect, const fs::path& folder) {
   std::vector<Gain> wins;
   std::map<int, std::optional<Variant>> by_ranks;
   for (const auto& [ranks, win] : findings.wins) {
@@ -114,7 +116,8 @@ std::string plain_name(const Suggestion& suggestion) {
   return name;
 }
 
-std::map<std::string, std::string> write_settings(const fs::path& folder, const Findings& findings,
+std::map<std::string, std::string> write_settings(const fs::path& folder,
+                                                  const LibraryFindings& findings,
                                                   const Dialect& dialect) {
   const Script script = script_for(findings, dialect, folder);
   write_whole(folder / "settings.sh", text_of(script, dialect));

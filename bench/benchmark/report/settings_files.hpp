@@ -13,7 +13,8 @@ void prepare_settings_folder(const std::filesystem::path& folder);
 /// Writes settings.sh with the clear wins, any rules file that it names, and a script for each
 /// suggestion. Returns the variables of settings.sh.
 std::map<std::string, std::string> write_settings(const std::filesystem::path& folder,
-                                                  const Findings& findings, const Dialect& dialect);
+                                                  const LibraryFindings& findings,
+                                                  const Dialect& dialect);
 
 /// "coll-sm": for its set in a sweep, and for its script.
 std::string plain_name(const Suggestion& suggestion);

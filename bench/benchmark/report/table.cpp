@@ -27,18 +27,19 @@ std::string percent(double share) {
   return fmt::format("{:.{}f}%", 100 * share, share < 0.1 ? 1 : 0);
 }
 
-Cells with(Cells cells, const Cells& more) {
+Cells joined(Cells cells, const Cells& more) {
   cells.insert(cells.end(), more.begin(), more.end());
   return cells;
 }
 
-Cells naming(const CaseResult& result) {
+/// The first three cells of a row, which name its case.
+Cells name_cells(const CaseResult& result) {
   return {result.short_name(), std::string(to_string(result.planned->spec.transport())),
           std::string(result.planned->wait_name())};
 }
 
 Grid grid_with(const Cells& headings) {
-  return Grid(with({"algorithm", "over", "wait"}, headings), 3);
+  return Grid(joined({"algorithm", "over", "wait"}, headings), 3);
 }
 
 std::string title(const Group& group) {
@@ -56,7 +57,7 @@ std::string title(const Group& group) {
   return paragraph("", text);
 }
 
-/// What its name does not say of the barrier.
+/// What a case's name does not say of the barrier that ran.
 std::string what_ran(const CaseLog& log) {
   if (!log.variables.empty()) return "in a program, set " + log.variables;
   const Choice& choice = log.choice;
@@ -68,7 +69,7 @@ std::string what_ran(const CaseLog& log) {
 
 std::string remark_on(const CaseResult& result) {
   Cells parts{what_ran(*result.log)};
-  // Under a fiftieth, they decide no winner.
+  // Pauses of under a fiftieth of the time decide no winner, and get no remark.
   if (result.pauses.ns > result.time_ns.value().median / 50)
     parts.push_back(
         fmt::format("{} ns of it are rare pauses of its own", format_number(result.pauses.ns)));
@@ -80,7 +81,7 @@ std::string remark_on(const CaseResult& result) {
 
 /// What holds for all times of a pattern that reads the clock round each call.
 std::string caption(const Group& group, const Environment& environment) {
-  if (!group.baseline->planned->pattern.kind->stamps_calls) return {};
+  if (!group.baseline->planned->pattern.kind->times_each_call) return {};
   std::string text = fmt::format("Each time includes one read of the clock, {:.0f} ns.",
                                  environment.timer_cost_ns);
   std::set<std::int64_t> delays_ns;
@@ -93,7 +94,7 @@ std::string caption(const Group& group, const Environment& environment) {
   return paragraph("  ", delays_ns.empty() ? text : text + ".");
 }
 
-/// Of the team set that had the most.
+/// A line on the noise of the team set that had the most.
 std::string describe_noise(const SampleLog& log) {
   const auto share = [](const TeamSetLog& each) { return each.noise.share(); };
   const auto noisiest = std::ranges::max_element(log.team_sets, {}, share);
@@ -155,14 +156,14 @@ std::string why_no_speedups(const Group& group) {
 std::string times(const Group& group) {
   const bool predicts = std::ranges::any_of(
       group.ranked, [](auto* each) { return each->log->predicted_ns.has_value(); });
-  Grid grid = grid_with(with({"median ns", "95% interval", "CPU", "speed-up", "95% interval"},
-                             predicts ? Cells{"predicted"} : Cells{}));
+  Grid grid = grid_with(joined({"median ns", "95% interval", "CPU", "speed-up", "95% interval"},
+                               predicts ? Cells{"predicted"} : Cells{}));
   for (const CaseResult* result : group.ranked) {
     const CaseLog& log = *result->log;
     if (!result->time_ns) {
-      grid.add(naming(*result), log.status == Status::ok
-                                    ? "no sample was taken"
-                                    : fmt::format("{}: {}", to_string(log.status), log.reason));
+      grid.add(name_cells(*result), log.status == Status::ok
+                                        ? "no sample was taken"
+                                        : fmt::format("{}: {}", to_string(log.status), log.reason));
       continue;
     }
     const bool is_baseline = result == group.baseline;
@@ -171,7 +172,7 @@ std::string times(const Group& group) {
                 is_baseline ? "baseline" : median_text(result->speedup),
                 is_baseline ? "" : interval_text(result->speedup)};
     if (predicts) cells.push_back(log.predicted_ns ? format_number(*log.predicted_ns) : "-");
-    grid.add(with(naming(*result), cells), remark_on(*result));
+    grid.add(joined(name_cells(*result), cells), remark_on(*result));
   }
   const bool unvalidated = predicts && group.baseline->team_set->team_size() > 2;
   return grid.render() + why_no_speedups(group) + same_barriers(group) + not_for_programs(group) +
@@ -204,7 +205,7 @@ std::string pattern_details(const Group& group, bool with_percentiles) {
     }
     if (cells.empty()) continue;
     if (!grid) grid = grid_with(headings);
-    grid->add(with(naming(*result), cells));
+    grid->add(joined(name_cells(*result), cells));
   }
   return grid ? "\n" + grid->render() : "";
 }

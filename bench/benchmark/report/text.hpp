@@ -24,7 +24,7 @@ std::string rough_time(double seconds);
 /// "a, b and c", or "a, b and 7 more".
 std::string listed(std::vector<std::string> names, std::size_t most = 6);
 
-/// The one of that name beside this program, as a shell word.
+/// The path of one of our programs, which lies beside this one, as a shell word.
 std::string our_program(std::string_view name);
 
 }  // namespace barrier_bench::internal

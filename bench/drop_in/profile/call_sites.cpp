@@ -18,7 +18,7 @@ namespace {
 
 std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
 
-/// Either part may be unknown.
+/// A function and a line of source, either of which may be unknown.
 struct Source {
   std::string function{};
   std::string line{};
@@ -38,7 +38,7 @@ std::string demangled(const char* name) {
   return plain ? plain.get() : name;
 }
 
-/// The innermost one, even if it was inlined.
+/// The innermost function at `address`, even if it was inlined.
 std::string function_in(Dwarf_Die* unit, Dwarf_Addr address) {
   Dwarf_Die* first = nullptr;
   const int count = dwarf_getscopes(unit, address, &first);
@@ -75,7 +75,7 @@ class Symbols {
   }
 
  private:
-  /// Unit by unit, since Clang writes no index of addresses.
+  /// Searches unit by unit, since Clang writes no index of addresses.
   [[nodiscard]] Source from_debug_information(Dwarf_Addr address) const {
     Dwarf_Addr bias = 0;
     for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module_, unit, &bias));) {

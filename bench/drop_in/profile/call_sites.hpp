@@ -7,10 +7,12 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// Of a place in the code. It is the same in all processes, and leaves its highest byte free.
+/// Identifies a place in the code. It is the same in all processes, and leaves its highest byte
+/// free.
 using SiteId = std::uint64_t;
 
-/// It means the same in every process, wherever the module was loaded, and after it was unloaded.
+/// A place that calls MPI_Barrier. It means the same in every process, wherever the module was
+/// loaded, and after it was unloaded.
 struct CallSite {
   std::string module;
   /// Inside the call's instruction, as addr2line takes it.

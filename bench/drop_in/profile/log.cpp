@@ -8,12 +8,12 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-/// Enough to spread the cost of the collectives thinly, in 192 KiB.
+/// A batch of so many calls spreads the cost of the collectives thinly, and takes 192 KiB.
 constexpr double longest_batch = 8192;
 /// A rank's logs share so many calls, unless each would then have too few.
 constexpr double calls_of_all_logs = 8 * longest_batch;
 constexpr double shortest_full_batch = 128;
-/// So that little is lost with a job that is killed.
+/// A batch lasts about this long, so that little is lost with a job that is killed.
 constexpr double batch_ns = 250e6;
 /// More logs than this take longer over a batch, or settling them all would fill the time.
 constexpr double logs_settled_in_batch_ns = 25;
@@ -54,13 +54,13 @@ void Log::begin_batch(std::size_t length) {
 
 void Log::tally_alone(std::size_t count) {
   const std::span calls(batch_.data(), count);
-  Tally share = books_.convert(calls, std::array{job_.rank()});
+  Tally share = totals_.convert(calls, std::array{job_.rank()});
   share.add_unsplit(calls, 1, static_cast<double>(ranks().size()));
-  books_.add(share);
+  totals_.add(share);
 }
 
 int Log::tally_among(MPI_Comm communicator, std::size_t count) {
-  Tally share = books_.convert({batch_.data(), count}, std::array{job_.rank()});
+  Tally share = totals_.convert({batch_.data(), count}, std::array{job_.rank()});
   const std::vector<int> ranks = members_of(communicator, job_.all());
   const std::size_t slice = (count + ranks.size() - 1) / ranks.size();
   begin_batch(slice * ranks.size());
@@ -70,12 +70,12 @@ int Log::tally_among(MPI_Comm communicator, std::size_t count) {
                  slices.get(), bytes, MPI_BYTE);
 
   const std::size_t mine = std::min(slice, count - std::min(count, slice * rank_in(communicator)));
-  std::vector<Column> columns;
+  std::vector<RankCalls> columns;
   columns.reserve(ranks.size());
   for (const int rank : ranks)
     columns.push_back({rank, {slices.get() + columns.size() * slice, mine}});
   share.add(columns, std::ranges::all_of(ranks, [&](int at) { return job_.is_neighbour(at); }));
-  books_.add(share);
+  totals_.add(share);
   return static_cast<int>(std::ranges::min_element(ranks) - ranks.begin());
 }
 
@@ -88,23 +88,23 @@ void Log::settle(MPI_Comm communicator, std::size_t logs) {
   const double growth = std::min(aim_ns / ns_since(begun_at_ns_), 8.0);
   const double wish = std::clamp(static_cast<double>(count) * growth, 1.0, full_batch);
   if (members_.reaches_outside) {
-    if (!has_spare_memory(size_of_job_)) return books_.note_lost_calls();
+    if (!has_spare_memory(size_of_job_)) return totals_.note_lost_calls();
     tally_alone(count);
     return begin_batch(static_cast<std::size_t>(wish));
   }
   const Communicator merged = is_inter(communicator) ? own_communicator() : Communicator();
   if (merged) communicator = merged.get();
   if (combined(communicator, has_spare_memory(size_of_job_) ? 0 : 1) > 0)
-    return books_.note_lost_calls();
+    return totals_.note_lost_calls();
   const int root = tally_among(communicator, count);
 
   std::array agreed{wish, now_ns() < gathers_at_ns_ ? 0.0 : 1.0};
   combine(communicator, agreed, MPI_MIN);
   if (agreed[1] > 0) {
     const std::int64_t start_ns = now_ns();
-    books_.gather(communicator, root);
+    totals_.gather(communicator, root);
     synchronize(communicator);
-    // Among many ranks that takes long, and then it has a hundredth of the time.
+    // Among many ranks a gather takes long, so it gets at most a hundredth of the time.
     const double pause_ns = std::max(100 * ns_since(start_ns), wish < full_batch ? 0 : aim_ns);
     gathers_at_ns_ = start_ns + static_cast<std::int64_t>(pause_ns);
   }
@@ -127,7 +127,7 @@ void Log::add_overdue(Tally& tally) {
   std::vector calls(batch_.data(), batch_.data() + count_.load(std::memory_order_acquire));
   lock.unlock();
   const std::vector<int> all = ranks();
-  tally.add(books_.convert(calls, all));
+  tally.add(totals_.convert(calls, all));
   tally.add_unsplit(calls, static_cast<double>(all.size()), static_cast<double>(all.size()));
 }
 

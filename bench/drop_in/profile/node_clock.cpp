@@ -16,7 +16,8 @@ struct BothClocks {
   std::int64_t ticks_apart;
 };
 
-/// The closest of a few tries, since an interrupt may come between the two.
+/// Reads both clocks at one moment. It takes the closest of a few tries, since an interrupt may
+/// come between the two.
 BothClocks read_both() {
   std::array<BothClocks, 5> tries{};
   for (auto& [ticks, ns, ticks_apart] : tries) {

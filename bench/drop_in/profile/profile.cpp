@@ -10,7 +10,7 @@ using Json = nlohmann::ordered_json;
 
 /// A call of this many times the median was held up by something that no barrier cures.
 constexpr double held_up_factor = 10;
-/// Fewer have no median to trust, and get that of all sites.
+/// A site with fewer calls has no median to trust, and gets that of all sites.
 constexpr double fewest_calls = 100;
 
 double held_up_ns(const Histogram& own, const Histogram& of_all) {
@@ -22,7 +22,8 @@ double held_up_ns(const Histogram& own, const Histogram& of_all) {
   return excess_ns;
 }
 
-/// Not its total less held_up_ns(): one bucket's width there may be more than all the rest.
+/// A site's own time without its hold-ups, from the histogram. The exact total less held_up_ns()
+/// would not do: one bucket's width there may be more than all the rest.
 double usual_ns(const Histogram& own, const Histogram& of_all) {
   double total_ns = 0;
   for (const auto& [ns, count] : own.buckets()) total_ns += count * ns;

@@ -10,7 +10,7 @@ namespace barrier_bench::internal::drop_in {
 struct Profile {
   struct Site {
     std::string where;
-    /// Those that ever called it. Its times are means over them.
+    /// How many ranks ever called it. Its times are means over them.
     int ranks = 0;
     Tally::Times times{};
     Tally::Counts counts{};
@@ -26,14 +26,14 @@ struct Profile {
     [[nodiscard]] std::int64_t calls() const;
   };
 
-  /// Sites of one name become one, and the costliest comes first.
+  /// Takes the figures from `tally`. Sites of one name become one, and the costliest comes first.
   void fill(const Tally& tally, const std::map<SiteId, std::string>& names);
   /// All sites as one, with means over all ranks.
   [[nodiscard]] Site whole() const;
   [[nodiscard]] std::int64_t calls_of(Handling handling) const;
 
   [[nodiscard]] std::string json() const;
-  /// A few lines, and what to do about them.
+  /// The lines that sum the profile up, and what to do about them.
   [[nodiscard]] std::vector<std::string> findings() const;
   [[nodiscard]] std::string advice() const;
 

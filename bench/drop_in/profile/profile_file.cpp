@@ -13,7 +13,7 @@ namespace barrier_bench::internal::drop_in {
 
 namespace {
 
-/// A slip of the hand must not cost a user's file.
+/// Throws Error if `path` holds anything but a profile, so that a typing mistake costs no file.
 void require_no_other_file(const std::filesystem::path& path) {
   constexpr std::size_t head_bytes = 256;
   if (!std::filesystem::is_regular_file(path) || std::filesystem::is_empty(path)) return;

@@ -28,7 +28,8 @@ class ProfileFile {
   Profile blank_;
   std::function<Tally()> so_far_;
   std::map<SiteId, std::string> names_;
-  /// Both are empty if it cannot be written.
+  /// Where the profile goes at the end, and while the job runs. Both are empty if it cannot be
+  /// written.
   std::filesystem::path path_;
   std::filesystem::path path_meanwhile_;
   std::promise<void> stop_;

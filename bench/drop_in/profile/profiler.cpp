@@ -14,9 +14,9 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-/// Neither is ever destroyed.
+/// Neither the recorder nor the file is ever destroyed, since barriers may come during exit.
 Recorder* recorder = nullptr;
-/// Only on rank 0.
+/// Only rank 0 has the file.
 ProfileFile* file = nullptr;
 
 void open_file(const Communicators& job) {

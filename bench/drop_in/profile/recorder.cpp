@@ -8,7 +8,8 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
-/// Over both groups of an intercommunicator, where a reduction gives each that of the other.
+/// The maxima over all ranks. An intercommunicator takes two reductions, since one gives each group
+/// only the other's.
 std::array<double, 3> largest(MPI_Comm communicator, std::array<double, 3> mine) {
   std::array<double, 3> found{};
   for (int step = is_inter(communicator) ? 2 : 1; step > 0; --step) {
@@ -31,10 +32,10 @@ class Recorder::Lease final : public Observer {
 
   void saw(std::int64_t entry_ticks, std::int64_t exit_ticks, const void* caller,
            Handling handling) override {
-    Books& books = recorder_.books_;
+    RankTotals& totals = recorder_.totals_;
     auto& [address, site] = recent_[reinterpret_cast<std::uintptr_t>(caller) / 4 % recent_.size()];
-    if (std::exchange(address, caller) != caller) site = books.site_returning_to(caller);
-    const Origin origin = books.is_recording() ? origin_of(site, handling) : unrecorded;
+    if (std::exchange(address, caller) != caller) site = totals.site_returning_to(caller);
+    const Origin origin = totals.is_recording() ? origin_of(site, handling) : unrecorded;
     if (log_.add({entry_ticks, exit_ticks, origin}))
       with_deep_stack([this] { log_.settle(communicator_, recorder_.log_count_); });
   }
@@ -43,11 +44,11 @@ class Recorder::Lease final : public Observer {
   Recorder& recorder_;
   MPI_Comm communicator_;
   Log& log_;
-  /// So that a loop's sites are found without a lock.
+  /// A small cache, so that a loop's sites are found without a lock.
   std::array<std::pair<const void*, SiteId>, 32> recent_{};
 };
 
-/// An idle one if all members offer the same, and otherwise a new one.
+/// Collective. Takes an idle log if all members offer the same one, and otherwise makes a new one.
 Log& Recorder::lease_log(MPI_Comm communicator) {
   Members members = Members::of(communicator, job_.all());
   const int ranks = size_of(job_.all());
@@ -66,7 +67,7 @@ Log& Recorder::lease_log(MPI_Comm communicator) {
   idle_.insert(std::move(offer));
   const auto number = static_cast<std::uint64_t>(agreed[2]);
   ++log_count_;
-  return logs_.try_emplace(number, number, std::move(members), ranks, job_, books_).first->second;
+  return logs_.try_emplace(number, number, std::move(members), ranks, job_, totals_).first->second;
 }
 
 void Recorder::give_back(Log& log) {
@@ -79,21 +80,21 @@ std::unique_ptr<Observer> Recorder::observe(MPI_Comm communicator) {
 }
 
 Tally Recorder::so_far() {
-  Tally tally = books_.gathered();
+  Tally tally = totals_.gathered();
   const std::lock_guard lock(mutex_);
   for (auto& [number, log] : logs_) log.add_overdue(tally);
   return tally;
 }
 
 void Recorder::finish() {
-  books_.control(0);
-  const bool is_short = books_.has_lost_calls() || !has_spare_memory(size_of(job_.all()));
+  totals_.control(0);
+  const bool is_short = totals_.has_lost_calls() || !has_spare_memory(size_of(job_.all()));
   if (combined(job_.all(), is_short ? 1 : 0) > 0) {
     if (job_.rank() > 0) return;
     throw Error("a limit on memory (ulimit -v or -d) left a rank too little to keep its calls");
   }
   for (auto& [number, log] : logs_) log.finish();
-  books_.gather(job_.all(), 0);
+  totals_.gather(job_.all(), 0);
 }
 
 }  // namespace barrier_bench::internal::drop_in

@@ -11,16 +11,16 @@ class Recorder {
  public:
   /// Collective.
   explicit Recorder(const Communicators& job)
-      : job_(job), clock_(NodeClock::agreed_in(job.node())), books_(job.rank(), clock_) {}
+      : job_(job), clock_(NodeClock::agreed_in(job.node())), totals_(job.rank(), clock_) {}
 
   [[nodiscard]] Ticks ticks() const { return clock_.ticks; }
-  void control(int level) { books_.control(level); }
+  void control(int level) { totals_.control(level); }
   /// Collective over `communicator`.
   std::unique_ptr<Observer> observe(MPI_Comm communicator);
 
-  /// On rank 0: what has reached it. Calls no MPI.
+  /// On rank 0: the tally of all that has reached it. Calls no MPI.
   Tally so_far();
-  /// Collective. All then reaches rank 0, and no barrier may be recorded afterwards.
+  /// Collective. Gathers everything on rank 0. No barrier may be recorded afterwards.
   void finish();
 
  private:
@@ -31,15 +31,15 @@ class Recorder {
 
   const Communicators& job_;
   NodeClock clock_;
-  Books books_;
+  RankTotals totals_;
   std::atomic<std::size_t> log_count_ = 0;
 
-  /// For what follows. Never held during a call to MPI.
+  /// Guards the members below. Never held during a call to MPI.
   std::mutex mutex_;
   std::uint64_t proposals_ = 0;
-  /// By their numbers, and so in one order on all ranks.
+  /// The logs by their numbers, and so in one order on all ranks.
   std::map<std::uint64_t, Log> logs_;
-  /// Those that no communicator has.
+  /// The numbers of the logs that no communicator is using.
   std::set<std::uint64_t> idle_;
 };
 

@@ -19,12 +19,12 @@ std::int64_t length_ns(const Call& call) {
 /// What all the calls of one episode show together.
 class Episode {
  public:
-  Episode(std::span<const Column> columns, std::size_t index, bool one_clock) {
+  Episode(std::span<const RankCalls> columns, std::size_t index, bool one_clock) {
     const Call& first = columns.front().calls[index];
     std::int64_t first_exit_ns = never;
     std::int64_t entries_ns = 0;
     std::int64_t lengths_ns = 0;
-    for (const Column& column : columns) {
+    for (const RankCalls& column : columns) {
       const Call& call = column.calls[index];
       last_entry_ns_ = std::max(last_entry_ns_, call.entry);
       first_exit_ns = std::min(first_exit_ns, call.exit);
@@ -42,7 +42,7 @@ class Episode {
                      static_cast<double>(lengths_ns - waits_ns) * static_cast<double>(ranks - 1);
   }
 
-  /// For the last rank to come.
+  /// How long `call` waited for the last rank to come.
   [[nodiscard]] std::int64_t wait_ns(const Call& call) const {
     return by_entries_ ? last_entry_ns_ - call.entry : length_ns(call) - shortest_ns_;
   }
@@ -70,17 +70,18 @@ struct Sums {
   std::int64_t own_ns = 0;
   Histogram own = Tally::Times().own;
   std::vector<Tally::Lateness> lateness;
-  /// Of the episodes whose calls all have this origin.
+  /// The episodes whose calls all have this origin, and who came last in them.
   std::int64_t episodes = 0;
   std::vector<std::int64_t> last_arrivals;
 };
 
 class EpisodeAdder {
  public:
-  EpisodeAdder(Tally& tally, std::span<const Column> columns) : tally_(tally), columns_(columns) {}
+  EpisodeAdder(Tally& tally, std::span<const RankCalls> columns)
+      : tally_(tally), columns_(columns) {}
 
   void add(std::size_t index, const Episode& episode) {
-    const auto is_last = [&](const Column& each) {
+    const auto is_last = [&](const RankCalls& each) {
       return episode.wait_ns(each.calls[index]) == 0;
     };
     const std::ptrdiff_t late = episode.has_late_rank()
@@ -123,10 +124,10 @@ class EpisodeAdder {
     return *latest_;
   }
 
-  static void add_calls(Sums& sums, std::span<const Column> columns, std::size_t index,
+  static void add_calls(Sums& sums, std::span<const RankCalls> columns, std::size_t index,
                         const Episode episode, std::ptrdiff_t late) {
     std::int64_t waits_ns = 0;
-    for (const Column& column : columns) {
+    for (const RankCalls& column : columns) {
       const std::int64_t wait_ns = episode.wait_ns(column.calls[index]);
       const std::int64_t own_ns = length_ns(column.calls[index]) - wait_ns;
       waits_ns += wait_ns;
@@ -141,7 +142,7 @@ class EpisodeAdder {
     sums.lateness[late].squares += ns * ns;
   }
 
-  /// The ranks came from different sites.
+  /// Adds an episode whose ranks came from different sites.
   [[gnu::noinline]] void add_mixed(std::size_t index, const Episode& episode, std::ptrdiff_t late) {
     std::set<Origin> origins;
     for (auto first = columns_.begin(), end = first; first != columns_.end(); first = end) {
@@ -157,7 +158,7 @@ class EpisodeAdder {
   }
 
   Tally& tally_;
-  std::span<const Column> columns_;
+  std::span<const RankCalls> columns_;
   std::map<Origin, Sums> by_origin_;
   Origin latest_origin_ = unrecorded;
   Sums* latest_ = nullptr;
@@ -165,7 +166,7 @@ class EpisodeAdder {
 
 }  // namespace
 
-[[gnu::flatten]] void Tally::add(std::span<const Column> columns, bool one_clock) {
+[[gnu::flatten]] void Tally::add(std::span<const RankCalls> columns, bool one_clock) {
   EpisodeAdder adder(*this, columns);
   for (std::size_t index = 0; index < columns.front().calls.size(); ++index)
     adder.add(index, Episode(columns, index, one_clock));

@@ -12,7 +12,7 @@ namespace barrier_bench::internal::drop_in {
 
 /// A site, and who ran its barrier, in one word.
 using Origin = std::uint64_t;
-/// Of a call while MPI_Pcontrol had the profile off.
+/// The origin of a call that was made while MPI_Pcontrol had the profile off.
 inline constexpr Origin unrecorded = 0;
 
 constexpr Origin origin_of(SiteId site, Handling handling) {
@@ -21,7 +21,7 @@ constexpr Origin origin_of(SiteId site, Handling handling) {
 constexpr SiteId site_of(Origin origin) { return origin >> 8U; }
 constexpr Handling handling_of(Origin origin) { return static_cast<Handling>(origin & 0xffU); }
 
-/// Of one rank to one barrier, by that rank's clock.
+/// One rank's call of one barrier, by that rank's clock.
 struct Call {
   std::int64_t entry;
   std::int64_t exit;
@@ -29,19 +29,19 @@ struct Call {
 };
 
 /// One rank's calls, in nanoseconds.
-struct Column {
+struct RankCalls {
   int rank;
   std::span<const Call> calls;
 };
 
-/// Its size depends on the sites and ranks, and not on how often they met.
+/// The sums of a profile. Their size depends on the sites and ranks, and not on how often they met.
 struct Tally {
   /// What one rank cost the others by coming last.
   struct Lateness {
     double ns = 0;
     double squares = 0;
 
-    /// So many equal delays would give both sums.
+    /// The effective number of delays: so many equal ones would give both sums.
     [[nodiscard]] double delays() const { return ns * ns / squares; }
   };
   /// Sums over calls and ranks.
@@ -70,19 +70,21 @@ struct Tally {
   /// Each of these is the most of any rank.
   struct Run {
     double wall_ns = 0;
-    /// With that rank.
+    /// The time off the CPU, and the rank that had it.
     std::pair<double, int> off_cpu_ns{};
   };
 
-  /// The same episodes, from all ranks of a communicator.
-  void add(std::span<const Column> columns, bool one_clock);
-  /// Calls that cannot be matched. They stand for those of `ranks` ranks, of `all` in the barrier.
+  /// Adds some episodes, given the calls of all ranks of their communicator.
+  void add(std::span<const RankCalls> columns, bool one_clock);
+  /// Adds calls that cannot be matched with other ranks'. They stand for those of `ranks` ranks,
+  /// out of `all` in the barrier.
   void add_unsplit(std::span<const Call> calls, double ranks, double all);
   void add(const Tally& other);
 
   std::map<Origin, Times> times{};
-  /// By all the origins of an episode's calls, in order. A compiler makes several sites of one
-  /// line, and only names can tell at the end that such an episode is one call of that line.
+  /// The counts, by all the origins of an episode's calls, in order. A compiler makes several sites
+  /// of one line, and only their names can tell at the end that such an episode is one call of that
+  /// line.
   std::map<std::vector<Origin>, Counts> counts{};
   std::map<SiteId, Site> sites{};
   Run run{};

@@ -93,7 +93,7 @@ class FakeDirector final : public MadeUpDirector {
       return replies;
     }
     const bool stamps =
-        order.kind == Order::Kind::time && plan.cases[order.subject].pattern.kind->stamps_calls;
+        order.kind == Order::Kind::time && plan.cases[order.subject].pattern.kind->times_each_call;
     std::vector<std::int64_t> readings;
     for (std::int64_t episode = 0; stamps && episode < order.count; ++episode)
       readings.insert(readings.end(), {0, std::llround(episode_ns(order))});

@@ -184,7 +184,7 @@ class NoisyNode final : public MadeUpDirector {
     const double each_pause_ns = pause_ns[order.subject];
     age_ = 0;
     pass(order.start_age, barrier_ns, each_pause_ns);
-    if (planned.pattern.kind->stamps_calls) return time_late(order, barrier_ns, replies);
+    if (planned.pattern.kind->times_each_call) return time_late(order, barrier_ns, replies);
     const LoopTime time = loop(order, barrier_ns, each_pause_ns);
     for (Reply& reply : replies) reply.times.loop = time;
   }

@@ -43,7 +43,7 @@ TEST_P(Rehearsal, NamesTheTrueWinnersWithTrueTimesAndNoWarningInTheTimeThatWasFo
   const double seconds = seconds_of_launch(node);
   const Results results = results_of(node.log);
 
-  const std::vector<Group> groups = telling_groups(results);
+  const std::vector<Group> groups = groups_that_can_name_a_winner(results);
   EXPECT_EQ(groups.size(), 2 * std::log2(cores));
   for (const Group& group : groups) {
     expect_true_winner(group, node);

@@ -50,7 +50,7 @@ TEST(Twins, GiveTheSameAnswer) {
         samples.push_back({static_cast<int>(samples.size()), 0, 1, ns});
         log.team_sets[planned.team_set].core_to_core_ns.push_back(twins("core_to_core_ns"));
       }
-      log.cases[index].tallies.resize(1);
+      log.cases[index].by_team.resize(1);
     }
     std::string text = answer(results_of(log));
     std::ranges::replace(text, '\n', ' ');

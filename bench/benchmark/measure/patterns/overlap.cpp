@@ -58,16 +58,17 @@ RankTimes run_overlap(Barrier& whole, const Batch& batch) {
   return {stretches[overlapped].total(), {quiet_ns(alone), quiet_ns(blocking)}};
 }
 
-Reduced reduce_overlap(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
+Reduced reduce_overlap(const std::vector<RankTimes>& ranks, std::int64_t episodes,
+                       PatternData& data) {
   const auto per_iteration_ns = [&](Loop loop) {
     std::int64_t ns = 0;
     for (const RankTimes& rank : ranks) ns = std::max(ns, rank.readings[loop]);
     return static_cast<double>(ns) / static_cast<double>(episodes);
   };
   const double iteration_ns = slowest_loop(ranks).quiet_ns / static_cast<double>(episodes);
-  const double exposed_ns = tally.by_sample.emplace_back(iteration_ns - per_iteration_ns(alone));
+  const double exposed_ns = data.by_sample.emplace_back(iteration_ns - per_iteration_ns(alone));
   if (const double cost_ns = per_iteration_ns(blocking) - per_iteration_ns(alone); cost_ns > 0)
-    tally.percent_by_sample.push_back(std::clamp(100 * (1 - exposed_ns / cost_ns), 0.0, 100.0));
+    data.percent_by_sample.push_back(std::clamp(100 * (1 - exposed_ns / cost_ns), 0.0, 100.0));
   return {slowest_loop(ranks)};
 }
 
@@ -83,7 +84,7 @@ const Register<PatternKind> overlap_pattern({
                  .style = Figure::Style::time_per_call,
                  .interval_key = "overhead_ci_ns"},
                 {"overlap_percent", "hidden, %",
-                 [](const Tally& tally) { return tally.percent_by_sample; }}},
+                 [](const PatternData& data) { return data.percent_by_sample; }}},
 });
 
 }  // namespace

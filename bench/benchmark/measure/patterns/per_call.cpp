@@ -10,30 +10,32 @@ RankTimes run_per_call(Barrier& barrier, const Batch& batch) {
   return time_each_call(barrier, batch, [](std::int64_t) { return 0; });
 }
 
-/// In some barriers one healthy rank nearly always enters last, by about the barrier's own time.
-void tally_lateness(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
+/// Notes for how long each rank kept the others waiting. Only a clear delay counts, since in some
+/// barriers one healthy rank nearly always enters last, by about the barrier's own time.
+void add_lateness(const std::vector<RankTimes>& ranks, std::int64_t episodes, PatternData& data) {
   constexpr int well_above = 5;
-  std::vector<Passage> passages(episodes);
+  std::vector<EpisodeTimes> passages(episodes);
   for (std::int64_t episode = 0; episode < episodes; ++episode)
-    passages[episode] = passage_of(ranks, episode);
-  const auto own_ns = [](const Passage& each) { return each.last_exit - each.last_entry; };
+    passages[episode] = times_of_episode(ranks, episode);
+  const auto own_ns = [](const EpisodeTimes& each) { return each.last_exit - each.last_entry; };
   const auto middle = passages.begin() + (episodes - 1) / 2;
   std::ranges::nth_element(passages, middle, {}, own_ns);
 
   const double sample_ns = slowest_loop(ranks).whole_ns();
-  tally.lateness.resize(ranks.size());
-  for (std::vector<double>& shares : tally.lateness) shares.push_back(0);
-  for (const Passage& passage : passages) {
+  data.lateness.resize(ranks.size());
+  for (std::vector<double>& shares : data.lateness) shares.push_back(0);
+  for (const EpisodeTimes& passage : passages) {
     const std::int64_t late_ns = passage.last_entry - passage.entry_before_last;
     if (late_ns <= well_above * own_ns(*middle)) continue;
-    tally.lateness[passage.last_member].back() += static_cast<double>(late_ns) / sample_ns;
+    data.lateness[passage.last_member].back() += static_cast<double>(late_ns) / sample_ns;
   }
 }
 
-Reduced reduce_per_call(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
+Reduced reduce_per_call(const std::vector<RankTimes>& ranks, std::int64_t episodes,
+                        PatternData& data) {
   Reduced reduced{};
-  tally.by_member.resize(ranks.size());
-  tally.episodes += episodes;
+  data.by_member.resize(ranks.size());
+  data.episodes += episodes;
   for (std::size_t member = 0; member < ranks.size(); ++member) {
     const std::vector<std::int64_t>& readings = ranks[member].readings;
     Stretches calls;
@@ -42,31 +44,31 @@ Reduced reduce_per_call(const std::vector<RankTimes>& ranks, std::int64_t episod
       calls.add(static_cast<double>(reduced.durations_ns.back()));
     }
     const LoopTime time = calls.total();
-    tally.by_member[member] += time.quiet_ns;
+    data.by_member[member] += time.quiet_ns;
     // A rank does not see the hold-ups between its calls, but the others do, who wait for it.
     reduced.time = {std::max(reduced.time.quiet_ns, time.quiet_ns),
                     std::max(reduced.time.held_up_ns, time.held_up_ns)};
   }
-  if (tally.shares_a_clock && ranks.size() > 1) tally_lateness(ranks, episodes, tally);
+  if (data.shares_a_clock && ranks.size() > 1) add_lateness(ranks, episodes, data);
   return reduced;
 }
 
-std::vector<double> per_call(const Tally& tally, double total_ns) {
-  return {total_ns / static_cast<double>(tally.episodes)};
+std::vector<double> per_call(const PatternData& data, double total_ns) {
+  return {total_ns / static_cast<double>(data.episodes)};
 }
 
-std::vector<double> mean(const Tally& tally) {
-  const std::vector<double>& totals = tally.by_member;
-  return per_call(tally, std::accumulate(totals.begin(), totals.end(), 0.0) /
-                             static_cast<double>(totals.size()));
+std::vector<double> mean(const PatternData& data) {
+  const std::vector<double>& totals = data.by_member;
+  return per_call(data, std::accumulate(totals.begin(), totals.end(), 0.0) /
+                            static_cast<double>(totals.size()));
 }
 
-std::vector<double> slowest_member(const Tally& tally) {
-  return {static_cast<double>(std::ranges::max_element(tally.by_member) - tally.by_member.begin())};
+std::vector<double> slowest_member(const PatternData& data) {
+  return {static_cast<double>(std::ranges::max_element(data.by_member) - data.by_member.begin())};
 }
 
 struct Blame {
-  /// In which it kept the others waiting for more than timer ticks would.
+  /// The samples in which a rank kept the others waiting for longer than timer ticks would.
   int samples = 0;
   /// The sum of their shares, but for the worst two: any rank is held up now and then.
   double cost = 0;
@@ -80,13 +82,13 @@ Blame blame_for(std::vector<double> shares) {
           std::accumulate(shares.begin(), shares.begin() + kept, 0.0)};
 }
 
-/// Nobody, unless one member leads all others by far in both.
-std::vector<double> straggler(const Tally& tally) {
+/// The member that leads all others by far in both measures of Blame, if there is one.
+std::vector<double> straggler(const PatternData& data) {
   std::vector<Blame> blames;
-  std::ranges::transform(tally.lateness, std::back_inserter(blames), blame_for);
+  std::ranges::transform(data.lateness, std::back_inserter(blames), blame_for);
   const auto worst = std::ranges::max_element(blames, {}, &Blame::cost);
   const auto rivals = [&](const Blame& other) {
-    const double least_cost = 0.004 * static_cast<double>(tally.lateness.front().size());
+    const double least_cost = 0.004 * static_cast<double>(data.lateness.front().size());
     return &other != &*worst &&
            (worst->cost < 2 * other.cost + least_cost || worst->samples < 2 * other.samples + 5);
   };
@@ -96,15 +98,15 @@ std::vector<double> straggler(const Tally& tally) {
 
 const Register<PatternKind> per_call_pattern({
     .name = "per-call",
-    .stamps_calls = true,
+    .times_each_call = true,
     .run = run_per_call,
     .reduce = reduce_per_call,
     .figures = {{"rank_min_ns", "rank means: min ns",
-                 [](const Tally& it) { return per_call(it, std::ranges::min(it.by_member)); },
+                 [](const PatternData& it) { return per_call(it, std::ranges::min(it.by_member)); },
                  Figure::Style::time_per_call},
                 {"rank_mean_ns", "mean", mean, Figure::Style::time_per_call},
                 {"rank_max_ns", "max",
-                 [](const Tally& it) { return per_call(it, std::ranges::max(it.by_member)); },
+                 [](const PatternData& it) { return per_call(it, std::ranges::max(it.by_member)); },
                  Figure::Style::time_per_call},
                 {"slowest_rank", "", slowest_member, Figure::Style::member},
                 {"straggler", "straggler", straggler, Figure::Style::member}},

@@ -35,12 +35,12 @@ RankTimes run_work(Barrier& barrier, const Batch& batch) {
   return times;
 }
 
-Reduced reduce_work(const std::vector<RankTimes>& ranks, std::int64_t episodes, Tally& tally) {
+Reduced reduce_work(const std::vector<RankTimes>& ranks, std::int64_t episodes, PatternData& data) {
   std::int64_t alone_ns = 0;
   for (const RankTimes& rank : ranks) alone_ns = std::max(alone_ns, rank.readings.front());
   const LoopTime& loop = slowest_loop(ranks);
-  tally.by_sample.push_back((loop.quiet_ns - static_cast<double>(alone_ns)) /
-                            static_cast<double>(episodes));
+  data.by_sample.push_back((loop.quiet_ns - static_cast<double>(alone_ns)) /
+                           static_cast<double>(episodes));
   return {loop};
 }
 

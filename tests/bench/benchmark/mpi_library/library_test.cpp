@@ -41,8 +41,9 @@ class FakeLibrary : public testing::Test {
 
   /// Concludes from rounds in which the default takes 100 ns, and the variant these times. So
   /// many `rivals` take as long as the default.
-  [[nodiscard]] Findings findings_for(const std::string& name, const std::vector<double>& times_ns,
-                                      int rivals = 0) const {
+  [[nodiscard]] LibraryFindings findings_for(const std::string& name,
+                                             const std::vector<double>& times_ns,
+                                             int rivals = 0) const {
     std::string options = "-a " + variant(name).name();
     for (int rival = 0; rival < rivals; ++rival) options += ",mpi-barrier:variant=nb";
     const Plan plan = plan_for(options, {0, 1}, catalogue_);
@@ -97,7 +98,7 @@ TEST_F(FakeLibrary, AdviceFollowsTheMeasurement) {
   for (const std::vector<double>& times_ns : {std::vector<double>(8, 500),
                                               std::vector<double>(8, 98),
                                               {50, 50, 50, 50, 50, 120, 120, 120}}) {
-    const Findings findings = findings_for("k_dissemination", times_ns);
+    const LibraryFindings findings = findings_for("k_dissemination", times_ns);
     EXPECT_TRUE(findings.advice.empty());
     EXPECT_TRUE(mentions(findings.verdict, "the default is already the best"));
   }

@@ -19,7 +19,7 @@ constexpr Origin at(SiteId site, Handling handling = Handling::not_asked) {
 
 Tally tally_of(const CallsByRank& calls, bool one_clock = true) {
   Tally tally;
-  std::vector<Column> columns;
+  std::vector<RankCalls> columns;
   for (const auto& [rank, own] : calls) {
     columns.push_back({rank, own});
     for (const Call& call : own) {

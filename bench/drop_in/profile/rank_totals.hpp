@@ -10,26 +10,28 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// Any thread may use it. Tallies travel towards rank 0, and there they stay.
-class Books {
+/// Any thread may use it. Tallies are gathered towards rank 0, where they stay.
+class RankTotals {
  public:
-  Books(int rank, NodeClock clock) : rank_(rank), clock_(clock) {}
+  RankTotals(int rank, NodeClock clock) : rank_(rank), clock_(clock) {}
 
-  /// As mpiP takes MPI_Pcontrol.
+  /// Acts on MPI_Pcontrol as mpiP does: 0 stops recording, 1 resumes, and 2 forgets.
   void control(int level);
   [[nodiscard]] bool is_recording() const { return is_recording_.load(std::memory_order_relaxed); }
-  /// For lack of memory. The profile would be wrong without them, and so is given up.
+  /// Notes that calls were dropped for lack of memory. The profile would be wrong without them, and
+  /// so is given up.
   void note_lost_calls() { has_lost_calls_ = true; }
   [[nodiscard]] bool has_lost_calls() const { return has_lost_calls_; }
   SiteId site_returning_to(const void* caller);
 
-  /// From ticks to nanoseconds. The tally has the calls' sites, with these `callers`.
+  /// Converts `calls` from ticks to nanoseconds, in place. Returns a tally that has only their
+  /// sites, with these `callers`.
   Tally convert(std::span<Call> calls, std::span<const int> callers);
-  /// A rank's share of some episodes.
+  /// Adds this rank's share of some episodes.
   void add(const Tally& share);
   /// Collective. All shares go to `root`, which has the lowest rank in the job.
   void gather(MPI_Comm communicator, int root);
-  /// On rank 0.
+  /// On rank 0: all that has been gathered so far.
   [[nodiscard]] Tally gathered();
 
  private:
@@ -47,9 +49,9 @@ class Books {
   std::atomic<bool> is_recording_ = true;
   std::atomic<bool> has_lost_calls_ = false;
 
-  /// For what follows. Never held during a call to MPI.
+  /// Guards the members below. Never held during a call to MPI.
   std::mutex mutex_;
-  /// Of the periods of recording that have ended, and when the latest began.
+  /// The sum of the periods of recording that have ended, and when the latest began.
   Times recorded_;
   Times resumed_at_ = Times::now();
   std::int64_t reset_at_ticks_ = 0;

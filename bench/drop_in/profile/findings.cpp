@@ -1,4 +1,4 @@
-// What a profile says.
+// The sentences that sum a profile up, and its advice.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -11,7 +11,7 @@ namespace {
 /// Less of a run than this is not worth having, or worth a remark.
 constexpr double worthwhile_share = 0.01;
 /// What loading the drop-in and its first set-up cost a process.
-constexpr double drop_ins_cost_ns = 2e6;
+constexpr double set_up_cost_ns = 2e6;
 
 std::string percent(double share) {
   if (share < 0.0001) return "under 0.01%";
@@ -32,7 +32,8 @@ std::string printable(std::string text) {
   return text;
 }
 
-/// By the time that its lateness cost: a healthy rank may well come last more often.
+/// Names the rank that caused a site's imbalance, if one did. It goes by the time that lateness
+/// cost, since a healthy rank may well come last more often.
 std::string blame(const Profile::Site& site) {
   const auto& by_rank = site.times.lateness;
   const auto worst = std::ranges::max_element(by_rank, {}, [](auto& at) { return at.second.ns; });
@@ -126,7 +127,7 @@ std::vector<std::string> Profile::findings() const {
 std::string Profile::advice() const {
   const std::string sweep = fmt::format("barrier-sweep -n {} -o study --program", ranks);
   if (!ran_drop_in(*this)) {
-    return whole().saving_ns - drop_ins_cost_ns < worthwhile_share * run.wall_ns
+    return whole().saving_ns - set_up_cost_ns < worthwhile_share * run.wall_ns
                ? "the drop-in is not worth it for this program"
                : fmt::format("try the drop-in: `{} ...` measures what it gains", sweep);
   }
@@ -135,7 +136,7 @@ std::string Profile::advice() const {
   // Even the slowest of the libraries takes only so much longer for each.
   constexpr double most_saved_ns = 20e3;
   const double at_best_ns = most_saved_ns * static_cast<double>(calls_of(Handling::replaced));
-  return at_best_ns < std::max(worthwhile_share * run.wall_ns, drop_ins_cost_ns)
+  return at_best_ns < std::max(worthwhile_share * run.wall_ns, set_up_cost_ns)
              ? "the drop-in is not worth it for this program: it replaced too few barriers"
              : fmt::format("that is with the drop-in: `{} ...` measures what it gains", sweep);
 }

@@ -1,4 +1,4 @@
-// The few words that the members of a team pass to a late one while they check a barrier.
+// The notices that the members of a team send to a late one while they check a barrier.
 #pragma once
 
 #include <optional>
@@ -8,12 +8,12 @@
 
 namespace barrier_bench::internal {
 
-/// One member's side.
-class Mail {
+/// One member's end of the notices.
+class Mailbox {
  public:
   enum Notice { entering = 1, left };
 
-  virtual ~Mail() = default;
+  virtual ~Mailbox() = default;
   virtual void post(int receiver, Notice notice) = 0;
   /// Returns once all other members have posted it to this one.
   virtual void await_all(Notice notice) = 0;
@@ -21,12 +21,13 @@ class Mail {
   virtual std::optional<int> peek(Notice notice) = 0;
 };
 
-/// Within a node, for ranks and for threads. Messages would have each rank connect to all others.
-class MailInMemory final : public Mail {
+/// Notices in shared memory, for the ranks or threads of one node. Messages would have each rank
+/// connect to all others.
+class MailboxInMemory final : public Mailbox {
  public:
   /// A member that waits calls `progress`, since the others' barrier may need that of it.
-  MailInMemory(ControlBlock control_block, const Seating& team, int member,
-               std::function<void()> progress)
+  MailboxInMemory(ControlBlock control_block, const Seating& team, int member,
+                  std::function<void()> progress)
       : control_block_(control_block),
         team_(team),
         member_(member),
@@ -59,9 +60,9 @@ class MailInMemory final : public Mail {
   std::function<void()> progress_;
 };
 
-class MailAcrossNodes final : public Mail {
+class MailboxAcrossNodes final : public Mailbox {
  public:
-  explicit MailAcrossNodes(MPI_Comm members) : members_(members) {}
+  explicit MailboxAcrossNodes(MPI_Comm members) : members_(members) {}
 
   void post(int receiver, Notice notice) override { send(members_, receiver, notice); }
   void await_all(Notice notice) override {

@@ -1,4 +1,4 @@
-#include "drop_in/profile/books.hpp"
+#include "drop_in/profile/rank_totals.hpp"
 
 #include <ctime>
 #include <nlohmann/json.hpp>
@@ -20,18 +20,18 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally::Site, place, callers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally::Run, wall_ns, off_cpu_ns)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, times, counts, sites, run)
 
-Books::Times Books::Times::now() {
+RankTotals::Times RankTotals::Times::now() {
   return {static_cast<double>(now_ns()), 1e9 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC};
 }
 
-Tally::Run Books::run() const {
+Tally::Run RankTotals::run() const {
   const Times now = is_recording() ? Times::now() : resumed_at_;
   const double wall_ns = recorded_.wall_ns + now.wall_ns - resumed_at_.wall_ns;
   const double cpu_ns = recorded_.cpu_ns + now.cpu_ns - resumed_at_.cpu_ns;
   return {wall_ns, {wall_ns - cpu_ns, rank_}};
 }
 
-void Books::control(int level) {
+void RankTotals::control(int level) {
   constexpr int stop = 0;
   constexpr int forget = 2;
   const std::lock_guard lock(mutex_);
@@ -47,7 +47,7 @@ void Books::control(int level) {
   }
 }
 
-SiteId Books::site_returning_to(const void* caller) {
+SiteId RankTotals::site_returning_to(const void* caller) {
   std::unique_lock lock(mutex_);
   if (const auto found = ids_.find(caller); found != ids_.end()) return found->second;
   lock.unlock();  // This takes the loader's lock, whose holder may be in a barrier.
@@ -57,7 +57,7 @@ SiteId Books::site_returning_to(const void* caller) {
   return ids_[caller] = place.id();
 }
 
-Tally Books::convert(std::span<Call> calls, std::span<const int> callers) {
+Tally RankTotals::convert(std::span<Call> calls, std::span<const int> callers) {
   const std::lock_guard lock(mutex_);
   Tally tally;
   const NodeClock clock = clock_;
@@ -73,12 +73,12 @@ Tally Books::convert(std::span<Call> calls, std::span<const int> callers) {
   return tally;
 }
 
-void Books::add(const Tally& share) {
+void RankTotals::add(const Tally& share) {
   const std::lock_guard lock(mutex_);
   shares_.add(share);
 }
 
-void Books::gather(MPI_Comm communicator, int root) {
+void RankTotals::gather(MPI_Comm communicator, int root) {
   std::unique_lock lock(mutex_);
   Tally all = std::exchange(shares_, {});
   all.add(Tally{.run = run()});
@@ -92,7 +92,7 @@ void Books::gather(MPI_Comm communicator, int root) {
   if (is_root) (rank_ == 0 ? gathered_ : shares_).add(all);
 }
 
-Tally Books::gathered() {
+Tally RankTotals::gathered() {
   const std::lock_guard lock(mutex_);
   Tally all{.run = run()};
   all.add(gathered_);
