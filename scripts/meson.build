@@ -19,8 +19,12 @@ endif
 tools = ['compare', 'plot', 'sweep']
 tool_template = files('tool.py.in')
 package_folder = get_option('datadir') / 'barrier-bench'
+caches = []
+foreach package : ['', 'files', 'plot', 'reports', 'statistics', 'sweep']
+  caches += package / '__pycache__'
+endforeach
 install_subdir('barrier_tools', install_dir: package_folder,
-               exclude_files: 'quickstart.py', exclude_directories: ['__pycache__', 'plot/__pycache__'])
+               exclude_files: 'quickstart.py', exclude_directories: caches)
 foreach tool : tools
   configure_file(
     input: tool_template,

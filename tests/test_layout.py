@@ -41,3 +41,18 @@ def test_no_folder_includes_one_that_leads_back_to_it():
             included[folder] |= {other} - {folder}
     assert ROOT / "bench/benchmark/analysis" in included[ROOT / "bench/benchmark/report"]
     graphlib.TopologicalSorter(included).prepare()  # Its error lists the cycle.
+
+
+def test_each_part_of_the_python_tools_uses_only_lower_ones():
+    height = {"cli": 0, "files": 1, "statistics": 2, "reports": 3, "quickstart": 5}
+    height |= dict.fromkeys(("sweep", "plot", "compare"), 4)
+    package = ROOT / "scripts/barrier_tools"
+    uses = {
+        (source.relative_to(package).parts[0].removesuffix(".py"), used)
+        for source in package.rglob("*.py")
+        for used in re.findall(r"from barrier_tools\.(\w+)", source.read_text())
+    }
+    assert ("statistics", "files") in uses
+    assert [
+        (user, used) for user, used in uses if user != used and height[user] <= height[used]
+    ] == []

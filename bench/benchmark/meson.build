@@ -31,7 +31,7 @@ foreach name : ['MPICH_CXX', 'OMPI_CXX', 'I_MPI_CXX']
 endforeach
 
 variable_rules = {}
-foreach line : fs.read('../../scripts/barrier_tools/variables.txt').split('\n')
+foreach line : fs.read('../../scripts/barrier_tools/sweep/variables.txt').split('\n')
   rule = line.split(' ')[0]
   variable_rules += {rule: variable_rules.get(rule, []) + [line.replace(rule + ' ', '')]}
 endforeach

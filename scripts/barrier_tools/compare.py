@@ -5,14 +5,14 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from barrier_tools import export, site_changes
 from barrier_tools.cli import Parser, UserError, listed, note, print_wrapped
-from barrier_tools.gate import Verdict, judge
-from barrier_tools.inputs import Inputs, read_inputs
-from barrier_tools.study import Study, side_of
-from barrier_tools.study_text import print_ending, print_study, study_table
-from barrier_tools.summary import ResultSet
-from barrier_tools.sweep_files import crashes_in, set_folders
+from barrier_tools.files.inputs import Inputs, read_inputs
+from barrier_tools.files.sweep_files import crashes_in, set_folders
+from barrier_tools.reports import export, site_changes
+from barrier_tools.reports.study_text import print_ending, print_study, study_table
+from barrier_tools.statistics.gate import Verdict, judge
+from barrier_tools.statistics.study import Study, side_of
+from barrier_tools.statistics.summary import ResultSet
 
 _MOST_LINES = 40
 

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from barrier_tools import plot, sweep
-from barrier_tools.budget import read_budget
 from barrier_tools.cli import UserError, note
-from barrier_tools.asked import Asked
-from barrier_tools.records import read_json, reading
-from barrier_tools.recipes import Recipe, words_of
-from barrier_tools.sweep_sets import SweepSet
+from barrier_tools.files.asked import Asked
+from barrier_tools.files.records import read_json, reading
+from barrier_tools.sweep.budget import read_budget
+from barrier_tools.sweep.recipes import Recipe, words_of
+from barrier_tools.sweep.sets import SweepSet
 
 LAUNCHES = 6
 OPTIONS = ["--ranks", "pow2,all", "--pattern", "back-to-back,late", "--rounds", "20"]

@@ -9,7 +9,7 @@ import matplotlib
 from conftest import BUILD
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
-from barrier_tools.answer import answer
+from barrier_tools.reports.answer import answer
 from barrier_tools.plot import parse
 from barrier_tools.plot.charts import plan_charts
 from barrier_tools.plot.report import Report

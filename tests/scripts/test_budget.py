@@ -6,9 +6,9 @@ import re
 import pytest
 from conftest import BUILD, LAUNCHER, needs_two_cpus, refusal, run, succeeds
 
-from barrier_tools.budget import Budget, read_budget
+from barrier_tools.sweep.budget import Budget, read_budget
 from barrier_tools.cli import UserError
-from barrier_tools.run_plan import Part, RunPlan, Size
+from barrier_tools.sweep.run_plan import Part, RunPlan, Size
 
 SWEEP = BUILD / "barrier-sweep"
 # A whole launch takes 5 + 8 * (1 + 100 * 0.2) = 173 s.

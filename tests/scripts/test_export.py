@@ -8,7 +8,7 @@ import pytest
 from conftest import BUILD, refusal, run, succeeds
 from made_up import case, write, write_two_sockets
 
-from barrier_tools import export
+from barrier_tools.reports import export
 from barrier_tools.plot import parse
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.tables import to_export

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from barrier_tools.figure import figure_in_output
+from barrier_tools.sweep.figure import figure_in_output
 
 SECONDS = r"([0-9.]+) s"
 

@@ -7,7 +7,7 @@ import pytest
 from conftest import BENCH, BUILD, ROOT, Result, run, succeeds
 from made_up import charts, report_of
 
-from barrier_tools.inputs import read_inputs
+from barrier_tools.files.inputs import read_inputs
 
 FORMATS = ROOT / "tests/scripts/formats"
 

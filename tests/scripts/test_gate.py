@@ -10,10 +10,10 @@ from conftest import BUILD
 from made_up import case, write
 
 from barrier_tools import compare
-from barrier_tools.asked import Asked
+from barrier_tools.files.asked import Asked
 from barrier_tools.cli import UserError
-from barrier_tools.identity import Identity
-from barrier_tools.sweep_files import FAILED
+from barrier_tools.files.identity import Identity
+from barrier_tools.files.sweep_files import FAILED
 
 LIMIT_PERCENT = 5
 BARRIERS = [("mpi-barrier", "mpi"), ("tree", "shm"), ("counter", "shm")]

@@ -25,7 +25,7 @@ from studies import (
     with_plugin,
 )
 
-from barrier_tools.variables import timing_variables, withhold_from_words
+from barrier_tools.sweep.variables import timing_variables, withhold_from_words
 
 COUNTER = ("-a", "counter")
 

@@ -13,7 +13,7 @@ from made_up import answer_of, caption, charts, curves, names_on, sets_in
 from barrier_tools.plot import style
 from barrier_tools.plot.charts import plan_charts
 from barrier_tools.plot.sets import gather_hosts
-from barrier_tools.results import Series
+from barrier_tools.files.results import Series
 
 PLOT = BUILD / "barrier-plot"
 FEW = [("counter", "shm"), ("tree", "shm"), ("mpi-barrier", "mpi")]

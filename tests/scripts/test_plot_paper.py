@@ -12,11 +12,11 @@ from conftest import BUILD, ROOT, refusal, run, succeeds
 from made_up import RINGS, case, charts, curves, names_on
 from matplotlib.text import Text
 
-from barrier_tools.latex import latex_in_column
+from barrier_tools.reports.latex import latex_in_column
 from barrier_tools.plot.names import short_names
-from barrier_tools.results import Series
-from barrier_tools.table import Column, Table
-from barrier_tools.wrapping import lines_of
+from barrier_tools.files.results import Series
+from barrier_tools.reports.table import Column, Table
+from barrier_tools.reports.wrapping import lines_of
 
 PLOT = BUILD / "barrier-plot"
 FOR_PAPER = ["-t", "shm", "--size", "8x6cm", "--title", ""]

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from barrier_tools.comparison import change_between
-from barrier_tools.estimates import estimate_median
-from barrier_tools.matching import Timing, match
+from barrier_tools.statistics.comparison import change_between
+from barrier_tools.statistics.estimates import estimate_median
+from barrier_tools.statistics.matching import Timing, match
 
 
 def launches(noise, time_ns, count=10):

@@ -25,7 +25,7 @@ from conftest import (
 )
 from made_up import sets_in
 
-from barrier_tools.variables import timing_variables
+from barrier_tools.sweep.variables import timing_variables
 
 SWEEP = BUILD / "barrier-sweep"
 

@@ -8,7 +8,7 @@ import sys
 import pytest
 from conftest import BUILD, refusal, run, succeeds
 
-from barrier_tools.comparison import change_in_pairs
+from barrier_tools.statistics.comparison import change_in_pairs
 
 SWEEP = BUILD / "barrier-sweep"
 # Prints the next of the words in RATES, or does as that word says.

@@ -8,7 +8,7 @@ from conftest import ROOT
 
 from barrier_tools import quickstart
 from barrier_tools.cli import number, rough_time
-from barrier_tools.estimates import estimate_median
+from barrier_tools.statistics.estimates import estimate_median
 
 TWINS = json.loads((ROOT / "tests/twins.json").read_text())
 

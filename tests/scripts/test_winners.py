@@ -8,9 +8,9 @@ import pytest
 from conftest import BUILD, run, succeeds
 from made_up import answer_of, case, write, write_sweep, write_two_sockets
 
-from barrier_tools.results import Scene, launch_from
-from barrier_tools.summary import ResultSet
-from barrier_tools.winners import winners_of
+from barrier_tools.files.results import Scene, launch_from
+from barrier_tools.statistics.summary import ResultSet
+from barrier_tools.statistics.winners import winners_of
 
 # Measured medians of six launches on an EPYC whose cores were near in two, and far in four.
 DRIFTING = {

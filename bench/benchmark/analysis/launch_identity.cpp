@@ -7,7 +7,7 @@
 
 namespace barrier_bench::internal {
 
-/// The rules are those of scripts/barrier_tools/variables.txt.
+/// The rules are those of scripts/barrier_tools/sweep/variables.txt.
 std::map<std::string, std::string> timing_variables() {
   const Regex affects_timing(build_info::variables_affecting_timing, /*ignores_case=*/true);
   const Regex of_the_job(build_info::variables_of_the_job, /*ignores_case=*/true);

@@ -1,5 +1,6 @@
 // Which barrier won. Cases of one round share the machine's drift, so only their ratios count.
-// docs/method.md gives the rule, and scripts/barrier_tools/winners.py applies it to launches.
+// docs/method.md gives the rule, and scripts/barrier_tools/statistics/winners.py applies it to
+// launches.
 #pragma once
 
 #include "benchmark/analysis/results.hpp"

@@ -8,14 +8,14 @@ from pathlib import Path
 # This must come before any other import of matplotlib.
 from barrier_tools.plot.surroundings import matplotlib
 
-from barrier_tools import export
-from barrier_tools.answer import answer
 from barrier_tools.cli import Parser, UserError, counted, listed, note, print_wrapped, printable
 from barrier_tools.plot import selection, tables
 from barrier_tools.plot.charts import MOST_FIGURES, Chart, plan_charts
 from barrier_tools.plot.page import picture_of, render_page
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.sheet import Paper
+from barrier_tools.reports import export
+from barrier_tools.reports.answer import answer
 
 _INCHES = {"cm": 1 / 2.54, "mm": 1 / 25.4, "in": 1, "pt": 1 / 72}
 

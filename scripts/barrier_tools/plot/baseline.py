@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from barrier_tools.cli import UserError, listed
-from barrier_tools.estimates import Estimate, estimate_median, paired_ratios
+from barrier_tools.files.results import Case, Launch
 from barrier_tools.plot.selection import series_called
-from barrier_tools.results import Case, Launch
+from barrier_tools.statistics.estimates import Estimate, estimate_median, paired_ratios
 
 
 def baseline_called(text: str, cases: Sequence[Case]) -> str:

@@ -2,10 +2,10 @@
 
 import statistics
 
-from barrier_tools.hosts import Hosts
+from barrier_tools.files.results import OVER
 from barrier_tools.plot import style
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.results import OVER
+from barrier_tools.statistics.hosts import Hosts
 
 MOST_HOSTS = 60
 _LOOKS = {"shm": ("o", style.BLUE), "mpi": ("s", "#D55E00"), "rma": ("D", "#009E73")}

@@ -4,11 +4,11 @@ import statistics
 from functools import cache
 from typing import NamedTuple
 
-from barrier_tools.answer import win_at
 from barrier_tools.cli import number, percent
+from barrier_tools.files.results import Scene, Series
 from barrier_tools.plot.names import full_name
-from barrier_tools.results import Scene, Series
-from barrier_tools.summary import ResultSet, Summary
+from barrier_tools.reports.answer import win_at
+from barrier_tools.statistics.summary import ResultSet, Summary
 
 
 class Change(NamedTuple):
@@ -26,8 +26,8 @@ def timed_in(results: ResultSet, scene: Scene, series: Series) -> Summary | None
 def change_of(first: ResultSet, results: ResultSet, scene: Scene, series: Series) -> Change | None:
     """Nothing for the first set itself, or if either lacks a time with a CPU for each rank."""
     # Late, since one set needs no scipy.
-    from barrier_tools.matching import match
-    from barrier_tools.study import timings
+    from barrier_tools.statistics.matching import match
+    from barrier_tools.statistics.study import timings
 
     old, new = (timed_in(each, scene, series) for each in (first, results))
     if results is first or not old or not new or old.oversubscribed or new.oversubscribed:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from barrier_tools import environment
-from barrier_tools.answer import is_news, wins_in
 from barrier_tools.cli import listed
+from barrier_tools.files import environment
+from barrier_tools.files.predictions import Prediction, PredictionFile
+from barrier_tools.files.results import Scene
 from barrier_tools.plot import knobs, model, rows, scaling, sites, style
 from barrier_tools.plot.by_host import by_host
 from barrier_tools.plot.heat_map import heat_map
@@ -16,9 +17,8 @@ from barrier_tools.plot.patterns import patterns, time_unit
 from barrier_tools.plot.program import program_launches
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.sheet import Paper, Sheet
-from barrier_tools.predictions import Prediction, PredictionFile
-from barrier_tools.results import Scene
-from barrier_tools.summary import ResultSet, Summary, telling_scene
+from barrier_tools.reports.answer import is_news, wins_in
+from barrier_tools.statistics.summary import ResultSet, Summary, telling_scene
 
 # Of timed runs. A reader takes in no more, and each takes its time.
 MOST_FIGURES = 24

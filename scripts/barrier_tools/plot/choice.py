@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from barrier_tools.answer import ranges_of, wins_in
+from barrier_tools.files.results import Scene, Series
 from barrier_tools.plot import style
 from barrier_tools.plot.names import Key
-from barrier_tools.results import Scene, Series
-from barrier_tools.summary import ResultSet
+from barrier_tools.reports.answer import ranges_of, wins_in
+from barrier_tools.statistics.summary import ResultSet
 
 # With no more lines than this, there is nothing to choose.
 FEW = 8

@@ -1,6 +1,6 @@
 """The words of a report that a newcomer may not know."""
 
-from barrier_tools.summary import ResultSet
+from barrier_tools.statistics.summary import ResultSet
 
 _MEANINGS = {
     "tuned": "Our barrier that races several algorithms on this machine, and runs the fastest.",

@@ -4,10 +4,10 @@ import numpy
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch, Rectangle
 
-from barrier_tools.maps import NodeMap, Tables
+from barrier_tools.files.maps import NodeMap, Tables
+from barrier_tools.files.predictions import nested_order
 from barrier_tools.plot import style
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.predictions import nested_order
 
 _OUTLINES = [("#ffffff", 0.7), ("#D55E00", 1.2), ("#000000", 1.8)]
 _MOST_CPUS_WITH_FIGURES = 10

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+from barrier_tools.files.results import Parameters, Scene, Series
 from barrier_tools.plot import style
 from barrier_tools.plot.lines import Across, Line, Panel, chosen_lines, draw_lines, point_of
 from barrier_tools.plot.names import Key
 from barrier_tools.plot.patterns import cost_of, time_unit
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.results import Parameters, Scene, Series
-from barrier_tools.summary import ResultSet, Summary
+from barrier_tools.statistics.summary import ResultSet, Summary
 
 # Each with the sign that shows it in a caption.
 _WAIT_MARKERS = {"spin": "o●", "yield": "s■", "sleep": "v▼", "adaptive": "D◆", "nap": "^▲"}

@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator
 
 from barrier_tools.cli import counted, listed
-from barrier_tools.estimates import Estimate
+from barrier_tools.files.results import Interval, Scene
 from barrier_tools.plot import style
 from barrier_tools.plot.choice import wanted_first, whole_barriers
 from barrier_tools.plot.names import Key, labels_of
 from barrier_tools.plot.sheet import LETTER, Cell, Sheet
-from barrier_tools.results import Interval, Scene
-from barrier_tools.summary import Summary
+from barrier_tools.statistics.estimates import Estimate
+from barrier_tools.statistics.summary import Summary
 
 MOST_LINES = 17
 CORE_TO_CORE = "core-to-core latency"

@@ -6,15 +6,15 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from barrier_tools.cli import listed, number
+from barrier_tools.files.predictions import Prediction, Transfer, nested_order
+from barrier_tools.files.results import Series
 from barrier_tools.plot import style
 from barrier_tools.plot.choice import wanted_first
 from barrier_tools.plot.lines import MOST_LINES
 from barrier_tools.plot.names import Key
 from barrier_tools.plot.scaling import UNVALIDATED
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.predictions import Prediction, Transfer, nested_order
-from barrier_tools.results import Series
-from barrier_tools.summary import Summary
+from barrier_tools.statistics.summary import Summary
 
 
 def _shade_groups(axes: Axes, prediction: Prediction, place: dict[int, int]) -> list[str]:

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from barrier_tools.cli import UserError, listed, printable
+from barrier_tools.files.results import OVER, Series
 from barrier_tools.plot.selection import Subject, series_called
-from barrier_tools.results import OVER, Series
-from barrier_tools.summary import ResultSet
+from barrier_tools.statistics.summary import ResultSet
 
 
 class Key(NamedTuple):

@@ -11,19 +11,19 @@ from xml.etree import ElementTree
 
 import jinja2
 
-from barrier_tools import environment
-from barrier_tools.answer import answer
 from barrier_tools.cli import printable
-from barrier_tools.table import Cell, Column, Table
-from barrier_tools.export import as_csv
-from barrier_tools.identity import differences
-from barrier_tools.latex import latex_in_column
+from barrier_tools.files import environment
+from barrier_tools.files.identity import differences
+from barrier_tools.files.results import Launch
 from barrier_tools.plot import tables
 from barrier_tools.plot.glossary import glossary
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.sheet import Reading, Sheet
-from barrier_tools.results import Launch
-from barrier_tools.summary import ResultSet, telling_scene
+from barrier_tools.reports.answer import answer
+from barrier_tools.reports.export import as_csv
+from barrier_tools.reports.latex import latex_in_column
+from barrier_tools.reports.table import Cell, Column, Table
+from barrier_tools.statistics.summary import ResultSet, telling_scene
 
 # 8 cm, which fits a column of most two-column papers.
 _COLUMN_PT = 227

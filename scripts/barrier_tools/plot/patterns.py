@@ -1,12 +1,12 @@
 """The leading barriers under each pattern of arrivals."""
 
-from barrier_tools.answer import wins_in
+from barrier_tools.files.results import Scene
 from barrier_tools.plot import style
 from barrier_tools.plot.lines import Across, Line, Panel, chosen_lines, draw_lines, point_of
 from barrier_tools.plot.names import Key
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.results import Scene
-from barrier_tools.summary import ResultSet, Summary
+from barrier_tools.reports.answer import wins_in
+from barrier_tools.statistics.summary import ResultSet, Summary
 
 
 def time_unit(scene: Scene) -> str:

@@ -5,7 +5,7 @@ import statistics
 from barrier_tools.cli import number
 from barrier_tools.plot import style
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.summary import ResultSet
+from barrier_tools.statistics.summary import ResultSet
 
 
 def program_launches(sheet: Sheet, sides: list[ResultSet]) -> None:

@@ -6,16 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from barrier_tools.cli import UserError, listed
-from barrier_tools.table import Table
-from barrier_tools.inputs import read_inputs
+from barrier_tools.files.inputs import read_inputs
+from barrier_tools.files.predictions import Prediction
+from barrier_tools.files.results import Launch
 from barrier_tools.plot import changes
 from barrier_tools.plot.baseline import baseline_called, with_baseline_named
 from barrier_tools.plot.names import Renaming
 from barrier_tools.plot.selection import Selection, Subject
 from barrier_tools.plot.sets import gather_hosts, gather_sets
-from barrier_tools.predictions import Prediction
-from barrier_tools.results import Launch
-from barrier_tools.summary import ResultSet, telling_scene, views_of
+from barrier_tools.reports.table import Table
+from barrier_tools.statistics.summary import ResultSet, telling_scene, views_of
 
 MOST_PROFILES = 6
 
@@ -94,9 +94,9 @@ class Report:
             raise UserError(f"plot each program by itself, and not {listed(sorted(names))}")
         if launches:
             # Late, since other plots need no scipy.
-            from barrier_tools.gain import gain_answer
-            from barrier_tools.study import Study, side_of
-            from barrier_tools.study_text import study_table
+            from barrier_tools.reports.gain import gain_answer
+            from barrier_tools.reports.study_text import study_table
+            from barrier_tools.statistics.study import Study, side_of
 
             self.program_sides = [
                 side_of(at, each, renaming.sets.get(at.resolve().name, at.resolve().name))

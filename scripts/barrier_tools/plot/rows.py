@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from barrier_tools.answer import win_at
 from barrier_tools.cli import counted, number, percent
+from barrier_tools.files.results import Scene
 from barrier_tools.plot import style
 from barrier_tools.plot.changes import change_of
 from barrier_tools.plot.choice import wanted_first, whole_barriers
 from barrier_tools.plot.lines import CORE_TO_CORE
 from barrier_tools.plot.names import Key, full_name, labels_of
 from barrier_tools.plot.sheet import Cell, Sheet
-from barrier_tools.results import Scene
-from barrier_tools.summary import ResultSet, Summary
+from barrier_tools.reports.answer import win_at
+from barrier_tools.statistics.summary import ResultSet, Summary
 
 MOST_ROWS = 60
 # In ems: the least height of a line of a label, and the room below the rows for their axis.

@@ -7,9 +7,10 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from barrier_tools import environment
-from barrier_tools.answer import ranges_of, wins_in
 from barrier_tools.cli import listed
+from barrier_tools.files import environment
+from barrier_tools.files.predictions import Prediction, PredictionFile
+from barrier_tools.files.results import OVER, Scene, Series
 from barrier_tools.plot import style
 from barrier_tools.plot.choice import FEW
 from barrier_tools.plot.lines import (
@@ -24,9 +25,8 @@ from barrier_tools.plot.lines import (
 )
 from barrier_tools.plot.names import Key
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.predictions import Prediction, PredictionFile
-from barrier_tools.results import OVER, Scene, Series
-from barrier_tools.summary import ResultSet
+from barrier_tools.reports.answer import ranges_of, wins_in
+from barrier_tools.statistics.summary import ResultSet
 
 UNVALIDATED = "Over shared memory they are unvalidated above 2 ranks."
 

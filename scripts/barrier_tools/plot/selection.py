@@ -7,8 +7,8 @@ from functools import partial
 from itertools import product
 
 from barrier_tools.cli import Parser, UserError, listed
-from barrier_tools.predictions import Prediction
-from barrier_tools.results import Case, Parameters, Series
+from barrier_tools.files.predictions import Prediction
+from barrier_tools.files.results import Case, Parameters, Series
 
 Subject = Case | Prediction
 

@@ -4,13 +4,13 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from barrier_tools import environment
 from barrier_tools.cli import UserError, note, printable
-from barrier_tools.hosts import Hosts
-from barrier_tools.identity import in_a_sentence
-from barrier_tools.pooling import kinds_of, what_parts
-from barrier_tools.results import Launch
-from barrier_tools.summary import ResultSet
+from barrier_tools.files import environment
+from barrier_tools.files.identity import in_a_sentence
+from barrier_tools.files.results import Launch
+from barrier_tools.statistics.hosts import Hosts
+from barrier_tools.statistics.pooling import kinds_of, what_parts
+from barrier_tools.statistics.summary import ResultSet
 
 MOST_SETS = 12
 # More folders than this, each of another host, are a survey of hosts and no comparison.

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from barrier_tools.cli import listed, printable
 from barrier_tools.plot import style
-from barrier_tools.summary import Summary
+from barrier_tools.statistics.summary import Summary
 
 # Of an average letter, and from one line to the next, in ems.
 LETTER = 0.58

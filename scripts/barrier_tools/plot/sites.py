@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from barrier_tools.cli import number
+from barrier_tools.files.profiles import PARTS, Profile, Site
 from barrier_tools.plot import style
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.profiles import PARTS, Profile, Site
 
 MOST_SITES = 20
 MOST_CELLS = 256

@@ -14,8 +14,8 @@ from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FixedLocator, NullLocator
 
 from barrier_tools.cli import printable
-from barrier_tools.results import Series
-from barrier_tools.wrapping import lines_of
+from barrier_tools.files.results import Series
+from barrier_tools.reports.wrapping import lines_of
 
 SETTINGS = {
     "text.parse_math": False,  # A label such as $x$ stays text.

@@ -5,19 +5,26 @@ from collections.abc import Iterable, Iterator
 
 import numpy
 
-from barrier_tools import environment
-from barrier_tools.answer import wins_in
 from barrier_tools.cli import UserError, listed, number, percent
-from barrier_tools.maps import NodeMap, Tables
+from barrier_tools.files import environment
+from barrier_tools.files.maps import NodeMap, Tables
+from barrier_tools.files.predictions import Level, Prediction
+from barrier_tools.files.profiles import Profile
+from barrier_tools.files.results import Scene, Series
 from barrier_tools.plot.changes import change_of
 from barrier_tools.plot.names import short_names
-from barrier_tools.table import CASE_COLUMNS, ORIGIN_COLUMNS, Cell, Column, Table, case_cells
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.selection import Selection
-from barrier_tools.predictions import Level, Prediction
-from barrier_tools.profiles import Profile
-from barrier_tools.results import Scene, Series
-from barrier_tools.summary import ResultSet, Summary, views_of
+from barrier_tools.reports.answer import wins_in
+from barrier_tools.reports.table import (
+    CASE_COLUMNS,
+    ORIGIN_COLUMNS,
+    Cell,
+    Column,
+    Table,
+    case_cells,
+)
+from barrier_tools.statistics.summary import ResultSet, Summary, views_of
 
 # A speed-up may be this many times the quotient of the two medians before a reader would wonder.
 _QUOTIENT_WITHIN = 1.1

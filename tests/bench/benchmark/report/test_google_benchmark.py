@@ -21,7 +21,7 @@ from conftest import (
     succeeds,
 )
 
-from barrier_tools.inputs import read_inputs
+from barrier_tools.files.inputs import read_inputs
 
 COMPARE_PY = Path("/usr/share/benchmark/compare.py")
 WRONG = "faulty:fault=no-wait"

@@ -1,0 +1,1 @@
+"""Reads the files that barrier-bench, barrier-run and barrier-sweep write."""

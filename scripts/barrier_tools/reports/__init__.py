@@ -1,0 +1,1 @@
+"""Results as sentences and tables, for the terminal and for export."""

@@ -1,0 +1,1 @@
+"""Figures across launches, winners, and comparisons between sets of launches."""

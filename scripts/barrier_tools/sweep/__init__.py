@@ -1,0 +1,259 @@
+"""barrier-sweep: repeats launches, and sums them up or compares their sets."""
+
+import argparse
+import importlib
+import sys
+from contextlib import ExitStack
+from itertools import groupby
+from pathlib import Path
+
+from barrier_tools.cli import (
+    Parser,
+    UserError,
+    counted,
+    listed,
+    note,
+    number,
+    print_table,
+    print_wrapped,
+)
+from barrier_tools.files.sweep_files import MOST_LAUNCHES, number_of
+from barrier_tools.reports.answer import answer
+from barrier_tools.statistics.estimates import Estimate
+from barrier_tools.statistics.pooling import kinds_of
+from barrier_tools.statistics.summary import ResultSet, Summary
+from barrier_tools.sweep.again import Again
+from barrier_tools.sweep.budget import Budget, read_budget
+from barrier_tools.sweep.dry_run import print_dry_run
+from barrier_tools.sweep.folder import SweepFolder, note_sets, require_like_sweep
+from barrier_tools.sweep.kept_files import keep_files
+from barrier_tools.sweep.recipes import recipes_from
+from barrier_tools.sweep.sets import SweepSet, sets_from
+from barrier_tools.sweep.turns import Turns
+
+_DEFAULT_LAUNCHES = 10
+
+
+def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
+    """With the rest of the line: barrier-bench's options, or the program."""
+    parser = Parser(
+        arguments,
+        "barrier-sweep -n RANKS -o DIR [OPTIONS] [-- BARRIER-BENCH OPTIONS]",
+        "Repeat launches of barrier-bench, or of your program. Run it again to resume.",
+        "barrier-sweep -n 8 -o node -- --ranks pow2",
+        "barrier-sweep -n 8 -o study --set old= --set new=other/barrier-bench",
+        "barrier-sweep -n 8 -o study --program ./app arguments",
+        "barrier-sweep --again study -o anew",
+    )
+    parser.allow_abbrev = False
+    add, rare = parser.options.add_argument, parser.rare
+    add("-n", type=int, dest="ranks", help="Ranks to launch")
+    add(
+        "-o", "--out", type=Path, required=True, metavar="DIR", help="For launch-001.json and so on"
+    )
+    add("--launches", type=int, metavar="N", help="Of each set [10]")
+    add("--dry-run", action="store_true", help="Only show about how long it takes")
+    add("--budget", metavar="TIME", help="End within 20min, say, by doing less")
+    add("--again", type=Path, metavar="DIR", help="Run that folder's commands and plug-ins anew")
+    add(
+        "--set",
+        action="append",
+        default=[],
+        metavar="NAME=WORDS",
+        help="One side of a comparison; repeatable. WORDS are "
+        "VAR=value, another barrier-bench, and options",
+    )
+    add(
+        "--launcher",
+        default="",
+        metavar="COMMAND",
+        help='Such as "srun --mpi=pmi2" [that of the build]',
+    )
+    add(
+        "--set-launcher",
+        action="append",
+        default=[],
+        metavar="NAME=COMMAND",
+        help=rare("One set's own. Either gets -n RANKS, unless it holds {n} for the count"),
+    )
+    add(
+        "--launch-timeout",
+        type=float,
+        metavar="SECONDS",
+        help=rare("A launch that takes longer is ended [3600]"),
+    )
+    add(
+        "--program",
+        action="store_true",
+        help="The rest of the line is your MPI program, to run without and with barrier-run",
+    )
+    add(
+        "--figure",
+        default="",
+        metavar="REGEX",
+        help=rare("Judge a program by the last match in its output, and not by its wall time"),
+    )
+    add("--higher-is-better", action="store_true", help=rare("Of that figure"))
+    split = next(
+        (at for at, word in enumerate(arguments) if word.partition("=")[0] in ("--", "--program")),
+        len(arguments),
+    )
+    mark, _, attached = "".join(arguments[split : split + 1]).partition("=")
+    options = parser.read(arguments[:split] + [mark] * (mark == "--program"))
+    rest = [attached] * bool(attached) + arguments[split + 1 :]
+
+    if options.program and not rest:
+        raise UserError("--program needs your program, as in: --program ./app arguments")
+    if options.figure and not (options.program or options.again):
+        raise UserError("--figure is for a --program, which must come last")
+    if options.higher_is_better and not options.figure:
+        raise UserError("--higher-is-better is for a --figure; of the wall time, less is better")
+    if options.ranks is None and not options.again:
+        raise UserError("give the ranks to launch with -n, or an earlier sweep with --again")
+    if options.ranks is not None and options.ranks < 1:
+        raise UserError("-n takes 1 rank or more")
+    if options.launches is not None and not 1 <= options.launches <= MOST_LAUNCHES:
+        raise UserError(f"--launches takes 1 to {MOST_LAUNCHES}")
+    if options.launch_timeout is not None and not 0 < options.launch_timeout <= 1e6:
+        raise UserError("--launch-timeout takes seconds, above 0 and up to 1000000")
+    return options, rest
+
+
+def _cells(estimate: Estimate | None) -> list[str]:
+    if estimate is None:
+        return ["-", "-"]
+    return [number(estimate.median), " .. ".join(map(number, estimate.interval or ())) or "-"]
+
+
+def _row(summary: Summary) -> list[str]:
+    if not (values := summary.values()):
+        return [summary.case.series.label, (summary.fault or summary.case).status, "", "", "", ""]
+    spread = f"{number(min(values))} .. {number(max(values))}"
+    return [
+        summary.label,
+        *_cells(summary.estimate()),
+        spread,
+        *_cells(summary.estimate("speedup")),
+    ]
+
+
+def _print_summary(results: ResultSet) -> None:
+    print_wrapped(f"Across launches: {results.interval_meaning}")
+    for caption in results.captions():
+        print_wrapped(caption)
+    for scene, summaries in results.by_scene.items():
+        headings = ["case", "median ns", "95% interval", "range", "speed-up", "95% interval"]
+        core_to_core = results.core_to_core_ns(scene)
+        title = f"{scene}; core-to-core {number(core_to_core)} ns" if core_to_core else str(scene)
+        if (noise := results.noise_share(scene)) is not None:
+            title += f"; noise {noise:.1%}"
+        oversubscribed = any(summary.oversubscribed for summary in summaries.values())
+        print()
+        print_wrapped(title + "; OVERSUBSCRIBED" * oversubscribed)
+        print_table([headings, *map(_row, summaries.values())])
+        for _, same in groupby(results.timed(scene), lambda each: each.case.barrier):
+            if len(names := [each.label for each in same]) > 1:
+                print_wrapped(f"The very same barrier: {listed(names, len(names))}.", "  ")
+    for warning in results.warnings():
+        note(f"warning: {warning}")
+    print()
+    for line in [f"FOUND: {each}." for each in results.findings()] + answer(results):
+        print_wrapped(line)
+
+
+def _print_comparison(sides: list[ResultSet]) -> None:
+    # Late, since a sweep without sets needs no scipy.
+    from barrier_tools.reports.study_text import print_ending, print_study
+    from barrier_tools.statistics.study import Study
+
+    study = Study(sides)
+    print_study(study)
+    print_ending(study)
+
+
+def _report(sides: list[ResultSet], launches: int, left_out: set[int]) -> int:
+    present = [side for side in sides if side.launches]
+    if len(present) > 1 or any(side.launches[0].of_program for side in present):
+        _print_comparison(present)
+    elif present:
+        if len(sides) > 1:
+            print_wrapped(f"Only {present[0].label} has launches, so nothing is compared.")
+        _print_summary(present[0])
+    status = int(any(side.findings() for side in sides))
+    for side in sides:
+        finished = {number_of(launch.path) for launch in side.launches if launch.complete}
+        if left_out and not finished:
+            status = 1
+            note(f"error: no launch{f' of {side.label}' if side.label else ''} fit in the budget")
+        tried = set(range(1, launches + 1)) - left_out
+        if failed := [str(index) for index in sorted(tried - finished)]:
+            status = 1
+            note(
+                f"error: {counted(len(failed), 'launch', 'launches')}"
+                f"{f' of {side.label}' if side.label else ''} failed ({', '.join(failed)}); "
+                "the same command tries again"
+            )
+    return status
+
+
+def _open_folders(
+    stack: ExitStack, out: Path, sets: list[SweepSet], launches: int
+) -> list[SweepFolder]:
+    """In the sweep's first order, each with a record of what is to be done."""
+    has_sets = bool(sets[0].name)
+    require_like_sweep(out, has_sets)
+    # In one order, or two sweeps could each wait for the other's lock.
+    folders = {
+        each.name: stack.enter_context(SweepFolder(out / each.name, each))
+        for each in sorted(sets, key=lambda each: each.name)
+    }
+    names = note_sets(out, [each.name for each in sets]) if has_sets else []
+    for name, folder in folders.items():
+        kept = folder.asked.kept_files or keep_files(folder.set, folder.path)
+        launches_in_all = max(launches, folder.asked.launches)
+        folder.note_asked(launches=launches_in_all, name=name, sets=names, kept_files=kept)
+    return [folders[name] for name in names or [""] if name in folders]
+
+
+def _tidy_up(folder: SweepFolder, side: ResultSet) -> None:
+    for launch in side.launches:
+        if launch.complete and not launch.of_program:
+            launch.path.with_suffix(".log").unlink(missing_ok=True)
+    if logs := [str(log) for log in folder.earlier_failures()]:
+        note(f"warning: earlier tries failed; their output is kept in {listed(logs)}")
+
+
+def main(arguments: list[str], programs: Path) -> int:
+    options, rest = _parse(arguments)
+    budget_s = None if options.budget is None else read_budget(options.budget)
+    out, launches = options.out, options.launches or _DEFAULT_LAUNCHES
+    again = Again(options, rest) if options.again else None
+    if again:
+        out, launches, budget_s = out.absolute(), again.launches, budget_s or again.budget_s
+        again.announce_and_enter()
+    budget = Budget(budget_s) if budget_s else None
+    recipes = again.recipes if again else recipes_from(options, rest)
+    if recipes[0].program and options.dry_run:
+        raise UserError("--dry-run cannot tell how long your program takes; --budget limits it")
+    sets = sets_from(recipes, programs)
+    if options.dry_run:
+        print_dry_run(sets, launches, budget)
+        return 0
+    if len(sets) > 1 or recipes[0].program:
+        importlib.import_module(
+            "barrier_tools.statistics.study"
+        )  # A missing package should show at once.
+
+    with ExitStack() as stack:
+        folders = _open_folders(stack, out, sets, launches)
+        if again:
+            for folder in folders:
+                again.print_differences(folder)
+        sys.stdout.flush()
+        turns = Turns(folders, launches, budget)
+        turns.run_missing()
+        # A folder takes in only launches of one kind.
+        sides = [ResultSet(at.set.name, sum(kinds_of(at.launches(launches)), [])) for at in folders]
+        for folder, side in zip(folders, sides):
+            _tidy_up(folder, side)
+    return _report(sides, launches, turns.left_out)
