@@ -1,4 +1,4 @@
-"""What the three tools share at their edges: starting, failing and printing."""
+"""What the three tools share: how they start, report errors and print."""
 
 import argparse
 import importlib
@@ -28,11 +28,12 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             add_help=False,
         )
-        self._is_whole = "--help-all" in arguments
+        self._shows_all_options = "--help-all" in arguments
         self.options = self.add_argument_group("Options")
 
     def rare(self, text: str) -> str:
-        return text if self._is_whole else argparse.SUPPRESS
+        """Returns an option's help text under --help-all, and hides the option from --help."""
+        return text if self._shows_all_options else argparse.SUPPRESS
 
     def read(self, arguments: list[str]) -> argparse.Namespace:
         self.options.add_argument("-h", "--help", action="help", help=argparse.SUPPRESS)
@@ -75,7 +76,7 @@ def note(message: str) -> None:
 
 
 def printable(text: str) -> str:
-    """Users' text, without control characters."""
+    """Returns `text` without control characters, which a terminal would act on."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -92,7 +93,8 @@ def print_wrapped(text: str, indent: str = "") -> None:
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
-    """Names to the left, figures to the right. A name that is too long gets its own line."""
+    """Prints names to the left and figures to the right. A name that is too long gets its own
+    line."""
     widths = [max(len(row[column]) for row in rows) for column in range(len(rows[0]))]
     widths[0] = min(widths[0], max(LINE_WIDTH - sum(width + 2 for width in widths[1:]) - 2, 0))
     for name, *figures in rows:
@@ -104,7 +106,7 @@ def print_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 def number(value: float | None) -> str:
-    """Three or four digits, as barrier-bench prints them."""
+    """Formats a figure to three or four digits, as barrier-bench does."""
     if value is None:
         return "-"
     if 0 < abs(value) < 0.1:
@@ -113,7 +115,7 @@ def number(value: float | None) -> str:
 
 
 def rough_time(seconds: float) -> str:
-    """For an estimate, as barrier-bench prints it: "9 s", "6 min" or "3 h"."""
+    """Formats an estimated duration as barrier-bench does: "9 s", "6 min" or "3 h"."""
     for unit, unit_s in (("h", 3600), ("min", 60)):
         if seconds >= 3 * unit_s:
             return f"{seconds / unit_s:.0f} {unit}"
@@ -121,6 +123,7 @@ def rough_time(seconds: float) -> str:
 
 
 def percent(ratio: float) -> str:
+    """Formats a ratio as a change: 1.05 is "+5.0%"."""
     return f"{(ratio - 1) * 100:+.1f}%" if ratio < 100 else f"x{ratio:.3g}"
 
 
@@ -129,6 +132,6 @@ def counted(count: int, singular: str, plural: str = "") -> str:
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:
-    """As in "a, b and c", or "a, b and 7 more"."""
+    """Joins names as in "a, b and c", or "a, b and 7 more"."""
     shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))

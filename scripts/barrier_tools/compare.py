@@ -50,7 +50,7 @@ def _print_verdict(verdict: Verdict, percent: float | None, strict: bool) -> Non
     ):
         for line in lines[:_MOST_LINES]:
             print_wrapped(f"{word}: {line}.")
-        if lines[_MOST_LINES:]:
+        if len(lines) > _MOST_LINES:
             print(f"{word}: {len(lines) - _MOST_LINES} more of these.")
     if percent is not None and not verdict.failures and not verdict.gaps:
         if strict:
@@ -60,6 +60,7 @@ def _print_verdict(verdict: Verdict, percent: float | None, strict: bool) -> Non
 
 
 def _sides(paths: list[Path], inputs: list[Inputs], sets: list[Path]) -> list[ResultSet]:
+    """Makes a side of each path, with labels that tell the sides apart."""
     sides = [
         side_of(path, each.launches, path.name if path in sets else "")
         for path, each in zip(paths, inputs)
@@ -74,7 +75,9 @@ def _sides(paths: list[Path], inputs: list[Inputs], sets: list[Path]) -> list[Re
 def _require_something_in_common(study: Study, paths: list[Path]) -> None:
     for side, path in zip(study.later, paths[1:]):
         has_failed = side.failed_tries or study.first.failed_tries
-        if not has_failed and not any(at.new_fault or (at.old and at.new) for at in study.of(side)):
+        if not has_failed and not any(
+            judgement.new_fault or (judgement.old and judgement.new) for judgement in study.of(side)
+        ):
             raise UserError(
                 f"'{paths[0]}' and '{path}' have no timed case in common; a case is its "
                 "algorithm, transport, ranks, teams, placement, wait and pattern"
@@ -88,7 +91,9 @@ def _compare_profiles(
         raise UserError("a profile can be compared only with one other profile")
     if gated:
         raise UserError("two profiles give no interval to gate on; use barrier-sweep --program")
-    old, new = (replace(each.profiles[0], name=str(at)) for each, at in zip(inputs, options.sides))
+    old, new = (
+        replace(each.profiles[0], name=str(path)) for each, path in zip(inputs, options.sides)
+    )
     export.write(options.export, [site_changes.table(old, new)], files)
     site_changes.print_changes(old, new)
     return 0
@@ -98,11 +103,17 @@ def main(arguments: list[str], _programs: Path) -> int:
     options = _parse(arguments)
     sets = [folder for path in options.sides for folder in set_folders(path)]
     paths = [folder for path in options.sides for folder in set_folders(path) or [path]]
-    empty = [at for at in sets if not any(at.glob("launch-*.json")) and not crashes_in(at, [])]
-    lacks = [f"the set {each.name} has no launch" for each in empty]
+    empty = [
+        folder
+        for folder in sets
+        if not any(folder.glob("launch-*.json")) and not crashes_in(folder, [])
+    ]
+    empty_set_messages = [f"the set {each.name} has no launch" for each in empty]
     if paths[0] in empty or len(paths) - len(empty) < 2:
         cure = "name two sides or more, or the folder of a sweep with several sets"
-        raise UserError(f"{listed(lacks)}; run the sweep again" if lacks else cure)
+        raise UserError(
+            f"{listed(empty_set_messages)}; run the sweep again" if empty_set_messages else cure
+        )
     paths = [path for path in paths if path not in empty]
     inputs = [read_inputs([path]) for path in paths]
     files = [file for each in inputs for file in each.files]
@@ -118,10 +129,10 @@ def main(arguments: list[str], _programs: Path) -> int:
     if gated:
         is_one_sweep = len(options.sides) == 1
         verdict = judge(study, paths, options.fail_above, options.strict, is_one_sweep)
-        verdict.gaps[:0] = lacks
+        verdict.gaps = empty_set_messages + verdict.gaps
         _print_verdict(verdict, options.fail_above, options.strict)
-    elif lacks:
-        note(f"warning: {listed(lacks)}")
+    elif empty_set_messages:
+        note(f"warning: {listed(empty_set_messages)}")
     print_ending(study)
     if verdict.failures or (verdict.gaps and options.strict):
         return 1

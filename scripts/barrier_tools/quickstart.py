@@ -31,7 +31,7 @@ def _parse(arguments: list[str]) -> argparse.Namespace:
 
 
 def _is_finished(path: Path) -> bool:
-    """Only a finished run gets that name."""
+    """barrier-bench gives a result file its final name only once the run has finished."""
     try:
         with reading(path):
             return bool(read_json(path))
@@ -40,15 +40,16 @@ def _is_finished(path: Path) -> bool:
 
 
 def _options_within(command: str, seconds: float) -> list[str]:
-    """Left to themselves, `map` takes half a minute at most, and `library` far less."""
+    """Returns the options that make `command` end within `seconds`. Without any, `map` takes half a
+    minute at most, and `library` far less."""
     if seconds >= 60:
         return []
     return ["--budget", f"{max(seconds / 2, 0):.3f}s"] if command == "map" else ["--rounds", "20"]
 
 
 def _measure_extras(launch: SweepSet, folder: Path, deadline: float) -> list[str]:
-    """These only add to the report, so it is still drawn if they fail. Returns those that there was
-    no time for."""
+    """Runs `library` and `map`, and returns the commands that there was no time for. They only add
+    to the report, so it is still drawn if they fail."""
     left_out = []
     for command, share_of_rest in (("library", 0.5), ("map", 1)):
         result = folder / f"{command}.json"

@@ -90,7 +90,7 @@ def test_each_range_of_rank_counts_has_its_winner_and_a_late_arrival_may_have_an
         "Fastest at 8 to 128 ranks: layered/shm; at 128 " in text
         and text.count("core-to-core") == 3
     )
-    assert "Under late, another wins at 128 ranks: combining-tree/shm, " in text
+    assert "When one rank arrives late, the fastest at 128 ranks is combining-tree/shm, " in text
 
 
 @pytest.mark.parametrize("launches, answer", [(2, "No winner: stalled"), (3, "Fastest")])

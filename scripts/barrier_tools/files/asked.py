@@ -1,5 +1,6 @@
-"""What a sweep set out to do for one set, which the gate holds the folder to. What its budget has
-left out follows from this and the launches, so it stays true when the sweep is resumed."""
+"""What a sweep set out to do for one set. The gate checks the set's folder against this record.
+What a budget has left out is worked out from the record and the launches, so it stays true when the
+sweep is resumed."""
 
 import dataclasses
 import json
@@ -17,22 +18,22 @@ _FILE = "sweep.asked"
 @dataclass(frozen=True)
 class Asked:
     launches: int
-    # The set's, and all of the sweep's in their first order.
+    # The name of this set, and the names of all the sweep's sets in their first order.
     name: str = ""
     sets: Sequence[str] = ()
-    # These two are known from the first finished launch on.
+    # The cases and the identity are known once the first launch has finished.
     cases: Sequence[str] = ()
     identity: Identity | None = None
-    # By the name that the options gave a plug-in or a tuning file, its copy within the folder.
+    # Maps the name that the options gave a plug-in or a tuning file to its copy within the folder.
     kept_files: Mapping[str, str] = dataclasses.field(default_factory=dict)
 
-    # The rest is of a sweep that has had a budget.
+    # The remaining fields are set only if the sweep has had a budget.
     budget_s: float = 0
     left_out_launches: Sequence[int] = ()
-    # A program has neither of these.
+    # A sweep of a user's program has no rounds and no rank counts.
     rounds: int = 0
     rank_counts: Sequence[int] = ()
-    # What the quickstart had no time for, besides.
+    # The further commands that scripts/quickstart had no time for.
     extras: Sequence[str] = ()
 
     def save(self, folder: Path) -> None:
@@ -47,7 +48,7 @@ class Asked:
 
     @staticmethod
     def of(folder: Path) -> "Asked | None":
-        """Nothing unless the folder is a sweep's, of 0.3.0 or later."""
+        """Reads the folder's record. Only the folder of a sweep of 0.3.0 or later has one."""
         if not (folder / _FILE).is_file():
             return None
         with reading(folder / _FILE):
@@ -58,7 +59,9 @@ class Asked:
                 sets=list(map(str, field(record, "sets", list))),
                 cases=list(map(str, field(record, "cases", list))),
                 identity=Identity.read(record["identity"]),
-                kept_files={key: str(at) for key, at in field(record, "kept_files", dict).items()},
+                kept_files={
+                    key: str(copy) for key, copy in field(record, "kept_files", dict).items()
+                },
                 budget_s=float(record["budget_s"]),
                 left_out_launches=list(map(int, field(record, "left_out_launches", list))),
                 rounds=field(record, "rounds", int),
@@ -67,7 +70,8 @@ class Asked:
             )
 
     def left_out(self, rounds: Sequence[int], rank_counts: Sequence[Collection[int]]) -> str:
-        """Takes what each launch has. Empty if that is all."""
+        """Says what the budget left out, given the rounds and the rank counts that each launch has.
+        The sentence is empty if nothing was left out."""
         parts = []
         if self.left_out_launches:
             parts.append(f"{len(self.left_out_launches)} of {self.launches} launches")

@@ -1,4 +1,4 @@
-"""Where launches ran, in words."""
+"""Describes the machine and the MPI library on which launches ran."""
 
 import json
 import re
@@ -9,9 +9,9 @@ from typing import Any
 from barrier_tools.files.records import field, reading
 from barrier_tools.files.results import Launch
 
-# These differ between any two launches.
+# These fields differ between any two launches.
 _INCIDENTAL = {"seed", "timer_cost_ns", "throttled_periods", "mpi_version_text", "command"}
-# These follow from the topology and the placement.
+# The boundaries follow from the topology and the placement.
 _INCIDENTAL |= {"boundaries"}
 
 
@@ -20,7 +20,7 @@ def _text(value: Any) -> str:
 
 
 def describe(launches: Sequence[Launch]) -> dict[str, str]:
-    """Each field's value, or all its values if the launches differ."""
+    """Returns each field's value, or all its values if the launches differ."""
     values: dict[str, dict[str, None]] = {}
     for launch in launches:
         for key, value in (launch.environment | {"host": launch.host or None}).items():
@@ -37,7 +37,7 @@ def command(launch: Launch) -> str:
 
 
 def platform(launch: Launch) -> str:
-    """Launches that differ in this are never pooled."""
+    """Names the MPI library and the machine. Launches of different platforms are never pooled."""
     fields = launch.environment
     parts = [library(launch), _text(fields.get("cpu", "")), _text(fields.get("topology", ""))]
     return ", ".join(filter(None, parts))
@@ -49,21 +49,27 @@ def library(launch: Launch) -> str:
 
 
 def origin(launches: Sequence[Launch]) -> list[str]:
-    """The date of the first, and the hosts and the MPI library."""
+    """Returns the date of the first launch, the hosts, and the MPI library."""
     hosts = " ".join(sorted({launch.host for launch in launches if launch.host}))
     first = launches[0]
     # A user's program does not say which MPI it is, but its library's file does.
     files = first.identity.files if first.identity else ()
     mpi = next((file.path for file in files if re.match(r"libmpi(ch|_abi)?\.so", file.name)), "")
-    return [min((at.date for at in launches if at.date), default=""), hosts, library(first) or mpi]
+    return [
+        min((launch.date for launch in launches if launch.date), default=""),
+        hosts,
+        library(first) or mpi,
+    ]
 
 
 def boundaries(launch: Launch, placement: str) -> dict[str, int]:
-    """The most ranks that stay in one part of the machine, or need no second threads."""
+    """Returns, for each part of the machine, the most ranks that fit into one such part. Under
+    "second threads" stand the most ranks that each get a core."""
     with reading(launch.path):
         if recorded := field(launch.environment, "boundaries", dict, {}):
             return {part: int(most) for part, most in field(recorded, placement, dict, {}).items()}
-    # Otherwise the counts of the parts tell, for ranks that fill a regular machine from its start.
+    # A file that records no boundaries still counts the machine's parts. Those counts give the
+    # boundaries if the ranks fill a regular machine from its start.
     topology = _text(launch.environment.get("topology", ""))
     counts = {part: int(count) for count, part in re.findall(r"(\d+) (.+?)s?(?:, |$)", topology)}
     cores, threads = counts.pop("core", 0), counts.pop("thread", 0)
@@ -72,5 +78,7 @@ def boundaries(launch: Launch, placement: str) -> dict[str, int]:
         return {}
     if re.search("--cpus|--core-kind", command(launch)):
         return {}
-    found = {part: cores // count for part, count in counts.items() if count > 1 > cores % count}
+    found = {
+        part: cores // count for part, count in counts.items() if count > 1 and cores % count == 0
+    }
     return found | ({"second threads": cores} if threads > cores else {})

@@ -1,4 +1,5 @@
-"""What a launch ran. Resuming, pooling, comparing and repeating all ask `differences`."""
+"""What a launch ran: its files, options, variables and machine. Resuming, pooling, comparing and
+repeating all ask `differences` whether two launches ran the same."""
 
 import re
 from collections import defaultdict
@@ -18,14 +19,15 @@ class File(NamedTuple):
     role: str
     name: str
     id: str
-    # Only for the reader: the same file in another place is no difference.
+    # The path is only shown. The same file in another place is no difference.
     path: str = ""
-    # It was seen by looking at running processes, so another launch may have it though unseen.
-    glimpsed: bool = False
+    # True if the file was found by sampling running processes. Another launch may have loaded it
+    # too, between two samples.
+    sampled: bool = False
 
     @property
     def title(self) -> str:
-        """Files of two launches are held against each other if they have the same title."""
+        """The files of two launches are compared if they have the same title."""
         if self.role == "library":
             return re.sub(r"(?<=\.so)\.[\d.]+$", "", self.name)
         return "the program" if self.role == "program" else f"the {self.role} '{self.name}'"
@@ -39,12 +41,12 @@ class Identity:
     files: tuple[File, ...]
     # Options, variables, and the processor and topology, by name.
     settings: tuple[tuple[str, str], ...]
-    # As it is stored.
+    # The JSON object that the identity was read from.
     record: Mapping[str, Any] = field(compare=False, repr=False)
 
     @staticmethod
     def read(record: Any) -> "Identity | None":
-        """Nothing for a launch of a release before 0.3.0."""
+        """Returns None for a launch of a release before 0.3.0, which recorded no identity."""
         if not record:
             return None
         files = tuple(
@@ -79,17 +81,17 @@ class Difference(NamedTuple):
 def _file_differences(old: Identity, new: Identity) -> Iterator[Difference]:
     for title in old.files_by_title | new.files_by_title:
         before, after = (each.files_by_title.get(title, []) for each in (old, new))
-        gone, come = (
+        gone, added = (
             [file for file in one if all(file.id != each.id for each in other)]
             for one, other in ((before, after), (after, before))
         )
-        if (gone and come) or not all(file.glimpsed for file in gone + come):
-            texts = (", ".join(map(str, files)) or _UNSET for files in (gone, come))
-            yield Difference(title, next(texts), next(texts), (gone + come)[0].role == "library")
+        if (gone and added) or not all(file.sampled for file in gone + added):
+            texts = (", ".join(map(str, files)) or _UNSET for files in (gone, added))
+            yield Difference(title, next(texts), next(texts), (gone + added)[0].role == "library")
 
 
 def differences(old: Identity, new: Identity) -> list[Difference]:
-    """Libraries come last, since there may be dozens."""
+    """Lists what differs between two identities. Libraries come last, since there may be dozens."""
     before, after = dict(old.settings), dict(new.settings)
     found = [
         Difference(name, before.get(name, _UNSET), after.get(name, _UNSET))
@@ -100,10 +102,14 @@ def differences(old: Identity, new: Identity) -> list[Difference]:
 
 
 def in_words(found: Sequence[Difference]) -> list[str]:
-    """A line for each, but libraries that only one side loaded share a line."""
+    """Returns a line for each difference, but libraries that only one side loaded share a line."""
     only_old = [each for each in found if each.is_library and each.new == _UNSET]
     only_new = [each for each in found if each.is_library and each.old == _UNSET]
-    lines = [f"{at.name}: {at.old} -> {at.new}" for at in found if at not in only_old + only_new]
+    lines = [
+        f"{difference.name}: {difference.old} -> {difference.new}"
+        for difference in found
+        if difference not in only_old + only_new
+    ]
     for words, libraries in (("no longer loaded", only_old), ("newly loaded", only_new)):
         if libraries:
             lines.append(f"{words}: {listed([each.name for each in libraries], 12)}")
@@ -112,4 +118,6 @@ def in_words(found: Sequence[Difference]) -> list[str]:
 
 def in_a_sentence(found: Sequence[Difference]) -> str:
     lines = in_words(found)
-    return "; ".join(lines[:6] + ([f"and {len(lines) - 6} more"] if lines[6:] else []))
+    if len(lines) > 6:
+        lines[6:] = [f"and {len(lines) - 6} more"]
+    return "; ".join(lines)

@@ -1,4 +1,4 @@
-"""From the files and folders that a user names to what they hold."""
+"""Reads the files and folders that a user names, and sorts what they hold by kind."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -26,6 +26,7 @@ class Inputs:
     files: list[Path] = field(default_factory=list)
 
     def add(self, path: Path, name: str) -> None:
+        """Reads one file, whose kind is told from its content. `name` is what titles call it."""
         if path.suffix.lower() == ".csv":
             self.maps.append(map_in_csv(path))
             return
@@ -39,9 +40,9 @@ class Inputs:
             case {"barrier_program": record}:
                 self.launches.append(program_launch_from(path, record))
             case {"barrier_tuning": _}:
-                pass  # It may lie among results, and has nothing to plot.
+                pass  # A tuning file may lie among results, and has nothing to plot.
             case {"barrier_table": _}:
-                self.files.remove(path)  # An export, which may be written again.
+                self.files.remove(path)  # An export is no input, so it may be written again.
             case [{"proved": _}, *_]:
                 self.predictions.append(prediction_file(name, document))
             case _:
@@ -70,8 +71,10 @@ def _files_of(path: Path) -> list[Path]:
     return files
 
 
-def _sort_out(inputs: Inputs, launches: list[Launch], named: set[Path]) -> None:
-    """Of one folder. What was not `named` itself gives way to finished runs of the benchmark."""
+def _add_launches_of_folder(inputs: Inputs, launches: list[Launch], named: set[Path]) -> None:
+    """Adds the launches of one folder to `inputs`. Where the folder holds finished runs of the
+    benchmark, its library reports and the times of its unfinished runs are left out, unless the
+    user `named` those files."""
     libraries = [launch for launch in launches if launch.findings]
     inputs.libraries += libraries[:1]
     if any(each.complete for each in launches if not each.findings):
@@ -98,13 +101,15 @@ def read_inputs(paths: Sequence[Path]) -> Inputs:
     for file in files:
         with reading(file):
             inputs.add(file, file.stem if stems[file.stem] == 1 else str(file))
-    folders = list({at.resolve(): at for path in paths for at in _folders_of(path)}.values())
+    folders = list(
+        {folder.resolve(): folder for path in paths for folder in _folders_of(path)}.values()
+    )
     by_folder: dict[Path, list[Launch]] = defaultdict(list)
     for launch in inputs.launches:
         by_folder[launch.path.parent].append(launch)
     inputs.launches = []
     for launches in by_folder.values():
-        _sort_out(inputs, launches, set(paths))
+        _add_launches_of_folder(inputs, launches, set(paths))
     for folder in folders:
         inputs.launches += crashes_in(folder, by_folder[folder])
     return inputs

@@ -1,4 +1,5 @@
-"""Maps of latencies. `barrier-bench matrix` reads their figures, just as `explain` does."""
+"""Reads maps of latencies. Their figures come from `barrier-bench matrix`, so that plots and
+`explain` read a map in the same way."""
 
 import subprocess
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from barrier_tools.files.predictions import Level
 from barrier_tools.files.records import field
 from barrier_tools.files.results import require_format
 
-# By what was measured. Each is a full matrix by CPU, with NaN where there is no time.
+# Maps what was measured to a full matrix by CPU, which has NaN where there is no time.
 Tables = dict[str, NDArray[numpy.float32]]
 
 
@@ -22,7 +23,7 @@ class NodeMap:
     path: Path
     title: str
     remark: str
-    # From the innermost.
+    # The levels are ordered from the innermost.
     levels: list[Level]
     has_messages: bool
 

@@ -28,7 +28,7 @@ class Prediction:
     bound_ns: float
     levels: list[Level]
     boundaries: dict[str, int]
-    # Of MPI_Barrier: whose it is.
+    # The MPI library whose MPI_Barrier is predicted. It is empty for any other barrier.
     library: str
     timeline: list[Transfer]
     critical_path: list[Transfer]
@@ -38,7 +38,7 @@ class Prediction:
 @dataclass(frozen=True)
 class PredictionFile:
     name: str
-    # Empty where the file does not tell.
+    # The topology and the CPU are empty if the file does not name them.
     topology: str
     cpu: str
     predictions: list[Prediction]
@@ -46,7 +46,7 @@ class PredictionFile:
 
 
 def nested_order(members: list[int], levels: list[Level]) -> list[int]:
-    """So that the members of each group stand together."""
+    """Orders ranks or CPUs so that the members of each group stand together."""
     order = sorted(members)
     for level in levels:
         first = {member: min(group) for group in level.groups for member in group}

@@ -20,11 +20,11 @@ class Site:
     where: str
     calls: int
     ranks: int
-    # By the keys of PARTS, as means over the site's ranks.
+    # The time of each of PARTS, as a mean over the site's ranks.
     times: dict[str, float]
     last_arrivals: dict[int, float]
     lateness_ns: dict[int, float]
-    # Of a call's own time. Earlier versions did not record them.
+    # Percentiles of the barrier's own time in one call. Earlier versions did not record them.
     p50_ns: float | None
     p99_ns: float | None
 
@@ -37,16 +37,16 @@ class Profile:
     wall_ns: float
     sites: list[Site]
     complete: bool
-    # What it said when it was written.
+    # The sentences that barrier-run printed when it wrote the profile.
     findings: list[str]
 
     @property
     def title(self) -> str:
-        remarks = "; ".join(filter(None, [self.algorithm, "incomplete" * (not self.complete)]))
+        remarks = "; ".join(filter(None, [self.algorithm, "" if self.complete else "incomplete"]))
         return f"{self.name} ({remarks})" if remarks else self.name
 
     def share(self, *parts: str) -> float:
-        """Of the run, over all its ranks."""
+        """Returns the share of the run that the given PARTS took, over all ranks."""
         total_ns = sum(site.times[part] * site.ranks for site in self.sites for part in parts)
         return total_ns / self.ranks / max(self.wall_ns, 1)
 
@@ -58,8 +58,9 @@ class Profile:
         whole, imbalance, own = (
             number(100 * self.share(*parts)) for parts in (PARTS, ["imbalance_ns"], ["barrier_ns"])
         )
+        article = "" if self.complete else "the "
         return (
-            f"Barriers took {whole}% of {'the ' * (not self.complete)}{run}. Imbalance is "
+            f"Barriers took {whole}% of {article}{run}. Imbalance is "
             f"{imbalance}% of the run, and the barriers' own time {own}%."
         )
 
@@ -84,8 +85,8 @@ def _site(record: Any, ranks: int) -> Site:
         _by_rank(record, "last_arrivals", ranks),
         _by_rank(record, "lateness_ns", ranks),
         *(
-            None if record.get(at) is None else figure_in(record[at], at)
-            for at in ("p50_ns", "p99_ns")
+            None if record.get(key) is None else figure_in(record[key], key)
+            for key in ("p50_ns", "p99_ns")
         ),
     )
 

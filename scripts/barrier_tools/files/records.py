@@ -14,7 +14,8 @@ T = TypeVar("T")
 
 
 def read_json(path: Path, take: Callable[[dict[str, Any]], Any] | None = None) -> Any:
-    """`take` may replace each object as it is parsed."""
+    """Parses a file. If `take` is given, each JSON object is replaced by what `take` returns for
+    it."""
     if path.stat().st_size > MOST_BYTES:
         raise ValueError(f"it is over the limit of {MOST_BYTES >> 20} MiB")
     content = path.read_bytes()
@@ -27,6 +28,8 @@ def read_json(path: Path, take: Callable[[dict[str, Any]], Any] | None = None) -
 
 
 def field(record: Any, key: str, kind: type[T], default: T | None = None) -> T:
+    """Returns `record[key]`, which must be of type `kind`. It may be missing only if there is a
+    `default`."""
     value = record.get(key) if isinstance(record, dict) else None
     if value is None and default is not None:
         return default

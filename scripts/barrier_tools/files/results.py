@@ -27,7 +27,8 @@ OVER = {
 
 
 class Scene(NamedTuple):
-    """Cases are ranked together if they share this."""
+    """The conditions of a case, apart from its barrier. The cases of one scene are ranked
+    together."""
 
     ranks: int
     placement: str
@@ -39,8 +40,11 @@ class Scene(NamedTuple):
         return self.size_from(self.ranks)
 
     def size_from(self, least: int) -> str:
-        ranks = f"{least} to " * (least < self.ranks) + counted(self.ranks, "rank")
-        return f"{self.teams} teams of " * (self.teams > 1) + ranks
+        """Names the range of rank counts from `least` to this scene's, as in "2 to 8 ranks"."""
+        ranks = counted(self.ranks, "rank")
+        if least < self.ranks:
+            ranks = f"{least} to {ranks}"
+        return f"{self.teams} teams of {ranks}" if self.teams > 1 else ranks
 
     @property
     def has_work(self) -> bool:
@@ -52,8 +56,8 @@ class Scene(NamedTuple):
 
     @property
     def setting(self) -> str:
-        """What stays the same along an axis of ranks, besides the pattern."""
-        return f"{self.teams} teams, " * (self.teams > 1) + self.placement
+        """The teams and the placement, which stay the same along an axis of rank counts."""
+        return f"{self.teams} teams, {self.placement}" if self.teams > 1 else self.placement
 
     def __str__(self) -> str:
         return ", ".join(filter(None, [self.size, self.placement, self.pattern]))
@@ -63,6 +67,7 @@ class Series(NamedTuple):
     """A barrier, whatever the scene."""
 
     algorithm: str
+    # The algorithm with the parameters that it was given, as in "dissemination:radix=4".
     choice: str
     transport: str
     wait: str
@@ -71,13 +76,12 @@ class Series(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.choice + f"/{self.transport}" * bool(self.transport)
+        return f"{self.choice}/{self.transport}" if self.transport else self.choice
 
     @property
     def label(self) -> str:
-        return (self.title or self.name) + f" ({self.wait})" * (
-            self.wait not in ("spin", "library")
-        )
+        name = self.title or self.name
+        return name if self.wait in ("spin", "library") else f"{name} ({self.wait})"
 
     @property
     def is_mpi_barrier(self) -> bool:
@@ -85,14 +89,14 @@ class Series(NamedTuple):
 
 
 class Measure(NamedTuple):
-    """Which of its figures a case is judged by."""
+    """Which figure a case is judged by."""
 
     key: str = "median_ns"
     unit: str = "ns"
     higher_is_better: bool = False
 
 
-# Resolved and sorted, with the defaults.
+# Names and values, sorted by name. Parameters left at their defaults are included.
 Parameters = tuple[tuple[str, float | str], ...]
 
 
@@ -116,13 +120,13 @@ class Case:
     intervals: Mapping[str, Interval] = dataclasses.field(default_factory=dict)
     same_as: str = ""
     escapes_noise: bool = True
-    # By round.
+    # These two hold a value for each round.
     rounds_ns: Sequence[float] = ()
     core_to_core_by_round: Sequence[float] = ()
 
     @property
     def barrier(self) -> str:
-        """Equal for cases that run the very same barrier."""
+        """A key that is equal for cases that run the very same barrier."""
         return self.same_as or self.name
 
     @property
@@ -131,8 +135,9 @@ class Case:
         return self.baseline_title or ("MPI_Barrier" if name == "mpi-barrier/mpi" else name)
 
     @property
-    def doubt_of_pauses(self) -> float:
-        """A factor. Own pauses are one figure for all rounds, so their scatter lacks this doubt."""
+    def pause_margin_factor(self) -> float:
+        """The factor by which the time may be off through the barrier's own pauses. Their cost is
+        one figure for all rounds, so the scatter of the rounds does not show its uncertainty."""
         return 1 + self.figures.get("own_pauses_margin_ns", 0) / self.figures["median_ns"]
 
     @property
@@ -142,14 +147,14 @@ class Case:
 
 class LaunchWarning(NamedTuple):
     message: str
-    # Empty if it touches all.
+    # The cases that the warning is about. It is empty if the warning is about all.
     cases: frozenset[str]
 
 
 class Findings(NamedTuple):
     """What `barrier-bench library` found out."""
 
-    # Each with its basis: observed, or source.
+    # Pairs of a statement's basis, which is "observed" or "source", and its text.
     statements: list[tuple[str, str]]
     verdict: str
     advice: dict[str, str]
@@ -166,19 +171,20 @@ class Launch:
     date: str = ""
     environment: dict[str, Any] = dataclasses.field(default_factory=dict)
     identity: Identity | None = None
-    # Equal only for copies of one file. Empty before 0.3.0.
+    # The fingerprint is equal only for copies of one file. It is empty before 0.3.0.
     fingerprint: str = ""
     warnings: dict[str, LaunchWarning] = dataclasses.field(default_factory=dict)
     cases: list[Case] = dataclasses.field(default_factory=list)
     findings: Findings | None = None
     # Why a sweep's launch failed, if it left nothing but its output, which is then the `path`.
     crash: str = ""
-    # Launches of one turn of an interleaved sweep share it.
+    # The launches of one turn of an interleaved sweep have the same `turn`.
     turn: str = ""
+    # True if the launch did not finish, and is kept only for the faults that it found.
     only_faults: bool = False
-    # Of a user's program, and not of the benchmark.
+    # True for a launch of a user's program, and false for one of the benchmark.
     of_program: bool = False
-    # The line of its output that a program's figure was read from.
+    # The line of a program's output that its figure was read from.
     figure_line: str = ""
 
     @property
@@ -190,7 +196,8 @@ class Launch:
         return warning is not None and (not warning.cases or case_name in warning.cases)
 
     def faults_alone(self) -> "Launch":
-        """Beside finished launches, the times of an unfinished one do not count. Its hang does."""
+        """Returns the launch without its times. Beside finished launches, the times of an
+        unfinished one do not count, but a hang that it found does."""
         return replace(self, cases=[case for case in self.cases if case.faulty], only_faults=True)
 
 
@@ -200,6 +207,7 @@ _FIGURES += ["predicted_ns", "cpu_share", "noise_share", "own_pauses_margin_ns"]
 
 
 def figure_in(value: Any, key: str) -> float:
+    """Returns `value` if it is a valid figure. `key` names its field in the error."""
     if not isinstance(value, (int, float)) or not math.isfinite(value):
         raise ValueError(f"the field '{key}' holds {value!r:.40}, which is no finite number")
     if value < 0 and not key.startswith("overhead"):
@@ -209,7 +217,7 @@ def figure_in(value: Any, key: str) -> float:
 
 @lru_cache(maxsize=1024)
 def _cpus(listed: tuple[Any, ...]) -> tuple[int, ...]:
-    """Cases share one list, which is most of a case on a big node."""
+    """Cases share one cached list of CPUs, since on a big node that list is most of a case."""
     return tuple(int(figure_in(cpu, "cpus")) for cpu in listed)
 
 
@@ -280,7 +288,7 @@ def _read_case(record: Any, samples: _Samples) -> Case:
 
 
 def read_document(path: Path) -> Any:
-    """Any of our JSON files. A result file's samples are kept in little memory."""
+    """Parses any of our JSON files. A result file's samples are kept in little memory."""
     return read_json(path, _Samples().take)
 
 

@@ -10,11 +10,11 @@ from barrier_tools.files.results import Launch
 
 MOST_LAUNCHES = 999
 
-# None is .json, which the other tools would take for a result.
+# None of these files ends in .json, which the other tools would take for a result.
 SETTINGS_FILE = "sweep.settings"
 SETS_FILE = "sweep.sets"
 TURNS_FILE = "sweep.turns"
-# Begins the last line of the log of a launch that failed by itself.
+# FAILED begins the last line of the log of a launch that failed without being interrupted.
 FAILED = "barrier-sweep: this launch failed: "
 
 
@@ -30,15 +30,16 @@ def require_set_name(name: str) -> None:
         )
 
 
-def number_of(path: Path) -> int:
-    """Of the launch that a file belongs to, or 0."""
+def launch_number(path: Path) -> int:
+    """Returns the number of the launch that a file belongs to, or 0 if it belongs to none."""
     found = re.match(r"launch-(\d{3})(\.|$)", path.name)
     return int(found[1]) if found else 0
 
 
 def set_names(path: Path) -> list[str]:
-    """Of a sweep with sets, in the order in which they were first named. Each set's folder has the
-    list too, so that no one lost or edited file can drop a set, or make the old one the new."""
+    """Returns the names of a sweep's sets, in the order in which they were first named. Each set's
+    folder has the list too, so that no one lost or edited file can drop a set, or make the old one
+    the new."""
     if not path.is_dir() or any(path.glob("launch-*.json")):
         return []
     records = filter(None, (Asked.of(each.parent) for each in sorted(path.glob("*/sweep.asked"))))
@@ -54,12 +55,13 @@ def set_folders(path: Path) -> list[Path]:
 
 
 def read_turns(folder: Path) -> dict[str, str]:
-    """By a launch's name, the turn in which it was last tried."""
+    """Maps each launch's name to the turn in which it was last tried."""
     return {words[0]: words[-1] for words in map(str.split, _lines(folder / TURNS_FILE))}
 
 
 def failure_in(log: Path) -> str:
-    """Why its launch failed. Empty if it did not, or was disturbed, or had other settings."""
+    """Returns why the launch of this log failed. The text is empty if the launch succeeded, was
+    disturbed, or had other settings."""
     if not log.is_file():
         return ""
     with log.open("rb") as file:
@@ -69,7 +71,8 @@ def failure_in(log: Path) -> str:
 
 
 def crashes_in(folder: Path, launches: list[Launch]) -> list[Launch]:
-    """Failed tries that left only their output. Those that found a fault are among `launches`."""
+    """Returns the failed tries that left only their output. Tries that found a fault are already
+    among `launches`."""
     explained = {each.path.name for each in launches if any(case.faulty for case in each.cases)}
     return [
         Launch(log, complete=False, only_faults=True, crash=cause)

@@ -21,6 +21,7 @@ _INCHES = {"cm": 1 / 2.54, "mm": 1 / 25.4, "in": 1, "pt": 1 / 72}
 
 
 def _size(text: str) -> tuple[float, float]:
+    """Reads the value of --size, and returns the width and the height in inches."""
     number, unit = r"(\d*\.?\d+) *", f"({'|'.join(_INCHES)})"
     found = re.fullmatch(f"{number}{unit}? *[x×] *{number}{unit}", text.strip().lower())
     if not found:
@@ -68,6 +69,7 @@ def parse(arguments: list[str]) -> argparse.Namespace:
 
 
 def _left_out(report: Report, charts: list[Chart]) -> list[str]:
+    """Returns sentences on what is not drawn, given the `charts` that were planned and dropped."""
     lines = []
     if charts:
         lines.append(
@@ -76,7 +78,9 @@ def _left_out(report: Report, charts: list[Chart]) -> list[str]:
             "give fewer placements"
         )
     if any(
-        scene.ranks == 1 and scene not in at.scenes for at in report.sets for scene in at.by_scene
+        scene.ranks == 1 and scene not in results.scenes
+        for results in report.sets
+        for scene in results.by_scene
     ):
         lines.append("One rank waits for nobody, so it is in no plot or answer; --ranks 1 draws it")
     return lines
@@ -111,7 +115,7 @@ def main(arguments: list[str], programs: Path) -> int:
     title = options.title or "barrier-bench report"
     page.write_text(render_page(report, title, pictures, left_out), encoding="utf-8")
 
-    for hosts in report.fleets:
+    for hosts in report.host_groups:
         note(f"{hosts.label} has launches of several hosts. {hosts.answer()}")
     for line in left_out:
         note(line)
@@ -119,7 +123,7 @@ def main(arguments: list[str], programs: Path) -> int:
         print_wrapped(line)
     for results in report.sets:
         for line in [f"FOUND: {each}." for each in results.findings()] + answer(results):
-            print_wrapped(f"{results.label}: " * (len(report.sets) > 1) + line)
+            print_wrapped(f"{results.label}: {line}" if len(report.sets) > 1 else line)
     print(
         f"Wrote {counted(len(pictures), 'plot')} as PNG, SVG and PDF. Open {printable(str(page))}"
     )

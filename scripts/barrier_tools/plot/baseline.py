@@ -11,7 +11,7 @@ from barrier_tools.statistics.estimates import Estimate, estimate_median, paired
 
 
 def baseline_called(text: str, cases: Sequence[Case]) -> str:
-    """The name of the one timed barrier that `text` means."""
+    """Returns the name of the one timed barrier that `text` means."""
     timed = [case for case in cases if case.figures]
     names = [series.name for series in series_called(text, timed)]
     if len(names) == 1:
@@ -33,15 +33,20 @@ def _speed_up(case: Case, baseline: Case) -> Estimate:
     median, interval = estimate_median(
         ratios or [baseline.figures["median_ns"] / case.figures["median_ns"]]
     )
-    doubt = 1 if case is baseline else math.prod(at.doubt_of_pauses for at in (case, baseline))
-    return Estimate(median, interval and (interval[0] / doubt, interval[1] * doubt))
+    margin = (
+        1 if case is baseline else math.prod(one.pause_margin_factor for one in (case, baseline))
+    )
+    return Estimate(median, interval and (interval[0] / margin, interval[1] * margin))
 
 
 def _against(case: Case, candidates: list[Case]) -> Case:
-    """Of candidates that differ in their wait, the one with the case's own is taken."""
+    """Returns the case with its speed-up over one of `candidates`. If those differ in their wait,
+    the one with the case's own wait is taken."""
     figures = {key: value for key, value in case.figures.items() if key != "speedup"}
     intervals = {key: value for key, value in case.intervals.items() if key != "speedup"}
-    baseline = min(candidates, key=lambda at: at.series.wait != case.series.wait, default=None)
+    baseline = min(
+        candidates, key=lambda candidate: candidate.series.wait != case.series.wait, default=None
+    )
     if baseline and figures.get("median_ns") and not case.oversubscribed:
         figures["speedup"], interval = _speed_up(case, baseline)
         intervals |= {"speedup": interval} if interval else {}
@@ -50,7 +55,12 @@ def _against(case: Case, candidates: list[Case]) -> Case:
 
 
 def with_baseline_named(launch: Launch, name: str) -> Launch:
-    """Where that barrier has no time, a case has no speed-up."""
-    timed = [at for at in launch.cases if at.series.name == name and at.figures.get("median_ns")]
-    cases = [_against(at, [one for one in timed if one.scene == at.scene]) for at in launch.cases]
+    """Returns the launch with all speed-ups taken over the barrier `name`. In a scene where that
+    barrier has no time, cases have no speed-up."""
+    timed = [
+        case for case in launch.cases if case.series.name == name and case.figures.get("median_ns")
+    ]
+    cases = [
+        _against(case, [one for one in timed if one.scene == case.scene]) for case in launch.cases
+    ]
     return replace(launch, cases=cases)

@@ -1,4 +1,4 @@
-"""A row for each host."""
+"""The figure that compares hosts: a row for each host, and a marker for each launch."""
 
 import statistics
 
@@ -33,7 +33,8 @@ def by_host(sheet: Sheet, hosts: Hosts) -> None:
         look = style.filled(transport, colour) | {"label": OVER.get(transport, transport)}
         axes.plot(*zip(*points), linestyle="", marker=marker, markersize=4.5, alpha=0.7, **look)
     names = [
-        style.wrapped(host, 40) + " (stands out)" * (host in hosts.standing_out) for host in shown
+        style.wrapped(host, 40) + (" (stands out)" if host in hosts.standing_out else "")
+        for host in shown
     ]
     axes.set_yticks(range(len(shown)), names)
     axes.set(xscale="log", ylim=(len(shown) - 0.4, -0.6))

@@ -1,4 +1,4 @@
-"""Each set against the first."""
+"""How each set's times have changed against the first set's."""
 
 import statistics
 from functools import cache
@@ -19,13 +19,16 @@ class Change(NamedTuple):
 
 
 def timed_in(results: ResultSet, scene: Scene, series: Series) -> Summary | None:
-    return next((at for at in results.with_baseline(scene) if at.case.series == series), None)
+    return next(
+        (summary for summary in results.with_baseline(scene) if summary.case.series == series), None
+    )
 
 
 @cache
 def change_of(first: ResultSet, results: ResultSet, scene: Scene, series: Series) -> Change | None:
-    """Nothing for the first set itself, or if either lacks a time with a CPU for each rank."""
-    # Late, since one set needs no scipy.
+    """Returns None for the first set itself, or if either set lacks a time with a CPU for each
+    rank."""
+    # These are imported here, since a plot of one set needs no scipy.
     from barrier_tools.statistics.matching import match
     from barrier_tools.statistics.study import timings
 
@@ -45,11 +48,11 @@ def _sentence(sets: list[ResultSet], scene: Scene, series: Series) -> str:
             change = change_of(sets[0], results, scene, series)
             verdict = f" ({percent(change.ratio)}, {change.verdict})" if change else ""
             parts.append(f"{number(summary.median())} ns in {results.label}{verdict}")
-    return f"{full_name(series)} at {scene.size}: {'; '.join(parts)}." if parts[1:] else ""
+    return f"{full_name(series)} at {scene.size}: {'; '.join(parts)}." if len(parts) > 1 else ""
 
 
 def comparison(sets: list[ResultSet], scene: Scene) -> list[str]:
-    """Of the first set's baseline and of its winner."""
+    """Returns sentences on how the first set's baseline and its winner fare in each set."""
     win = win_at(sets[0], scene)
     leading = [
         sets[0].baseline(scene),

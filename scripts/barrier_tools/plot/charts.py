@@ -17,10 +17,10 @@ from barrier_tools.plot.patterns import patterns, time_unit
 from barrier_tools.plot.program import program_launches
 from barrier_tools.plot.report import Report
 from barrier_tools.plot.sheet import Paper, Sheet
-from barrier_tools.reports.answer import is_news, wins_in
-from barrier_tools.statistics.summary import ResultSet, Summary, telling_scene
+from barrier_tools.reports.answer import has_other_winners, wins_in
+from barrier_tools.statistics.summary import ResultSet, Summary, headline_scene
 
-# Of timed runs. A reader takes in no more, and each takes its time.
+# The most figures of timed runs. A reader takes in no more, and each takes time to draw.
 MOST_FIGURES = 24
 MOST_TIMELINES = 8
 
@@ -32,10 +32,10 @@ class Chart:
     title: str
     about: str
     draw: Callable[[Sheet], None]
-    # The cases whose troubles it must tell of.
+    # The cases in the figure. If any was oversubscribed or stalled, the figure says so.
     shown: Iterable[Summary] = ()
     notes: Iterable[str] = ()
-    # Of those that share this, one says enough.
+    # Among charts that have the same topic, only the first is drawn.
     topic: object = None
 
     def drawn_on(self, paper: Paper) -> Sheet:
@@ -48,7 +48,8 @@ class Chart:
 
 
 def _about(sets: list[ResultSet], setting: str) -> str:
-    """What the sets agree in."""
+    """Returns a figure's subtitle: the machine, library and method, as far as all sets share
+    them."""
     launches = [each.launches[0] for each in sets]
     machines = {str(each.environment.get("cpu", "")) for each in launches}
     libraries = {environment.library(each) for each in launches}
@@ -62,7 +63,7 @@ def _about(sets: list[ResultSet], setting: str) -> str:
 
 
 def _topic(what: str, scene: Scene) -> object:
-    """Patterns that differ only in their parameters are alike."""
+    """Returns a chart's topic. Patterns that differ only in their parameters have the same."""
     return what, scene.setting, scene.pattern.partition(":")[0]
 
 
@@ -71,15 +72,15 @@ class _View:
 
     def __init__(self, report: Report, scenes: list[Scene]) -> None:
         self.report, self.scenes = report, scenes
-        self.sets = [each for each in report.sets if any(at in each.scenes for at in scenes)]
-        self.scene = telling_scene(self.sets, scenes)
+        self.sets = [each for each in report.sets if any(scene in each.scenes for scene in scenes)]
+        self.scene = headline_scene(self.sets, scenes)
         self.setting = f"{self.scene.setting}, {self.scene.pattern}"
         self.suffix = "" if scenes is report.views[0] else f"-{self.setting}"
 
     def cases(self, scenes: Iterable[Scene]) -> list[Summary]:
         return [case for scene in scenes for each in self.sets for case in each.timed(scene)]
 
-    def _rows(self, section: str, name: str, kind: rows.Kind, sets: list[ResultSet]) -> Chart:
+    def _rows(self, section: str, name: str, kind: rows.RowKind, sets: list[ResultSet]) -> Chart:
         scene = self.scene
         draw = partial(rows.draw_rows, sets=sets, scene=scene, kind=kind, unit=time_unit(scene))
         title, about = f"{section} at {scene.size}", _about(sets, self.setting)
@@ -90,22 +91,30 @@ class _View:
 
     def ranking(self) -> Chart:
         sets = [each for each in self.sets if each.timed(self.scene)]
-        return self._rows("Ranking", "ranking", rows.COMPARISON if sets[1:] else rows.RANKING, sets)
+        return self._rows(
+            "Ranking", "ranking", rows.COMPARISON if len(sets) > 1 else rows.RANKING, sets
+        )
 
     def tails(self) -> Iterator[Chart]:
         sets = [
-            each for each in self.sets if any(at.values("p50_ns") for at in each.timed(self.scene))
+            each
+            for each in self.sets
+            if any(summary.values("p50_ns") for summary in each.timed(self.scene))
         ]
         if sets:
             yield self._rows("Tails", "tails", rows.TAILS, sets)
 
     def launches(self) -> Iterator[Chart]:
-        if sets := [each for each in self.sets if each.timed(self.scene) and each.launches[1:]]:
+        if sets := [
+            each for each in self.sets if each.timed(self.scene) and len(each.launches) > 1
+        ]:
             yield self._rows("Launch by launch", "launches", rows.LAUNCHES, sets)
 
     def scaling(self) -> Iterator[Chart]:
         files = self.report.predictions
-        if self.scenes[1:] or any(scaling.continuing(at, self.scenes, files) for at in self.sets):
+        if len(self.scenes) > 1 or any(
+            scaling.continuing(results, self.scenes, files) for results in self.sets
+        ):
             draw = partial(
                 scaling.scaling,
                 sets=self.sets,
@@ -120,44 +129,53 @@ class _View:
             yield Chart("Scaling", name, "Time against ranks", about, draw, shown, topic=topic)
 
     def catalogue(self) -> Iterator[Chart]:
-        """Of the first set that has one, since each is as large as all other figures together."""
-        for results in self.sets if self.scenes[1:] else ():
+        """Yields the catalogue of the first set that has one, and no other, since each is as large
+        as all other figures together."""
+        if len(self.scenes) == 1:
+            return
+        for results in self.sets:
             if scaling.families(results, self.scenes):
                 unit = time_unit(self.scene)
                 draw = partial(scaling.catalogue, results=results, view=self.scenes, unit=unit)
-                title = "The whole catalogue" + f": {results.label}" * bool(self.sets[1:])
+                title = "The whole catalogue"
+                if len(self.sets) > 1:
+                    title += f": {results.label}"
                 shown = [each for scene in self.scenes for each in results.timed(scene)]
                 about = _about([results], self.setting)
                 yield Chart("The whole catalogue", "catalogue", title, about, draw, shown)
                 return
 
     def lead(self) -> Chart:
+        """Returns the figure that stands for this view if it gets only one."""
         return next(self.scaling(), self.ranking())
 
     def differs_from(self, usual: "_View") -> bool:
+        """Whether this view has another placement than `usual`, or other winners."""
         return self.scene.setting != usual.scene.setting or any(
-            is_news(win, wins_in(results, usual.scenes))
+            has_other_winners(win, wins_in(results, usual.scenes))
             for results in self.sets
             for win in wins_in(results, self.scenes)
         )
 
 
 def _patterns(report: Report, views: list[_View]) -> Iterator[Chart]:
-    """Of one setting."""
+    """Yields the figure that compares the patterns of `views`, which share a placement and
+    teams."""
     ranks = views[0].scene.ranks
     scenes = [scene for view in views for scene in view.scenes if scene.ranks == ranks]
-    if scenes[1:] or scenes[0].has_work:
+    if len(scenes) > 1 or scenes[0].has_work:
         sets = [each for each in report.sets if any(map(each.timed, scenes))]
         shown = [case for each in sets for scene in scenes for case in each.timed(scene)]
         draw = partial(
             patterns, sets=sets, scenes=scenes, shows_all=report.selection.names_barriers
         )
         title, about = f"Arrival patterns at {scenes[0].size}", _about(sets, scenes[0].setting)
-        name = "patterns" + f"-{scenes[0].setting}" * bool(views[0].suffix)
+        name = f"patterns-{scenes[0].setting}" if views[0].suffix else "patterns"
         yield Chart("Arrival patterns", name, title, about, draw, shown)
 
 
 def _knobs(sets: list[ResultSet]) -> Iterator[Chart]:
+    """Yields the figures of time against a parameter, and against the CPU that a wait uses."""
     for section, varied, draw in (
         ("Parameters", knobs.varied_parameters, knobs.against_parameter),
         ("Waits", knobs.varied_waits, knobs.against_cpu_share),
@@ -166,7 +184,7 @@ def _knobs(sets: list[ResultSet]) -> Iterator[Chart]:
         for knob, curves in varied(sets).items():
             what = "cpu_share" if section == "Waits" else knob.name.removesuffix("_ns")
             setting = f"{knob.scene.setting}, {knob.scene.pattern}"
-            name = f"against-{what}" + f"-{setting}" * (what in named)
+            name = f"against-{what}-{setting}" if what in named else f"against-{what}"
             named.add(what)
             own = list(dict.fromkeys(results for results, _ in curves))
             title, about = f"Time against {what} at {knob.scene.size}", _about(own, setting)
@@ -181,7 +199,8 @@ def _knobs(sets: list[ResultSet]) -> Iterator[Chart]:
 
 
 def _of_timed_runs(report: Report) -> Iterator[Chart]:
-    """From the one that says most. A further view gets one figure, and its tails."""
+    """Yields the figures of timed runs, the most important first. Each view after the first gets
+    one figure, and its tails."""
     if not report.views:
         return
     first, *further = views = [_View(report, scenes) for scenes in report.views]
@@ -191,8 +210,8 @@ def _of_timed_runs(report: Report) -> Iterator[Chart]:
     main_patterns, *other_patterns = (_patterns(report, each) for each in settings.values())
     tails = [chart for view in views for chart in view.tails()]
     against = list(_knobs(report.sets))
-    news = [view for view in further if view.differs_from(settings[view.scene.setting][0])]
-    news += [each[0] for each in list(settings.values())[1:]]
+    differing = [view for view in further if view.differs_from(settings[view.scene.setting][0])]
+    differing += [each[0] for each in list(settings.values())[1:]]
 
     yield from first.scaling()
     yield first.ranking()
@@ -201,15 +220,15 @@ def _of_timed_runs(report: Report) -> Iterator[Chart]:
     yield from (replace(chart, name="tails") for chart in tails[:1])
     yield from against[:1]
     yield from first.launches()
-    yield from (replace(view.lead(), topic=None) for view in further if view in news)
+    yield from (replace(view.lead(), topic=None) for view in further if view in differing)
     yield from against[1:]
     yield from (chart for charts in other_patterns for chart in charts)
-    yield from (view.lead() for view in further if view not in news)
+    yield from (view.lead() for view in further if view not in differing)
     yield from tails[1:]
 
 
 def _of_machines(report: Report) -> Iterator[Chart]:
-    for hosts in (each for each in report.fleets if each.slowness):
+    for hosts in (each for each in report.host_groups if each.slowness):
         shown = ResultSet(hosts.label, hosts.launches).by_name.values()
         yield Chart(
             "Hosts",
@@ -225,7 +244,8 @@ def _of_machines(report: Report) -> Iterator[Chart]:
 
 
 def _of_predictions(report: Report, file: PredictionFile) -> Iterator[Chart]:
-    """Files may be of different machines, so their curves never share a plot."""
+    """Yields the figures of one file's predictions. Files may be of different machines, so their
+    curves never share a plot."""
     notes = [f"No prediction for {listed(file.unpredicted)}."] if file.unpredicted else []
     reasons = [scaling.why_apart(results, file) for results in report.sets]
     if reasons and all(reasons):
@@ -249,24 +269,29 @@ def _of_the_model(report: Report) -> Iterator[Chart]:
             yield Chart(section, "predicted-measured", section, results.label, draw, predicted)
     for file in report.predictions:
         yield from _of_predictions(report, file)
-    drawable = [(file, at) for file in report.predictions for at in file.predictions if at.timeline]
+    drawable = [
+        (file, prediction)
+        for file in report.predictions
+        for prediction in file.predictions
+        if prediction.timeline
+    ]
     drawable.sort(key=lambda pair: (-pair[1].scene.ranks, pair[1].ns))
     more = len(drawable) - MOST_TIMELINES
-    notes = [f"{more} more schedules are not drawn; choose with -a and --ranks."] * (more > 0)
+    notes = (
+        [f"{more} more schedules are not drawn; choose with -a and --ranks."] if more > 0 else []
+    )
     for file, each in drawable[:MOST_TIMELINES]:
         title = f"Prediction for {each.series.label} at {each.scene.size}"
-        about, draw = f"{file.name}; {each.scene.placement}", partial(
-            model.timeline, prediction=each
-        )
+        about = f"{file.name}; {each.scene.placement}"
+        draw = partial(model.timeline, prediction=each)
         yield Chart("Predicted schedules", "schedule", title, about, draw, notes=notes)
 
 
 def _of_a_program(report: Report) -> Iterator[Chart]:
     if sides := report.program_sides:
         case = sides[0].launches[0].cases[0]
-        title, draw = f"{case.series.name} at {case.scene.size}", partial(
-            program_launches, sides=sides
-        )
+        title = f"{case.series.name} at {case.scene.size}"
+        draw = partial(program_launches, sides=sides)
         yield Chart("Your program", "program", title, "", draw)
 
 
@@ -280,7 +305,8 @@ def _of_profiles(report: Report) -> Iterator[Chart]:
 
 
 def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
-    """Those to draw, of which the first leads the page; and those that repeat one or do not fit."""
+    """Returns the charts to draw, of which the first leads the page, and the charts that are left
+    out because they repeat a topic or do not fit."""
     drawn: list[Chart] = []
     left_out: list[Chart] = []
     names: Counter[str] = Counter()

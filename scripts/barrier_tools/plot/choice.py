@@ -13,8 +13,9 @@ FEW = 8
 
 
 def wanted_first(keys: Iterable[Key], scenes: Sequence[Scene], shows_all: bool = True) -> list[Key]:
-    """The baseline, the winner and the plug-ins; in one set also the classics; and then, if it
-    `shows_all`, the rest. `keys` has the fastest first, and a barrier's sets stay together."""
+    """Returns the keys worth showing, the most wanted first: the baseline, the winner and the
+    plug-ins; with only one set also the classics; and then, if the figure `shows_all`, the rest.
+    `keys` must have the fastest first. A barrier's sets stay together."""
     keys = list(keys)
     every = list(dict.fromkeys(key.series for key in keys))
     sets = list(dict.fromkeys(key.results for key in keys if key.results))
@@ -27,9 +28,9 @@ def wanted_first(keys: Iterable[Key], scenes: Sequence[Scene], shows_all: bool =
     references += [series for series in every if series.is_mpi_barrier]
     winners = [series for results in sets for series in _winners(results, scenes)]
     plug_ins = [series for series in every if style.family_of(series) == style.PLUG_INS]
-    classics = _fastest_of_each(at for at in every if at.algorithm in style.CLASSICS)
+    classics = _fastest_of_each(series for series in every if series.algorithm in style.CLASSICS)
     wanted = references + winners[:1] + _fastest_of_each(plug_ins) + winners + plug_ins
-    if not sets[1:]:
+    if len(sets) <= 1:
         wanted += classics
     if shows_all or len(keys) <= FEW:
         wanted += _fastest_of_each(every) + every
@@ -37,12 +38,14 @@ def wanted_first(keys: Iterable[Key], scenes: Sequence[Scene], shows_all: bool =
 
 
 def _winners(results: ResultSet, scenes: Sequence[Scene]) -> list[Series]:
-    """The first of each tie, from the last scene on."""
+    """Returns the winner of each range of scenes, from the last range on. Of a tie, that is the
+    first."""
     ranges = ranges_of(wins_in(results, scenes))
     return [wins[-1].cases[labels[0]].case.series for wins, labels in reversed(ranges)]
 
 
 def _fastest_of_each(barriers: Iterable[Series]) -> list[Series]:
+    """Returns the first variant of each algorithm, which is its fastest."""
     by_algorithm: dict[str, Series] = {}
     for series in barriers:
         by_algorithm.setdefault(series.algorithm, series)
@@ -50,7 +53,8 @@ def _fastest_of_each(barriers: Iterable[Series]) -> list[Series]:
 
 
 def whole_barriers(keys: Sequence[Key | None], most: int) -> int:
-    """How many of the first `most` to keep, so that no barrier lacks some of its sets."""
+    """Returns how many of the first `most` keys to keep, so that no barrier lacks some of its
+    sets."""
     barriers = [key and key.series for key in keys]
     if most >= len(keys) or barriers.index(barriers[most]) == 0:
         return most

@@ -14,7 +14,8 @@ _MOST_CPUS_WITH_FIGURES = 10
 
 
 def _outline_levels(axes: Axes, node: NodeMap, place: dict[int, int]) -> list[Patch]:
-    """The three outermost that part the CPUs, or else the one that holds them all."""
+    """Outlines the three outermost levels that divide the CPUs, or else the one that holds them
+    all. Returns their keys for the legend."""
     levels = [level for level in node.levels if len(level.groups) > 1] or node.levels
     keys = []
     for level, (colour, width) in zip(levels[::-1], _OUTLINES[::-1]):

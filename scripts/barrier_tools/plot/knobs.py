@@ -8,28 +8,29 @@ from typing import Any, NamedTuple
 
 from barrier_tools.files.results import Parameters, Scene, Series
 from barrier_tools.plot import style
-from barrier_tools.plot.lines import Across, Line, Panel, chosen_lines, draw_lines, point_of
+from barrier_tools.plot.lines import HorizontalAxis, Line, Panel, chosen_lines, draw_lines, point_of
 from barrier_tools.plot.names import Key
 from barrier_tools.plot.patterns import cost_of, time_unit
 from barrier_tools.plot.sheet import Sheet
 from barrier_tools.statistics.summary import ResultSet, Summary
 
-# Each with the sign that shows it in a caption.
+# Each wait's marker for matplotlib, followed by the sign that shows it in a caption.
 _WAIT_MARKERS = {"spin": "o●", "yield": "s■", "sleep": "v▼", "adaptive": "D◆", "nap": "^▲"}
 
-# By set and barrier, the cases with their place on the horizontal axis.
+# For each set and barrier, its cases with their places on the horizontal axis.
 Curves = dict[tuple[ResultSet, Series], list[tuple[float, Summary]]]
 
 
 class Knob(NamedTuple):
-    """What varies, and the scene without it."""
+    """The name of the parameter that varies, and the scene without that parameter."""
 
     name: str
     scene: Scene
 
 
 def _without(name: str, text: str) -> str:
-    """Durations are written `delay=5us`, and resolved as `delay_ns`."""
+    """Removes the parameter `name` from a barrier's or a pattern's text. A duration is written
+    there as `delay=5us`, but its name is `delay_ns`."""
     return re.sub(rf":{re.escape(name.removesuffix('_ns'))}=[^:#]*", "", text)
 
 
@@ -38,7 +39,7 @@ def _numbers(parameters: Parameters) -> Iterator[tuple[str, float]]:
 
 
 def _at_most_ranks(knobs: dict[Knob, Curves]) -> dict[Knob, Curves]:
-    """Of those that vary, each at the largest count that was not oversubscribed."""
+    """Keeps each knob that has curves, at the largest rank count that was not oversubscribed."""
     best: dict[Knob, tuple[tuple[bool, int], Knob, Curves]] = {}
     for knob, curves in knobs.items():
         if not curves:
@@ -90,23 +91,32 @@ def varied_waits(sets: list[ResultSet]) -> dict[Knob, Curves]:
 
 
 def _levels(results: ResultSet, scene: Scene, curves: Curves) -> list[Summary]:
-    """The baseline, MPI_Barrier and the fastest classic, unless they are on a curve already."""
+    """Returns the cases to draw as horizontal lines: the baseline, MPI_Barrier and the fastest
+    classic, unless they are on a curve already."""
     drawn = {summary for curve in curves.values() for _, summary in curve}
-    timed = [at for at in results.by_name.values() if at.timed and at.case.scene == scene]
+    timed = [
+        summary
+        for summary in results.by_name.values()
+        if summary.timed and summary.case.scene == scene
+    ]
     transports = {summary.case.series.transport for summary in drawn}
     classics = [
-        at
-        for at in timed
-        if at.case.series.algorithm in style.CLASSICS and at.case.series.transport in transports
-        if all(at.case.series.algorithm != other.case.series.algorithm for other in drawn)
+        summary
+        for summary in timed
+        if summary.case.series.algorithm in style.CLASSICS
+        and summary.case.series.transport in transports
+        if all(summary.case.series.algorithm != other.case.series.algorithm for other in drawn)
     ]
-    found = [results.baseline(scene), *(at for at in timed if at.case.series.is_mpi_barrier)]
-    found += sorted(classics, key=lambda at: at.median() or 0)[:1]
-    return [at for at in dict.fromkeys(found) if at and at not in drawn]
+    found = [
+        results.baseline(scene),
+        *(summary for summary in timed if summary.case.series.is_mpi_barrier),
+    ]
+    found += sorted(classics, key=lambda summary: summary.median() or 0)[:1]
+    return [summary for summary in dict.fromkeys(found) if summary and summary not in drawn]
 
 
 def _titled(series: Series, knob: Knob, curve: list[tuple[float, Summary]]) -> Series:
-    """A curve joins several barriers, and has the user's name for them if that is one."""
+    """Gives a curve the name that the user gave its barriers, if all have the same."""
     titles = {_without(knob.name, summary.case.series.title) for _, summary in curve}
     return series._replace(title=titles.pop()) if len(titles) == 1 else series
 
@@ -115,7 +125,7 @@ def _draw(
     sheet: Sheet,
     knob: Knob,
     curves: Curves,
-    across: Across,
+    x_axis: HorizontalAxis,
     place_of: Callable[[float, Summary], str],
 ) -> None:
     shown = [summary for curve in curves.values() for _, summary in curve]
@@ -124,7 +134,8 @@ def _draw(
     figure = "overhead_ns" if is_overhead else "median_ns"
     lines: dict[Key, Line] = {}
     for (results, series), curve in sorted(
-        curves.items(), key=lambda at: statistics.median(s.median(figure) or 0 for _, s in at[1])
+        curves.items(),
+        key=lambda item: statistics.median(s.median(figure) or 0 for _, s in item[1]),
     ):
         points = [point_of(x, place_of(x, each), each, figure) for x, each in curve]
         if knob.name == "wait":
@@ -140,12 +151,12 @@ def _draw(
     for results in dict.fromkeys(results for results, _ in curves if is_barriers_own):
         for summary in _levels(results, knob.scene, curves):
             if summary.values(figure):
-                points = [point_of(x, f"any {across.label}", summary, figure) for x in ends]
+                points = [point_of(x, f"any {x_axis.label}", summary, figure) for x in ends]
                 levels.append(Line(Key(summary.case.series, results), points, is_level=True))
-    sheet.note(f"Dash-dotted lines do not depend on {across.label}." if levels else "")
+    sheet.note(f"Dash-dotted lines do not depend on {x_axis.label}." if levels else "")
     levels.sort(key=lambda line: line.key.series if line.key else ())
     unit = "cost over the work alone (ns)" if is_overhead else time_unit(knob.scene)
-    draw_lines(sheet, [Panel("", levels + chosen_lines(sheet, lines, [], True))], across, unit)
+    draw_lines(sheet, [Panel("", levels + chosen_lines(sheet, lines, [], True))], x_axis, unit)
 
 
 def _value_text(name: str, value: float) -> str:
@@ -167,15 +178,18 @@ def against_parameter(sheet: Sheet, knob: Knob, curves: Curves) -> None:
     name = style.wrapped(knob.name.removesuffix("_ns"), 30, 1)
     ticks = {each: _value_text(knob.name, each) for each in values}
     sheet.note("Bars are 95% intervals.")
-    _draw(sheet, knob, curves, Across(name, ticks, scale), lambda x, _: f"{name} {ticks[x]}")
+    _draw(
+        sheet, knob, curves, HorizontalAxis(name, ticks, scale), lambda x, _: f"{name} {ticks[x]}"
+    )
 
 
 def against_cpu_share(sheet: Sheet, knob: Knob, curves: Curves) -> None:
-    """Here the marker tells the wait, and a line joins one barrier's."""
+    """Draws time against CPU use. The marker tells the wait, and a line joins the waits of one
+    barrier."""
     waits = dict.fromkeys(each.case.series.wait for curve in curves.values() for _, each in curve)
     sheet.note(
-        "Waits: " + ", ".join(f"{_WAIT_MARKERS.get(at, 'X✖')[1]} {at}" for at in waits) + "."
+        "Waits: " + ", ".join(f"{_WAIT_MARKERS.get(wait, 'X✖')[1]} {wait}" for wait in waits) + "."
     )
     ticks = {float(percent): str(percent) for percent in range(0, 101, 25)}
-    across = Across("cpu_share: CPU used (%)", ticks, {"value": "linear"})
-    _draw(sheet, knob, curves, across, lambda _, each: each.case.series.wait)
+    x_axis = HorizontalAxis("cpu_share: CPU used (%)", ticks, {"value": "linear"})
+    _draw(sheet, knob, curves, x_axis, lambda _, each: each.case.series.wait)

@@ -27,7 +27,7 @@ _PITCH = 1.15
 class Point(NamedTuple):
     x: float
     y: float
-    # Where it is, in words.
+    # The point's place on the horizontal axis in words, such as "8 ranks".
     place: str
     interval: Interval | None = None
     oversubscribed: bool = False
@@ -42,14 +42,14 @@ def point_of(x: float, place: str, summary: Summary, figure: str = "median_ns") 
 
 @dataclass
 class Line:
-    # None for the core-to-core latency.
+    # The key is None for the line of the core-to-core latency.
     key: Key | None
     measured: list[Point] = field(default_factory=list)
     predicted: list[Point] = field(default_factory=list)
-    # The stretches of the horizontal axis in which it wins.
+    # The stretches of the horizontal axis in which this barrier wins.
     wins: list[Interval] = field(default_factory=list)
     remark: str = ""
-    # A level to hold the others to, which does not depend on the horizontal axis.
+    # True for a horizontal line, to compare the others with.
     is_level: bool = False
 
     @property
@@ -59,37 +59,38 @@ class Line:
 
 class Panel(NamedTuple):
     title: str
-    # The most wanted first.
+    # The most wanted line comes first.
     lines: list[Line]
-    # Draws what else belongs on it, once its limits are set.
+    # Draws what else belongs on the panel, once its limits are set.
     decorate: Callable[[Axes], None] = lambda _: None
 
 
-class Across(NamedTuple):
-    """The horizontal axis."""
-
-    # None is needed where each tick is a name.
+class HorizontalAxis(NamedTuple):
+    # The label is empty if each tick is a name.
     label: str
     ticks: dict[float, str]
+    # The arguments of matplotlib's set_xscale.
     scale: dict[str, Any]
-    # In ems, for what `decorate` writes above a panel.
+    # The room in ems for what `decorate` writes above a panel.
     above: float = 0
     slanted: bool = False
 
 
 def spread(wanted: Sequence[float], sizes: Sequence[float], room: float) -> list[float]:
-    """Middles for things of these sizes, near those that are wanted, in order and apart."""
+    """Places labels of these `sizes` within `room`, in order and without overlap, each as near to
+    its `wanted` place as can be. Returns their middles."""
     blocks: list[list[int]] = []
 
     def start(block: list[int]) -> float:
         size = sum(sizes[each] for each in block)
         return max(min(sum(wanted[each] for each in block) / len(block) - size / 2, room - size), 0)
 
+    def end(block: list[int]) -> float:
+        return start(block) + sum(sizes[each] for each in block)
+
     for index in sorted(range(len(wanted)), key=wanted.__getitem__):
         blocks.append([index])
-        while blocks[1:] and start(blocks[-2]) + sum(sizes[i] for i in blocks[-2]) > start(
-            blocks[-1]
-        ):
+        while len(blocks) > 1 and end(blocks[-2]) > start(blocks[-1]):
             blocks[-2:] = [blocks[-2] + blocks[-1]]
     middles = [0.0] * len(wanted)
     for block in blocks:
@@ -124,7 +125,7 @@ def _spacing(points: list[Point]) -> float | None:
 
 
 def _spaced(points: list[Point]) -> list[Point]:
-    """Of many, two for each doubling, or their marks would hide each other."""
+    """Thins many points to two for each doubling, or their marks would hide each other."""
     if len(points) <= 16:
         return points
     return list({round(2 * math.log2(max(each.x, 1))): each for each in points}.values())
@@ -150,9 +151,12 @@ def _draw_line(sheet: Sheet, axes: Axes, line: Line, name: str, look: dict[str, 
     apart = _spaced(apart)
     plot(apart, linestyle="")
     if apart and line.key:
-        sheet.tag(name, *axes.plot([at.x for at in apart], [at.y for at in apart], **style.CROSS))
+        sheet.tag(
+            name,
+            *axes.plot([point.x for point in apart], [point.y for point in apart], **style.CROSS),
+        )
     for point in (each for each in line.measured if each.marker):
-        plot([point], marker=point.marker, markersize=6, linestyle="")
+        plot([point], marker=point.marker, markersize=6, linestyle="", clip_on=False)
     if line.predicted:
         bridge = [each for each in joined[-1:] if each.x < line.predicted[0].x]
         lone = len(bridge + line.predicted) == 1
@@ -168,7 +172,8 @@ def _draw_line(sheet: Sheet, axes: Axes, line: Line, name: str, look: dict[str, 
 
 
 def _looks(sheet: Sheet, lines: list[Line]) -> list[dict[str, Any]]:
-    """The marker tells the barrier. So does the colour, unless it must tell the set."""
+    """Returns each line's style. The marker tells the barrier. So does the colour, unless it must
+    tell the set."""
     keys = _keys(lines)
     by_set = dict(
         zip(dict.fromkeys(key.results for key in keys), zip(style.MARKERS, style.SET_COLOURS))
@@ -185,13 +190,13 @@ def _looks(sheet: Sheet, lines: list[Line]) -> list[dict[str, Any]]:
         if len(by_set) > 1 and len(barriers) == 1:
             look |= {"marker": marker, "markersize": 5}
         alike = [
-            at
-            for at in barriers
-            if (at.algorithm, at.transport) == (series.algorithm, series.transport)
+            barrier
+            for barrier in barriers
+            if (barrier.algorithm, barrier.transport) == (series.algorithm, series.transport)
         ]
         if variant := alike.index(series):
             look |= {"marker": style.MARKERS[variant % len(style.MARKERS)], "markersize": 5}
-        look |= {"linestyle": "-", "linewidth": 1.4 * sheet.weight, "zorder": 2 + bool(line.wins)}
+        look |= {"linestyle": "-", "linewidth": 1.4 * sheet.weight, "zorder": 3 if line.wins else 2}
         look["markersize"] *= sheet.weight
         if line.is_level:
             return look | {"marker": "", "linestyle": "-."}
@@ -201,38 +206,41 @@ def _looks(sheet: Sheet, lines: list[Line]) -> list[dict[str, Any]]:
 
 
 def _draw_panel(sheet: Sheet, axes: Axes, lines: list[Line], names: list[str]) -> None:
-    """A name stands in the margin; or if its line ends early, right there."""
+    """Draws the lines and their names. A name stands in the margin, or at the line's end if that
+    leaves room."""
     width, height = sheet.ems_of(axes)
     to_shares = axes.transData + axes.transAxes.inverted()
     ends = [to_shares.transform(max(each[:2] for each in line.points)) for line in lines]
     columns: dict[float, list[int]] = defaultdict(list)
-    for at, (x, _) in enumerate(ends):
-        has_room = (1 - x) * width > 2 + style.width_of(names[at], bool(lines[at].wins))
-        columns[x if has_room else 1].append(at)
+    for index, (x, _) in enumerate(ends):
+        has_room = (1 - x) * width > 2 + style.width_of(names[index], bool(lines[index].wins))
+        columns[x if has_room else 1].append(index)
     looks, full_names = _looks(sheet, lines), _full_names(lines)
     for column, members in columns.items():
-        sizes = [_height_of(names[at]) for at in members]
-        middles = spread([ends[at][1] * height for at in members], sizes, height)
-        for at, middle in zip(members, middles):
-            (x, y), look = ends[at], looks[at]
-            _draw_line(sheet, axes, lines[at], full_names[at], look)
+        sizes = [_height_of(names[index]) for index in members]
+        middles = spread([ends[index][1] * height for index in members], sizes, height)
+        for index, middle in zip(members, middles):
+            (x, y), look = ends[index], looks[index]
+            _draw_line(sheet, axes, lines[index], full_names[index], look)
             outside = {"transform": axes.transAxes, "clip_on": False}
             thin = {"color": "#bbbbbb", "linestyle": "-", "linewidth": 0.5, "zorder": 1.6}
             key = {"markevery": [2] if column == 1 else [], "markeredgecolor": look["color"]}
             path = [x, column, column + 1.1 / width], [y, y, middle / height]
             leader = axes.plot(*path, **(look | outside | thin | key))
             text = {"color": look["color"], "va": "center", "linespacing": 1}
-            text["weight"] = "bold" if lines[at].wins else None
+            text["weight"] = "bold" if lines[index].wins else None
             if column < 1:
                 text["bbox"] = {"facecolor": "white", "linewidth": 0, "alpha": 0.8, "pad": 1}
             place = column + (1.8 if column == 1 else 1.2) / width, middle / height
-            sheet.tag(full_names[at], *leader, axes.text(*place, names[at], **text, **outside))
+            sheet.tag(
+                full_names[index], *leader, axes.text(*place, names[index], **text, **outside)
+            )
 
 
 def _within_limits(
     sheet: Sheet, panels: list[Panel], letters: float, margins: float
 ) -> list[Panel]:
-    """Each keeps the lines whose names it has room for."""
+    """Cuts each panel down to the lines whose names it has room for."""
     height = sheet.room()[1] / math.ceil(len(panels) / sheet.columns_for(len(panels))) - margins
     kept = []
     left_out: dict[str, None] = {}
@@ -249,41 +257,43 @@ def _within_limits(
     return kept
 
 
-def _set_axes(sheet: Sheet, axes: Axes, across: Across, points: list[Point]) -> None:
+def _set_axes(sheet: Sheet, axes: Axes, x_axis: HorizontalAxis, points: list[Point]) -> None:
     width, height = sheet.ems_of(axes)
-    axes.set_xscale(**across.scale)
+    axes.set_xscale(**x_axis.scale)
     axes.plot([each.x for each in points], [each.y for each in points], visible=False)
-    axes.margins(x=0.03 if across.label else 0.08)
+    axes.margins(x=0.03 if x_axis.label else 0.08)
     axes.set_xlim(axes.get_xlim())
     axes.lines[-1].remove()
     ends = [value for each in points for value in (each.y, *(each.interval or ()))]
     style.fit_axis(axes.yaxis, ends, height / 2.2)
-    longest = max(map(style.width_of, across.ticks.values())) + 0.5
-    step = math.ceil(len(across.ticks) * longest / width)
-    ticks = list(across.ticks)[:: -step if across.label else 1]
-    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if across.slanted else {}
-    axes.set_xticks(ticks, [across.ticks[each] for each in ticks], **slant)
+    longest = max(map(style.width_of, x_axis.ticks.values())) + 0.5
+    step = math.ceil(len(x_axis.ticks) * longest / width)
+    ticks = list(x_axis.ticks)[:: -step if x_axis.label else 1]
+    slant = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if x_axis.slanted else {}
+    axes.set_xticks(ticks, [x_axis.ticks[each] for each in ticks], **slant)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.tick_params(length=2, pad=2)
     axes.grid(True, axis="y")
 
 
-def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str) -> None:
-    """All panels have the same scales."""
-    panels = [each._replace(lines=[at for at in each.lines if at.points]) for each in panels]
+def draw_lines(sheet: Sheet, panels: list[Panel], x_axis: HorizontalAxis, unit: str) -> None:
+    """Draws a figure of lines. All its panels have the same scales."""
+    panels = [each._replace(lines=[line for line in each.lines if line.points]) for each in panels]
     panels = [each for each in panels if each.lines]
     panels = panels[: sheet.fitting(len(panels), "panels")]
-    top = 0.4 + across.above + 1.5 * any(each.title for each in panels)
-    longest = max(map(style.width_of, across.ticks.values()))
-    bottom = 1.6 + 0.6 * longest if across.slanted else 1.7 + 1.3 * bool(across.label)
+    top = 0.4 + x_axis.above + (1.5 if any(each.title for each in panels) else 0)
+    longest = max(map(style.width_of, x_axis.ticks.values()))
+    bottom = 1.6 + 0.6 * longest if x_axis.slanted else 3.0 if x_axis.label else 1.7
     alone = len(panels) == 1 and not sheet.size
     letters = 34 if alone else min(24, 0.75 * sheet.room()[0])
     sheet.note(style.explain_markers(key.series for each in panels for key in _keys(each.lines)))
-    if any(at.oversubscribed for each in panels for line in each.lines for at in line.measured):
+    if any(
+        point.oversubscribed for each in panels for line in each.lines for point in line.measured
+    ):
         sheet.note("Crossed points had more ranks than CPUs, and show the scheduler.")
     panels = _within_limits(sheet, panels, letters, top + bottom)
     names = [_names(each.lines, letters) for each in panels]
-    if not panels[1:]:
+    if len(panels) == 1:
         sheet.note(labels_of(_keys(panels[0].lines))[1])
     points = [point for each in panels for line in each.lines for point in line.points]
 
@@ -298,12 +308,12 @@ def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str) -> 
     )
     cell = Cell(size[0], max(size[1], tallest), left, right, top, bottom)
     for axes, panel, own in zip(sheet.panels(len(panels), cell), panels, names):
-        axes.set_xlabel(across.label, labelpad=2)
+        axes.set_xlabel(x_axis.label, labelpad=2)
         axes.set_ylabel(unit, labelpad=2)
-        _set_axes(sheet, axes, across, points)
+        _set_axes(sheet, axes, x_axis, points)
         if panel.title:
             letters_in_title = (sheet.ems_of(axes)[0] + right) / (1.12 * LETTER)
-            pad = (0.5 + across.above) * sheet.em * 72
+            pad = (0.5 + x_axis.above) * sheet.em * 72
             title = style.wrapped(panel.title, letters_in_title, 1)
             axes.set_title(title, loc="left", weight="bold", y=1, pad=pad)
         panel.decorate(axes)
@@ -313,7 +323,7 @@ def draw_lines(sheet: Sheet, panels: list[Panel], across: Across, unit: str) -> 
 def chosen_lines(
     sheet: Sheet, lines: dict[Key, Line], scenes: list[Scene], shows_all: bool
 ) -> list[Line]:
-    """Those that tell the story, or else all."""
+    """Returns the lines that are most wanted, or all if the figure `shows_all`."""
     chosen = wanted_first(lines, scenes, shows_all)
     if others := {key.series for key in lines} - {key.series for key in chosen}:
         sheet.note(f"{counted(len(others), 'other barrier')} not shown; choose with -a.")
@@ -321,7 +331,7 @@ def chosen_lines(
 
 
 def mark_above(sheet: Sheet, axes: Axes, marks: dict[float, str]) -> None:
-    """Vertical lines, named above the panel in two lines."""
+    """Draws a vertical line for each mark, with its two lines of text above the panel."""
     width, _ = sheet.ems_of(axes)
     to_shares = axes.transData + axes.transAxes.inverted()
     wanted = [to_shares.transform((x, 1))[0] * width for x in marks]

@@ -1,5 +1,6 @@
 """The model's view of one barrier, and how its predictions agree with measurements."""
 
+import math
 from collections import defaultdict
 
 from matplotlib.axes import Axes
@@ -18,7 +19,8 @@ from barrier_tools.statistics.summary import Summary
 
 
 def _shade_groups(axes: Axes, prediction: Prediction, place: dict[int, int]) -> list[str]:
-    """The innermost groups get stripes, and the outermost lines. Returns words for them."""
+    """Draws stripes for the innermost groups of ranks, and lines between the outermost. Returns
+    words that explain them."""
     levels = [each for each in prediction.levels if 1 < len(each.groups) < prediction.scene.ranks]
     if not levels:
         return []
@@ -36,7 +38,8 @@ def _shade_groups(axes: Axes, prediction: Prediction, place: dict[int, int]) -> 
 
 
 def timeline(sheet: Sheet, prediction: Prediction) -> None:
-    """Each signal runs from where and when it was sent to where and when it was taken."""
+    """Draws one predicted barrier. Each signal runs from where and when it was sent to where and
+    when it was taken."""
     few = prediction.scene.ranks <= 24
     sheet.note(f"These are a model's predictions. {UNVALIDATED}")
     axes = sheet.free(8, min(2.2 + 0.2 * prediction.scene.ranks, 8.5), legend=True).subplots()
@@ -54,9 +57,8 @@ def timeline(sheet: Sheet, prediction: Prediction) -> None:
 
     draw(prediction.timeline, "signal; the dot is its arrival", "#0072B2", 0.9 if few else 0.6)
     draw(prediction.critical_path, "critical path", "#D55E00", 2)
-    ticks = range(
-        0, prediction.scene.ranks, -(-prediction.scene.ranks // (8 if sheet.size else 24))
-    )
+    most_ticks = 8 if sheet.size else 24
+    ticks = range(0, prediction.scene.ranks, math.ceil(prediction.scene.ranks / most_ticks))
     axes.set_yticks(ticks, [str(order[tick]) for tick in ticks])
     axes.set_ylim(prediction.scene.ranks - 0.5, -0.5)
     axes.set_xlim(0, 1.03 * max(each.received_ns for each in prediction.timeline))
@@ -66,11 +68,14 @@ def timeline(sheet: Sheet, prediction: Prediction) -> None:
 
 
 def agreement(sheet: Sheet, summaries: list[Summary]) -> None:
+    """Draws predicted against measured times."""
     cases: dict[Series, list[Summary]] = defaultdict(list)
     for summary in summaries:
         if summary.median("predicted_ns"):
             cases[summary.case.series].append(summary)
-    if lacking := list(dict.fromkeys(at.label for at in summaries if at.case.series not in cases)):
+    if lacking := list(
+        dict.fromkeys(summary.label for summary in summaries if summary.case.series not in cases)
+    ):
         sheet.note(f"No prediction for {listed(lacking)}.")
     colours = style.colours_for(
         key.series for key in wanted_first(map(Key, cases), [])[:MOST_LINES]

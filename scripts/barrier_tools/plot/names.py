@@ -14,7 +14,7 @@ class Key(NamedTuple):
     """A line or a row of a figure: a barrier in a set."""
 
     series: Series
-    # None for a prediction.
+    # A prediction belongs to no set.
     results: ResultSet | None = None
 
 
@@ -28,27 +28,31 @@ def _shared_settings(variants: Sequence[Series]) -> list[str]:
 
 
 def _titles(title: str, variants: list[Series]) -> Iterator[tuple[str, str]]:
-    """By name. Several variants keep what tells them apart."""
+    """Yields each variant's name with its new title. Several variants keep the parameters that tell
+    them apart."""
     shared = _shared_settings(variants)
     for series in variants:
         parts = [title, *(each for each in _settings_of(series) if each not in shared)]
         if len({each.algorithm for each in variants}) > 1:
             parts.insert(1, series.algorithm)
-        transport = f"/{series.transport}" if len({at.transport for at in variants}) > 1 else ""
+        transport = (
+            f"/{series.transport}" if len({variant.transport for variant in variants}) > 1 else ""
+        )
         yield series.name, ":".join(parts) + transport
 
 
 class Renaming:
-    """Refuses an old name that is neither a barrier's nor a set's."""
+    """The user's --rename options. An old name that is neither a barrier's nor a set's is
+    refused."""
 
     def __init__(self, texts: list[str], subjects: Sequence[Subject], sets: list[str]) -> None:
         self.barriers: dict[str, str] = {}
         self.sets: dict[str, str] = {}
         matches = [self._read(text, subjects, sets) for text in texts]
-        # The name of one variant holds against that of all, whichever is given first.
+        # A name for one variant overrides a name for all, whichever is given first.
         for title, variants in sorted(matches, key=lambda match: -len(match[1])):
             self.barriers.update(_titles(title, variants) if variants else ())
-        for names in (self.barriers, {at: at for at in sets} | self.sets):
+        for names in (self.barriers, {name: name for name in sets} | self.sets):
             for new in names.values():
                 if len(olds := [old for old, other in names.items() if other == new]) > 1:
                     raise UserError(f"--rename would call {listed(olds)} both '{new}'")
@@ -57,8 +61,8 @@ class Renaming:
         self, text: str, subjects: Sequence[Subject], sets: list[str]
     ) -> tuple[str, list[Series]]:
         # Both names may hold an =, so the longest old name that exists is meant.
-        for at in reversed([at for at, letter in enumerate(text) if letter == "="]):
-            old, new = text[:at], printable(text[at + 1 :]).strip()
+        for index in reversed([index for index, letter in enumerate(text) if letter == "="]):
+            old, new = text[:index], printable(text[index + 1 :]).strip()
             variants = series_called(old, subjects) if old not in sets else []
             if new and old in sets:
                 self.sets[old] = new
@@ -79,7 +83,8 @@ def full_name(series: Series) -> str:
 
 
 def short_names(barriers: Iterable[Series]) -> tuple[dict[Series, str], str]:
-    """Each without what all but MPI_Barrier share, and sentences that say what that is."""
+    """Returns each barrier's name without the parts that all but MPI_Barrier share, and sentences
+    that name those parts."""
     barriers = list(dict.fromkeys(barriers))
     names = {series: full_name(series) for series in barriers}
     ours = [series for series in barriers if not series.is_mpi_barrier]
@@ -104,22 +109,25 @@ def short_names(barriers: Iterable[Series]) -> tuple[dict[Series, str], str]:
     for algorithm in dict.fromkeys(series.algorithm for series in ours):
         variants = [series for series in ours if series.algorithm == algorithm and not series.title]
         for setting in (
-            _shared_settings(variants) if len({at.choice for at in variants}) > 1 else ()
+            _shared_settings(variants) if len({variant.choice for variant in variants}) > 1 else ()
         ):
             drop(f":{setting}", variants, f"Each {algorithm} has {setting}.")
     return names, " ".join(sentences)
 
 
 def labels_of(keys: Iterable[Key], is_short: bool = True) -> tuple[dict[Key, str], str]:
-    """A label names its set only among several, and its barrier likewise."""
+    """Returns each key's label, and sentences on what the labels leave out. A label names its set
+    only if there are several sets, and its barrier likewise."""
     keys = list(keys)
     barriers = list(dict.fromkeys(key.series for key in keys))
     names, shared = (
-        short_names(barriers) if is_short else ({at: full_name(at) for at in barriers}, "")
+        short_names(barriers)
+        if is_short
+        else ({series: full_name(series) for series in barriers}, "")
     )
     if len({key.results for key in keys}) < 2:
         return {key: names[key.series] for key in keys}, shared
     sets = {key: key.results.label if key.results else "predicted" for key in keys}
-    if barriers[1:]:
+    if len(barriers) > 1:
         return {key: f"{names[key.series]}, {sets[key]}" for key in keys}, shared
     return sets, f"All are {full_name(barriers[0])}."

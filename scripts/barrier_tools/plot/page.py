@@ -23,12 +23,12 @@ from barrier_tools.reports.answer import answer
 from barrier_tools.reports.export import as_csv
 from barrier_tools.reports.latex import latex_in_column
 from barrier_tools.reports.table import Cell, Column, Table
-from barrier_tools.statistics.summary import ResultSet, telling_scene
+from barrier_tools.statistics.summary import ResultSet, headline_scene
 
 # 8 cm, which fits a column of most two-column papers.
 _COLUMN_PT = 227
 
-# In the page's order, each with what its figures do not say themselves.
+# The sections in the page's order, each with what its figures do not say themselves.
 SECTIONS = {
     "Your program": "",
     "Scaling": "",
@@ -56,13 +56,13 @@ class Picture(NamedTuple):
     inches: float
     series: list[str]
     readings: list[Reading]
-    # Only if the image itself lacks it.
+    # The caption is empty if the image itself holds it.
     caption: str
     downloads: dict[str, str]
 
 
 def _download(content: bytes) -> str:
-    """An address that holds the file, so that a lone copy of the page is whole."""
+    """Returns an address that holds the file itself, so that a lone copy of the page is whole."""
     return "data:application/octet-stream;base64," + base64.b64encode(content).decode()
 
 
@@ -75,7 +75,8 @@ def _downloads_of(table: Table) -> dict[str, str]:
 
 
 def picture_of(section: str, sheet: Sheet, stem: Path) -> Picture:
-    """The very SVG that was saved, made fit to stand beside others in a page."""
+    """Reads the SVG that was saved, and gives it ids of its own so that it can stand beside others
+    in a page."""
     root = ElementTree.parse(f"{stem}.svg").getroot()
     for unwanted in ("{*}metadata", "{*}defs"):
         root.remove(next(root.iterfind(unwanted)))
@@ -97,13 +98,15 @@ def picture_of(section: str, sheet: Sheet, stem: Path) -> Picture:
         sheet.series,
         sheet.readings(),
         sheet.caption if sheet.size else "",
-        {at: _download(Path(f"{stem}.{at}").read_bytes()) for at in ("pdf", "svg", "png")},
+        {kind: _download(Path(f"{stem}.{kind}").read_bytes()) for kind in ("pdf", "svg", "png")},
     )
 
 
 def _cpu_list(cpus: Sequence[int]) -> str:
+    """Formats CPUs as in "0-3, 8"."""
     runs = [
-        [cpu for _, cpu in run] for _, run in groupby(enumerate(cpus), lambda at: at[1] - at[0])
+        [cpu for _, cpu in run]
+        for _, run in groupby(enumerate(cpus), lambda pair: pair[1] - pair[0])
     ]
     return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
 
@@ -113,7 +116,9 @@ def _placement(sets: list[ResultSet]) -> Table:
     for results in sets:
         for scene, summaries in results.by_scene.items():
             summary = next(iter(summaries.values()))
-            cpus = _cpu_list(summary.case.cpus) + " (oversubscribed)" * summary.oversubscribed
+            cpus = _cpu_list(summary.case.cpus)
+            if summary.oversubscribed:
+                cpus += " (oversubscribed)"
             key = (results.label, scene.ranks, scene.setting)
             rows[key] = [*key, cpus, results.core_to_core_ns(scene)]
     columns = [Column(key, key, is_setting=True) for key in ("set", "ranks", "placement")]
@@ -145,8 +150,9 @@ def _library_table(launch: Launch) -> Table:
 
 
 def _tables(report: Report) -> list[Table]:
-    """All at a glance, and then each set and view in full at its most telling rank count."""
-    scenes = [telling_scene(report.sets, view) for view in report.views]
+    """Returns the table that sums up, and then a full table for each set and view at one rank
+    count."""
+    scenes = [headline_scene(report.sets, view) for view in report.views]
     return tables.at_a_glance(report) + [
         tables.of_cases([(results, scene)]) for scene in scenes for results in report.sets
     ]

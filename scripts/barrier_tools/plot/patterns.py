@@ -2,10 +2,10 @@
 
 from barrier_tools.files.results import Scene
 from barrier_tools.plot import style
-from barrier_tools.plot.lines import Across, Line, Panel, chosen_lines, draw_lines, point_of
+from barrier_tools.plot.lines import HorizontalAxis, Line, Panel, chosen_lines, draw_lines, point_of
 from barrier_tools.plot.names import Key
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.reports.answer import wins_in
+from barrier_tools.reports.answer import has_a_contest, wins_in
 from barrier_tools.statistics.summary import ResultSet, Summary
 
 
@@ -16,7 +16,7 @@ def time_unit(scene: Scene) -> str:
 
 
 def cost_of(summary: Summary) -> str:
-    """The figure that leaves a pattern's work out."""
+    """Returns the name of the figure that leaves a pattern's work out."""
     return "overhead_ns" if summary.values("overhead_ns") else "median_ns"
 
 
@@ -33,14 +33,13 @@ def patterns(sheet: Sheet, sets: list[ResultSet], scenes: list[Scene], shows_all
                 point = point_of(x, scene.pattern, summary, cost_of(summary))
                 lines.setdefault(key, Line(key)).measured.append(point)
         for win in wins_in(results, scenes):
-            if not win.is_tie and results.with_baseline(win.scene)[1:]:
+            if not win.is_tie and has_a_contest(results, win.scene):
+                x = scenes.index(win.scene)
                 for summary in win.cases.values():
-                    lines[Key(summary.case.series, results)].wins.append(
-                        (scenes.index(win.scene),) * 2
-                    )
+                    lines[Key(summary.case.series, results)].wins.append((x, x))
     ticks = {float(x): style.wrapped(scene.pattern, 32, 1) for x, scene in enumerate(scenes)}
-    across = Across(
+    x_axis = HorizontalAxis(
         "", ticks, {"value": "linear"}, slanted=len(ticks) * max(map(len, ticks.values())) > 30
     )
     chosen = chosen_lines(sheet, lines, scenes[::-1], shows_all)
-    draw_lines(sheet, [Panel("", chosen)], across, "cost of a barrier (ns)")
+    draw_lines(sheet, [Panel("", chosen)], x_axis, "cost of a barrier (ns)")

@@ -15,11 +15,11 @@ def program_launches(sheet: Sheet, sides: list[ResultSet]) -> None:
     for row, side in enumerate(sides):
         (summary,) = side.by_name.values()
         failed = sum(case.faulty for case in summary.cases)
-        names.append(style.wrapped(side.label, 30) + f"\n({failed} failed)" * bool(failed))
+        names.append(style.wrapped(side.label, 30) + (f"\n({failed} failed)" if failed else ""))
         if not (values := summary.values()):
             continue
-        # In the order of their turns, so that equal ones do not hide each other.
-        heights = [row + 0.3 * (at / len(values) - 0.5) for at in range(len(values))]
+        # Launches are staggered in the order of their turns, so that equal ones stay visible.
+        heights = [row + 0.3 * (turn / len(values) - 0.5) for turn in range(len(values))]
         colour, mean = style.BLUE if row else "black", statistics.geometric_mean(values)
         drawn = axes.plot(values, heights, "o", color=colour, alpha=0.5, markersize=5)
         drawn += axes.plot([mean] * 2, [row - 0.25, row + 0.25], color=style.RED, linewidth=2)
@@ -29,7 +29,7 @@ def program_launches(sheet: Sheet, sides: list[ResultSet]) -> None:
             sheet.reading(side.label, axes, value, height, f"{side.label}: {number(value)}")
     axes.set_yticks(range(len(sides)), names)
     case = summary.case
-    words = case.scene.pattern + " (s)" * (case.measure.unit == "s")
+    words = f"{case.scene.pattern} (s)" if case.measure.unit == "s" else case.scene.pattern
     axes.set(ylim=(len(sides) - 0.5, -0.65), xlabel=style.wrapped(words, 50, 2))
     axes.set_xlim(0, 1.08 * axes.get_xlim()[1])
     axes.grid(True, axis="x")

@@ -15,7 +15,7 @@ from barrier_tools.plot.names import Renaming
 from barrier_tools.plot.selection import Selection, Subject
 from barrier_tools.plot.sets import gather_hosts, gather_sets
 from barrier_tools.reports.table import Table
-from barrier_tools.statistics.summary import ResultSet, telling_scene, views_of
+from barrier_tools.statistics.summary import ResultSet, headline_scene, views_of
 
 MOST_PROFILES = 6
 
@@ -25,8 +25,8 @@ def _renamed(launch: Launch, renaming: Renaming) -> Launch:
         return launch
     titles = {case.name: renaming.of(case.series).title for case in launch.cases}
     cases = [
-        replace(at, series=renaming.of(at.series), baseline_title=titles.get(at.baseline, ""))
-        for at in launch.cases
+        replace(case, series=renaming.of(case.series), baseline_title=titles.get(case.baseline, ""))
+        for case in launch.cases
     ]
     return replace(launch, cases=cases)
 
@@ -66,7 +66,7 @@ class Report:
             )
             for name, launches in sets
         ]
-        self.fleets = gather_hosts(self.sets)
+        self.host_groups = gather_hosts(self.sets)
         self.views = views_of(scene for each in self.sets for scene in each.scenes)
         self.predictions = [
             replace(
@@ -80,12 +80,13 @@ class Report:
         ]
 
     def comparison(self) -> list[str]:
-        """Sentences on the sets, if there are several."""
-        if not self.sets[1:] or not self.views:
+        """Returns sentences that compare the sets, if there are several."""
+        if len(self.sets) < 2 or not self.views:
             return []
-        return changes.comparison(self.sets, telling_scene(self.sets, self.views[0]))
+        return changes.comparison(self.sets, headline_scene(self.sets, self.views[0]))
 
     def _study_program(self, sides: dict[Path, list[Launch]], renaming: Renaming) -> None:
+        """Compares the sets of a user's program, whose launches are given by folder."""
         launches = [launch for side in sides.values() for launch in side]
         self.program_sides: list[ResultSet] = []
         self.program_answer: list[str] = []
@@ -93,20 +94,23 @@ class Report:
         if len(names := {launch.cases[0].name for launch in launches}) > 1:
             raise UserError(f"plot each program by itself, and not {listed(sorted(names))}")
         if launches:
-            # Late, since other plots need no scipy.
+            # These are imported here, since other plots need no scipy.
             from barrier_tools.reports.gain import gain_answer
             from barrier_tools.reports.study_text import study_table
             from barrier_tools.statistics.study import Study, side_of
 
             self.program_sides = [
-                side_of(at, each, renaming.sets.get(at.resolve().name, at.resolve().name))
-                for at, each in sides.items()
+                side_of(
+                    folder, each, renaming.sets.get(folder.resolve().name, folder.resolve().name)
+                )
+                for folder, each in sides.items()
             ]
             study = Study(self.program_sides)
             self.program_answer = gain_answer(study) + study.first.left_out()
             self.program_tables = [table for table in [study_table(study)] if table.rows]
 
     def _draws(self, prediction: Prediction) -> bool:
+        """Whether the user's choices take this prediction. MPI_Barrier's is kept as a reference."""
         if prediction.scene.ranks == 1 and not self.selection.asks_for_one_rank:
             return False
         is_reference = prediction.series.is_mpi_barrier and self.selection.takes_scene(prediction)

@@ -1,6 +1,7 @@
 """Plots with a row for each barrier in each set."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from matplotlib.artist import Artist
@@ -14,7 +15,7 @@ from barrier_tools.plot.choice import wanted_first, whole_barriers
 from barrier_tools.plot.lines import CORE_TO_CORE
 from barrier_tools.plot.names import Key, full_name, labels_of
 from barrier_tools.plot.sheet import Cell, Sheet
-from barrier_tools.reports.answer import win_at
+from barrier_tools.reports.answer import has_a_contest, win_at
 from barrier_tools.statistics.summary import ResultSet, Summary
 
 MOST_ROWS = 60
@@ -24,24 +25,29 @@ _BOTTOM = 3.0
 _PERCENTILES = {"p90_ns": "p90", "p99_ns": "p99", "p999_ns": "p99.9"}
 
 
-class Marks(NamedTuple):
-    """What is drawn of one case."""
+class RowContent(NamedTuple):
+    """What is drawn in the row of one case."""
 
+    # The times that get a marker, and the ends of the line through them.
     marked: list[float]
     line: tuple[float, float]
+    # The text that the page shows for the row.
     reading: str
     ticks: tuple[float, ...] = ()
 
 
-class Kind(NamedTuple):
+class RowKind(NamedTuple):
+    """One kind of figure with rows: which figure a row stands for, and how it is drawn."""
+
     figure: str
-    marks_of: Callable[[Summary], Marks]
+    content_of: Callable[[Summary], RowContent]
     explanation: str
     has_ratios: bool = False
 
 
-def _ranked(summary: Summary) -> Marks:
-    """The time's own interval is mostly the machine's drift, which says nothing of the order."""
+def _ranked(summary: Summary) -> RowContent:
+    """The bar is the speed-up's interval. The time's own interval is mostly the machine's drift,
+    which says nothing of the order."""
     time, speedup = summary.estimate(), summary.estimate("speedup")
     assert time
     text, bar = time.text(" ns"), (time.median, time.median)
@@ -50,36 +56,39 @@ def _ranked(summary: Summary) -> Marks:
     if speedup and speedup.interval and speedup.low:
         slowest, fastest = (time.median * speedup.median / end for end in speedup.interval)
         bar = (fastest, slowest)
-    return Marks([time.median], bar, text)
+    return RowContent([time.median], bar, text)
 
 
-def _compared(summary: Summary) -> Marks:
-    """Sets share no rounds, so between them the drift counts."""
+def _compared(summary: Summary) -> RowContent:
+    """The bar is the time's own interval. Sets share no rounds, so between them the drift
+    counts."""
     time = summary.estimate()
     assert time
     return _ranked(summary)._replace(line=time.interval or (time.median, time.median))
 
 
-def _launches(summary: Summary) -> Marks:
+def _launches(summary: Summary) -> RowContent:
     values = sorted(summary.values())
-    return Marks(values, (values[0], values[-1]), f"{number(values[0])} to {number(values[-1])} ns")
+    return RowContent(
+        values, (values[0], values[-1]), f"{number(values[0])} to {number(values[-1])} ns"
+    )
 
 
-def _tail(summary: Summary) -> Marks:
+def _tail(summary: Summary) -> RowContent:
     median = summary.median("p50_ns") or 0
     ticks = {name: summary.median(key) or median for key, name in _PERCENTILES.items()}
     longest = max(summary.values("max_ns"), default=median)
     figures = {"median": median, **ticks, "slowest": longest}
     text = ", ".join(f"{name} {number(ns)}" for name, ns in figures.items())
-    return Marks([median], (median, longest), text + " ns", tuple(ticks.values()))
+    return RowContent([median], (median, longest), text + " ns", tuple(ticks.values()))
 
 
-RANKING = Kind(
+RANKING = RowKind(
     "median_ns", _ranked, "Bars are 95% intervals of the speed-up, free of shared drift.", True
 )
-COMPARISON = Kind("median_ns", _compared, "Bars are 95% intervals of the time.", True)
-LAUNCHES = Kind("median_ns", _launches, "A marker for each launch.")
-TAILS = Kind(
+COMPARISON = RowKind("median_ns", _compared, "Bars are 95% intervals of the time.", True)
+LAUNCHES = RowKind("median_ns", _launches, "A marker for each launch.")
+TAILS = RowKind(
     "p50_ns", _tail, "Single calls, from the median past p90, p99 and p99.9 to the slowest."
 )
 
@@ -87,28 +96,37 @@ Cases = dict[Key, Summary]
 
 
 def _winners(sets: list[ResultSet], scene: Scene) -> set[Key]:
-    """A barrier that had no rival in its set has won nothing."""
-    wins = ((at, win_at(at, scene)) for at in sets if at.with_baseline(scene)[1:])
-    return {Key(each.case.series, at) for at, win in wins if win for each in win.cases.values()}
+    wins = ((results, win_at(results, scene)) for results in sets if has_a_contest(results, scene))
+    return {
+        Key(each.case.series, results)
+        for results, win in wins
+        if win
+        for each in win.cases.values()
+    }
 
 
-def _columns(cases: Cases, sets: list[ResultSet], kind: Kind) -> dict[str, dict[Key, str]]:
+def _columns(cases: Cases, sets: list[ResultSet], kind: RowKind) -> dict[str, dict[Key, str]]:
     """The figures to the right of the rows, by their headings."""
     columns = {"ns": {key: number(each.median(kind.figure)) for key, each in cases.items()}}
-    if kind.has_ratios and any(at.case.baseline != at.case.name for at in cases.values()):
+    if kind.has_ratios and any(
+        summary.case.baseline != summary.case.name for summary in cases.values()
+    ):
         speedups = {key: each.median("speedup") for key, each in cases.items()}
         columns["gain"] = {key: f"{number(ratio)}x" for key, ratio in speedups.items() if ratio}
-    if kind.has_ratios and sets[1:]:
+    if kind.has_ratios and len(sets) > 1:
         changes = {
             key: change_of(sets[0], key.results, each.case.scene, key.series)
             for key, each in cases.items()
         }
-        columns["change"] = {key: percent(at.ratio) for key, at in changes.items() if at}
+        columns["change"] = {
+            key: percent(change.ratio) for key, change in changes.items() if change
+        }
     return {heading: cells for heading, cells in columns.items() if cells}
 
 
 def _labels(cases: Cases, letters: float) -> tuple[dict[Key, str], str]:
-    """The very same barrier as an earlier row names that, since a reader may hide rows."""
+    """Returns each row's label, and sentences on what all share. A row that has the very same
+    barrier as an earlier one names that row, since a reader may hide rows."""
     labels, shared = labels_of(cases)
     firsts: dict[object, str] = {}
     wrapped = {}
@@ -120,7 +138,7 @@ def _labels(cases: Cases, letters: float) -> tuple[dict[Key, str], str]:
 
 
 def _that_fit(cases: Cases, scene: Scene, height: float, letters: float) -> Cases:
-    """The most wanted whose labels fit `height`, in their order."""
+    """Returns the most wanted cases whose labels fit `height`, in their order."""
     wanted = wanted_first(cases, [scene])
     for most in range(min(len(wanted), MOST_ROWS), 1, -1):
         kept = set(wanted[: whole_barriers(wanted, most)])
@@ -151,15 +169,15 @@ def _draw_core_to_core(sheet: Sheet, axes: Axes, ns: float) -> None:
     sheet.tag(CORE_TO_CORE, axes.axvline(ns, **style.REFERENCE_LINE), name)
 
 
-def _draw_marks(axes: Axes, y: float, marks: Marks, look: dict[str, Any]) -> list[Artist]:
-    several = len(marks.marked) > 1
-    places = [*marks.line, *marks.marked]
-    look = look | {"linewidth": 0.7 if several or marks.ticks else 1.8}
+def _draw_content(axes: Axes, y: float, content: RowContent, look: dict[str, Any]) -> list[Artist]:
+    several = len(content.marked) > 1
+    places = [*content.line, *content.marked]
+    look = look | {"linewidth": 0.7 if several or content.ticks else 1.8}
     look |= {"markevery": slice(2, None), "alpha": 0.6 if several else 1}
     drawn = axes.plot(places, [y] * len(places), **look)
-    if marks.ticks:
-        heights = [y] * len(marks.ticks)
-        drawn += axes.plot(marks.ticks, heights, "|", color=look["color"], markersize=7)
+    if content.ticks:
+        heights = [y] * len(content.ticks)
+        drawn += axes.plot(content.ticks, heights, "|", color=look["color"], markersize=7)
     return list(drawn)
 
 
@@ -171,88 +189,134 @@ def _look(sheet: Sheet, key: Key, wins: bool) -> dict[str, Any]:
 
 def _explain(sheet: Sheet, sets: list[ResultSet], cases: Cases, columns: list[str]) -> None:
     if "gain" in columns:
-        baseline = next(at.case.baseline_label for at in cases.values() if at.median("speedup"))
+        baseline = next(
+            summary.case.baseline_label for summary in cases.values() if summary.median("speedup")
+        )
         sheet.note(f"The gain is the speed-up over {baseline} in the same launches.")
     if "change" in columns:
         sheet.note(f"The change in time is against {sets[0].label}.")
-    if len({(key.results, at.case.barrier) for key, at in cases.items()}) < len(cases):
+    if len({(key.results, summary.case.barrier) for key, summary in cases.items()}) < len(cases):
         sheet.note("Names joined by = are the very same barrier at this rank count.")
     sheet.note(style.explain_markers(key.series for key in cases))
 
 
-def draw_rows(sheet: Sheet, sets: list[ResultSet], scene: Scene, kind: Kind, unit: str) -> None:
-    """In the order of the first set. The references are those of one set, so several have none."""
-    found = {Key(at.case.series, each): at for each in sets for at in each.with_baseline(scene)}
-    order = list(dict.fromkeys(key.series for key in found))
-    every = {
-        key: found[key]
-        for key in sorted(found, key=lambda key: order.index(key.series))
-        if found[key].values(kind.figure)
+def _cases_of(sets: list[ResultSet], scene: Scene, kind: RowKind) -> Cases:
+    """Returns the cases in the order of the first set, with each barrier's sets together."""
+    found = {
+        Key(summary.case.series, results): summary
+        for results in sets
+        for summary in results.with_baseline(scene)
     }
-    baseline = None if sets[1:] else sets[0].baseline(scene)
-    core_to_core_ns = None if sets[1:] or scene.has_work else sets[0].core_to_core_ns(scene)
+    order = list(dict.fromkeys(key.series for key in found))
+    keys = sorted(found, key=lambda key: order.index(key.series))
+    return {key: found[key] for key in keys if found[key].values(kind.figure)}
+
+
+def _column_width(heading: str, cells: dict[Key, str]) -> float:
+    widest_cell = max(style.width_of(text, bold=True) for text in cells.values())
+    return 0.6 + max(widest_cell, style.width_of(heading))
+
+
+class _Rows:
+    """The rows of one figure, each with a label to its left and figures to its right."""
+
+    def __init__(
+        self, cases: Cases, sets: list[ResultSet], scene: Scene, kind: RowKind, letters: float
+    ) -> None:
+        self._cases = cases
+        self._labels, self.shared_by_labels = _labels(cases, letters)
+        self._names, _ = labels_of(cases, is_short=False)
+        self._content = {key: kind.content_of(summary) for key, summary in cases.items()}
+        self.columns = _columns(cases, sets, kind)
+        self.winners = _winners(sets, scene)
+        self._bold = self.winners | {key for key in cases if key.series.is_mpi_barrier}
+        self._widths = [_column_width(heading, cells) for heading, cells in self.columns.items()]
+
+    @property
+    def lines_of_text(self) -> int:
+        return sum(label.count("\n") + 1 for label in self._labels.values())
+
+    @property
+    def margins(self) -> tuple[float, float]:
+        """The room in ems for the labels to the left, and for the columns to the right."""
+        widest = max(style.width_of(text, key in self._bold) for key, text in self._labels.items())
+        return 0.8 + widest, sum(self._widths) + 0.4
+
+    @property
+    def times_ns(self) -> list[float]:
+        return [ns for each in self._content.values() for ns in (*each.line, *each.marked)]
+
+    def draw(self, sheet: Sheet, axes: Axes) -> None:
+        width, height = sheet.ems_of(axes)
+        right_edges = [1 + ems / width for ems in accumulate(self._widths)]
+        look = {"transform": axes.transAxes, "color": style.GREY, "ha": "right"}
+        for heading, x in zip(self.columns, right_edges):
+            axes.text(x, 1 + 0.3 / height, heading, **look)
+        lines_above = 0
+        for key, label in self._labels.items():
+            lines = label.count("\n") + 1
+            self._draw_row(sheet, axes, key, lines_above + lines / 2, right_edges)
+            lines_above += lines
+
+    def _draw_row(
+        self, sheet: Sheet, axes: Axes, key: Key, y: float, right_edges: list[float]
+    ) -> None:
+        name, content = self._names[key], self._content[key]
+        look = _look(sheet, key, key in self.winners)
+        text = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
+        if key in self._bold:
+            text |= {"weight": "bold", "color": look["color"]}
+        axes.axhline(y, color="#e6e6e6", linewidth=0.7, zorder=0.5)
+        left = -0.4 / sheet.ems_of(axes)[0]
+        drawn = [axes.text(left, y, self._labels[key], linespacing=1, **text)]
+        for x, cells in zip(right_edges, self.columns.values()):
+            if key in cells:
+                drawn.append(axes.text(x, y, cells[key], **text))
+        drawn += _draw_content(axes, y, content, look)
+        if self._cases[key].oversubscribed:
+            drawn += axes.plot(content.marked, [y] * len(content.marked), **style.CROSS)
+        sheet.tag(name, *drawn)
+        for ns in content.marked:
+            sheet.reading(name, axes, ns, y, f"{name}: {content.reading}")
+
+
+def draw_rows(sheet: Sheet, sets: list[ResultSet], scene: Scene, kind: RowKind, unit: str) -> None:
+    """Draws a row for each case. The baseline and the core-to-core latency belong to one set, so
+    they get lines of their own only if there is just one."""
+    is_one_set = len(sets) == 1
+    baseline = sets[0].baseline(scene) if is_one_set else None
+    core_to_core_ns = sets[0].core_to_core_ns(scene) if is_one_set and not scene.has_work else None
     has_scale = bool(kind.has_ratios and baseline)
-    top, foot = 1.4 + 1.6 * has_scale, 1.3 if core_to_core_ns else 0.2
+    # The room in ems for the scale above the rows, and for the latency's name below them.
+    top, foot = 3.0 if has_scale else 1.4, 1.3 if core_to_core_ns else 0.2
 
     room_across, room_down = sheet.room()
     letters = min(0.75 * room_across, 44)
+    every = _cases_of(sets, scene, kind)
     cases = _that_fit(every, scene, room_down - top - foot - _BOTTOM, letters)
-    labels, shared = _labels(cases, letters)
-    marks = {key: kind.marks_of(each) for key, each in cases.items()}
-    columns, winners = _columns(cases, sets, kind), _winners(sets, scene)
+    rows = _Rows(cases, sets, scene, kind, letters)
+
     sheet.note(kind.explanation)
-    sheet.note("A star marks the winner of its set." if winners else "")
-    _explain(sheet, sets, cases, list(columns))
-    sheet.note(shared)
+    sheet.note("A star marks the winner of its set." if rows.winners else "")
+    _explain(sheet, sets, cases, list(rows.columns))
+    sheet.note(rows.shared_by_labels)
     if hidden := {key.series for key in every} - {key.series for key in cases}:
         sheet.note(f"{counted(len(hidden), 'more barrier')} not shown; choose with -a.")
 
-    bold = winners | {key for key in cases if key.series.is_mpi_barrier}
-    widths = [
-        0.6 + max(style.width_of(at, True) for at in cells.values()) for cells in columns.values()
-    ]
-    widths = [max(width, 0.6 + style.width_of(heading)) for width, heading in zip(widths, columns)]
-    lines = sum(label.count("\n") + 1 for label in labels.values())
-    left = 0.8 + max(style.width_of(label, key in bold) for key, label in labels.items())
-    cell = Cell(32, 1.6 * max(lines + foot, 3), left, sum(widths) + 0.4, top, _BOTTOM)
-    (axes,) = sheet.panels(1, cell)
+    natural_height = 1.6 * max(rows.lines_of_text + foot, 3)
+    (axes,) = sheet.panels(1, Cell(32, natural_height, *rows.margins, top, _BOTTOM))
     width, height = sheet.ems_of(axes)
-
+    times = rows.times_ns + ([core_to_core_ns] if core_to_core_ns else [])
     axes.set_xlabel(unit, labelpad=2)
-    times = [ns for each in marks.values() for ns in (*each.line, *each.marked)]
-    times += [core_to_core_ns] if core_to_core_ns else []
     style.fit_axis(axes.xaxis, times, width / (2.2 + style.width_of(f"{max(times):,.0f}")))
-    axes.set(ylim=(lines * height / (height - foot), -0.1), yticks=[])
+    axes.set(ylim=(rows.lines_of_text * height / (height - foot), -0.1), yticks=[])
     axes.spines["left"].set_visible(False)
     axes.tick_params(length=2, pad=2)
+
     if core_to_core_ns:
         _draw_core_to_core(sheet, axes, core_to_core_ns)
     if baseline and (baseline_ns := baseline.median(kind.figure)):
         axes.axvline(baseline_ns, foot / height, color="black", linewidth=0.8, zorder=1.5)
     if baseline and has_scale:
         _draw_speed_up_scale(sheet, axes, baseline)
-    rights = [1 + sum(widths[: at + 1]) / width for at in range(len(widths))]
-    for heading, x in zip(columns, rights):
-        axes.text(
-            x, 1 + 0.3 / height, heading, transform=axes.transAxes, color=style.GREY, ha="right"
-        )
-
-    names, _ = labels_of(cases, is_short=False)
-    above = 0
-    for key, label in labels.items():
-        y = above + (label.count("\n") + 1) / 2
-        above += label.count("\n") + 1
-        look = _look(sheet, key, key in winners)
-        text = {"transform": axes.get_yaxis_transform(), "ha": "right", "va": "center"}
-        text |= {"weight": "bold", "color": look["color"]} if key in bold else {}
-        axes.axhline(y, color="#e6e6e6", linewidth=0.7, zorder=0.5)
-        drawn = [axes.text(-0.4 / width, y, label, linespacing=1, **text)]
-        drawn += [
-            axes.text(x, y, at[key], **text) for x, at in zip(rights, columns.values()) if key in at
-        ]
-        drawn += _draw_marks(axes, y, marks[key], look)
-        if cases[key].oversubscribed:
-            drawn += axes.plot(marks[key].marked, [y] * len(marks[key].marked), **style.CROSS)
-        sheet.tag(names[key], *drawn)
-        for ns in marks[key].marked:
-            sheet.reading(names[key], axes, ns, y, f"{names[key]}: {marks[key].reading}")
+    rows.draw(sheet, axes)

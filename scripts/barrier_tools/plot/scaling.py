@@ -14,7 +14,7 @@ from barrier_tools.files.results import OVER, Scene, Series
 from barrier_tools.plot import style
 from barrier_tools.plot.choice import FEW
 from barrier_tools.plot.lines import (
-    Across,
+    HorizontalAxis,
     Line,
     Panel,
     Point,
@@ -25,15 +25,15 @@ from barrier_tools.plot.lines import (
 )
 from barrier_tools.plot.names import Key
 from barrier_tools.plot.sheet import Sheet
-from barrier_tools.reports.answer import ranges_of, wins_in
+from barrier_tools.reports.answer import has_a_contest, ranges_of, wins_in
 from barrier_tools.statistics.summary import ResultSet
 
 UNVALIDATED = "Over shared memory they are unvalidated above 2 ranks."
 
 
 def _curves(results: ResultSet, scenes: list[Scene], names_wins: bool = False) -> dict[Key, Line]:
-    """The fastest at the most ranks first. `--wait auto` yields once oversubscribed, which does not
-    make it another barrier."""
+    """Returns a line for each barrier, the fastest at the most ranks first. `--wait auto` yields
+    once oversubscribed, which does not make it another barrier."""
     lines: dict[Series, Line] = {}
     places: dict[Series, tuple[int, int]] = {}
     for scene in (each for each in scenes if each in results.scenes):
@@ -49,28 +49,39 @@ def _curves(results: ResultSet, scenes: list[Scene], names_wins: bool = False) -
             line.remark = line.remark or summary.label.removeprefix(summary.case.series.label)
             if not summary.oversubscribed or series not in places:
                 places[series] = (-scene.ranks, place)
-    ranges = ranges_of(wins_in(results, scenes)) if len(lines) > 1 else []
+    has_rivals = any(has_a_contest(results, scene) for scene in scenes)
+    ranges = ranges_of(wins_in(results, scenes)) if has_rivals else []
     for wins, labels in ranges:
         for label in labels:
             line = lines[wins[-1].cases[label].case.series]
             line.wins.append((wins[0].scene.ranks, wins[-1].scene.ranks))
-    for line in (each for each in lines.values() if each.wins and ranges[1:] and names_wins):
-        spans = ("-".join(f"{end:g}" for end in dict.fromkeys(each)) for each in line.wins)
-        line.remark += f" (wins at {', '.join(spans)})"
+    for line in lines.values():
+        if line.wins and len(ranges) > 1 and names_wins:
+            spans = ("-".join(f"{end:g}" for end in dict.fromkeys(each)) for each in line.wins)
+            line.remark += f" (wins at {', '.join(spans)})"
     return {Key(series, results): lines[series] for series in sorted(lines, key=places.__getitem__)}
 
 
 def _core_to_core(results: ResultSet, scenes: list[Scene]) -> Line:
-    known = [(at, results.core_to_core_ns(at)) for at in scenes if at in results.scenes]
-    return Line(None, [Point(at.ranks, ns, at.size) for at, ns in known if ns and not at.has_work])
+    known = [(scene, results.core_to_core_ns(scene)) for scene in scenes if scene in results.scenes]
+    return Line(
+        None,
+        [Point(scene.ranks, ns, scene.size) for scene, ns in known if ns and not scene.has_work],
+    )
 
 
 def _predicted(predictions: Iterable[Prediction], figure: str = "ns") -> list[Point]:
-    return sorted({Point(at.scene.ranks, getattr(at, figure), at.scene.size) for at in predictions})
+    return sorted(
+        {
+            Point(prediction.scene.ranks, getattr(prediction, figure), prediction.scene.size)
+            for prediction in predictions
+        }
+    )
 
 
 def why_apart(results: ResultSet, file: PredictionFile) -> str:
-    """Nothing if the predictions are for the machine that was measured."""
+    """Says why the predictions cannot continue the measured lines. The text is empty if they are
+    for the machine that was measured."""
     measured = results.launches[0].environment
     if not file.topology:
         return "they do not say which machine they are for"
@@ -82,8 +93,12 @@ def why_apart(results: ResultSet, file: PredictionFile) -> str:
 def continuing(
     results: ResultSet, view: list[Scene], files: list[PredictionFile]
 ) -> list[Prediction]:
-    """The predictions that carry a set's lines past the most ranks that had a CPU each."""
-    fair = [at.ranks for at in view if (timed := results.timed(at)) and not timed[0].oversubscribed]
+    """Returns the predictions that carry a set's lines past the most ranks that had a CPU each."""
+    fair = [
+        scene.ranks
+        for scene in view
+        if (timed := results.timed(scene)) and not timed[0].oversubscribed
+    ]
     library = environment.library(results.launches[0])
     for file in files:
         found = [
@@ -95,7 +110,7 @@ def continuing(
         ]
         if (
             fair
-            and any(at.scene.ranks > max(fair) for at in found)
+            and any(prediction.scene.ranks > max(fair) for prediction in found)
             and not why_apart(results, file)
         ):
             return found
@@ -103,6 +118,7 @@ def continuing(
 
 
 def _continue(sheet: Sheet, lines: list[Line], predictions: list[Prediction]) -> None:
+    """Gives each line its predicted points."""
     lacking = []
     for line in lines:
         if line.key is None:
@@ -110,7 +126,9 @@ def _continue(sheet: Sheet, lines: list[Line], predictions: list[Prediction]) ->
             continue
         series = line.key.series
         if series.wait in ("spin", "adaptive", "library"):
-            line.predicted = _predicted(at for at in predictions if at.series.name == series.name)
+            line.predicted = _predicted(
+                prediction for prediction in predictions if prediction.series.name == series.name
+            )
         lacking += [] if line.predicted else [series.label]
     sheet.note(f"Dashed lines are a model's predictions, and no measurements. {UNVALIDATED}")
     if lacking:
@@ -118,22 +136,25 @@ def _continue(sheet: Sheet, lines: list[Line], predictions: list[Prediction]) ->
 
 
 def _marks(boundaries: dict[str, int], counts: list[float]) -> dict[float, str]:
+    """Returns the text for each rank count at which a part of the machine is full."""
     parts: dict[float, list[str]] = defaultdict(list)
     for part in ("L3", "NUMA node", "package", "second threads"):
         if counts[0] <= boundaries.get(part, 0) < counts[-1]:
             parts[boundaries[part]].append(part)
 
     def words(names: list[str]) -> str:
-        """In two lines."""
+        """Names the parts in two lines."""
         if names == ["second threads"]:
             return "second\nthreads"
-        return f"one {', '.join(names[:-1])},\n{names[-1]}" if names[1:] else f"one\n{names[0]}"
+        return (
+            f"one {', '.join(names[:-1])},\n{names[-1]}" if len(names) > 1 else f"one\n{names[0]}"
+        )
 
     return {ranks: words(names) for ranks, names in parts.items()}
 
 
 def _draw(sheet: Sheet, panels: list[Panel], boundaries: dict[str, int], unit: str) -> None:
-    counts = sorted({at.x for panel in panels for line in panel.lines for at in line.points})
+    counts = sorted({point.x for panel in panels for line in panel.lines for point in line.points})
     powers = [2.0**power for power in range(int(math.log2(counts[-1])) + 1)]
     ticks = [each for each in powers if each >= counts[0]]
     if len(ticks) < 3:
@@ -145,7 +166,9 @@ def _draw(sheet: Sheet, panels: list[Panel], boundaries: dict[str, int], unit: s
 
     def decorate(panel: Panel, axes: Axes) -> None:
         mark_above(sheet, axes, marks)
-        measured = [at.x for line in panel.lines for at in line.measured if not at.oversubscribed]
+        measured = [
+            point.x for line in panel.lines for point in line.measured if not point.oversubscribed
+        ]
         if measured and any(line.predicted for line in panel.lines):
             axes.axvspan(max(measured), axes.get_xlim()[1], color="#f3f3f3", zorder=0)
             look = {"style": "italic", "color": style.GREY, "va": "top"}
@@ -157,10 +180,12 @@ def _draw(sheet: Sheet, panels: list[Panel], boundaries: dict[str, int], unit: s
                 **look,
             )
 
-    across = Across(
-        "ranks", {each: f"{each:.0f}" for each in ticks}, {"value": "log"}, 2.1 * bool(marks)
+    x_axis = HorizontalAxis(
+        "ranks", {each: f"{each:.0f}" for each in ticks}, {"value": "log"}, 2.1 if marks else 0
     )
-    draw_lines(sheet, [at._replace(decorate=partial(decorate, at)) for at in panels], across, unit)
+    draw_lines(
+        sheet, [panel._replace(decorate=partial(decorate, panel)) for panel in panels], x_axis, unit
+    )
 
 
 def _boundaries(results: ResultSet, scene: Scene) -> dict[str, int]:
@@ -175,11 +200,12 @@ def scaling(
     unit: str,
     shows_all: bool,
 ) -> None:
-    """The latency and the machine's parts are drawn only where they hold for all sets."""
-    names_wins = not sets[1:] and not sheet.size
-    curves = {key: at for each in sets for key, at in _curves(each, view, names_wins).items()}
+    """Draws time against ranks. The latency and the machine's parts are drawn only if they hold for
+    all sets."""
+    names_wins = len(sets) == 1 and not sheet.size
+    curves = {key: line for each in sets for key, line in _curves(each, view, names_wins).items()}
     lines = chosen_lines(sheet, curves, view, shows_all)
-    if not sets[1:]:
+    if len(sets) == 1:
         lines.insert(0, _core_to_core(sets[0], view))
     sheet.note("A line is thick where it wins." if any(line.wins for line in lines) else "")
     sheet.note("Bars are 95% intervals.")
@@ -188,7 +214,9 @@ def scaling(
         boundaries.append(_boundaries(results, view[0]))
         if predictions := continuing(results, view, files):
             _continue(
-                sheet, [at for at in lines if not at.key or at.key.results is results], predictions
+                sheet,
+                [line for line in lines if not line.key or line.key.results is results],
+                predictions,
             )
             boundaries[-1] |= max(predictions, key=lambda each: each.scene.ranks).boundaries
     are_alike = all(each == boundaries[0] for each in boundaries)
@@ -196,7 +224,8 @@ def scaling(
 
 
 def families(results: ResultSet, view: list[Scene]) -> list[Panel]:
-    """Nothing if `scaling` has all lines. Each also has MPI_Barrier and the latency."""
+    """Returns a panel for each family and transport, each with MPI_Barrier and the latency. There
+    are none if `scaling` already shows all lines."""
     lines = {key.series: line for key, line in _curves(results, view, True).items()}
     references = [
         _core_to_core(results, view),
@@ -224,7 +253,8 @@ def catalogue(sheet: Sheet, results: ResultSet, view: list[Scene], unit: str) ->
 
 
 def predicted_scaling(sheet: Sheet, predictions: list[Prediction]) -> None:
-    """Of one placement: a panel for each transport, and MPI_Barrier in both."""
+    """Draws the predictions of one placement: a panel for each transport, with MPI_Barrier in
+    each."""
     curves: dict[Series, list[Prediction]] = defaultdict(list)
     for each in sorted(predictions, key=lambda each: (-each.scene.ranks, each.ns)):
         curves[each.series].append(each)

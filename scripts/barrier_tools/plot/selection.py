@@ -27,7 +27,7 @@ def _normalized(text: str) -> str:
 
 
 def _covers(text: str, value: float | str) -> bool:
-    """`text` is a word, an amount such as 2us or 64KiB, or a range of amounts."""
+    """Whether `text` matches `value`. It is a word, an amount such as 2us or 64KiB, or a range."""
     if isinstance(value, str):
         return text == _normalized(value)
     ends = [re.fullmatch(r" *(\d*\.?\d+) *(\D*?) *", end) for end in re.split(r"\.\.|-", text)]
@@ -36,7 +36,8 @@ def _covers(text: str, value: float | str) -> bool:
 
 
 def _items(text: str, names: Collection[str]) -> Iterator[str]:
-    """With one value for each parameter. After a value, only a name starts a new item."""
+    """Splits an option's list into items that have one value for each parameter. After a value,
+    only one of `names` starts a new item."""
     items: list[str] = []
     for part in _normalized(text).split(","):
         if items and "=" in items[-1] and re.split("[:/]", part)[0].strip() not in names:
@@ -53,7 +54,8 @@ def _items(text: str, names: Collection[str]) -> Iterator[str]:
         yield from (name + "".join(each) + slash + transport for each in product(*choices))
 
 
-def _is(item: str, name: str, parameters: Parameters) -> bool:
+def _matches(item: str, name: str, parameters: Parameters) -> bool:
+    """Whether an item such as "tree:radix=2..4" matches this name with these parameters."""
     wanted, *settings = item.split(":")
     values = {_normalized(key.removesuffix("_ns")): value for key, value in parameters}
     return wanted in (_normalized(name), "all") and all(
@@ -67,12 +69,12 @@ def _is_barrier(item: str, subject: Subject) -> bool:
     series = subject.series
     is_rival = name == "rivals" and series.wait == "library"
     return transport in ("", series.transport) and (
-        is_rival or _is(name, series.algorithm, subject.parameters)
+        is_rival or _matches(name, series.algorithm, subject.parameters)
     )
 
 
 def series_called(text: str, subjects: Sequence[Subject]) -> list[Series]:
-    """One for each name that an item of -a matches, whatever its wait."""
+    """Returns a barrier for each name that an item of -a matches, whatever its wait."""
     found = (
         each.series
         for each in subjects
@@ -88,11 +90,11 @@ def _has_ranks(most: int, item: str, subject: Subject) -> bool:
 
 
 def _has_pattern(item: str, subject: Subject) -> bool:
-    return _is(item, subject.scene.pattern.partition(":")[0], subject.pattern_parameters)
+    return _matches(item, subject.scene.pattern.partition(":")[0], subject.pattern_parameters)
 
 
 class _Axis:
-    """One option. Refuses an item that matches none of `subjects`."""
+    """One of the options that choose cases. An item that matches none of `subjects` is refused."""
 
     def __init__(
         self,
@@ -107,7 +109,9 @@ class _Axis:
         examples = {name_of(each): each for each in subjects} if texts else {}
         names = {_normalized(re.split("[:#/]", name)[0]) for name in examples}
         for item in _items(",".join(texts), names) if texts else ():
-            self._matching[item] = {name for name, at in examples.items() if matches(item, at)}
+            self._matching[item] = {
+                name for name, example in examples.items() if matches(item, example)
+            }
             if not self._matching[item]:
                 there = listed(list(examples), len(examples)) if examples else "no cases"
                 raise UserError(f"{flag} '{item}' matches nothing; the files have {there}")
@@ -117,6 +121,7 @@ class _Axis:
         return list(self._matching)
 
     def naming(self, subject: Subject) -> list[str]:
+        """Returns the items that match `subject`."""
         return [item for item, names in self._matching.items() if self._name_of(subject) in names]
 
     def takes(self, subject: Subject) -> bool:
@@ -139,20 +144,24 @@ class Selection:
     def __init__(self, options: argparse.Namespace, subjects: Sequence[Subject]) -> None:
         has_ranks = partial(_has_ranks, max((each.scene.ranks for each in subjects), default=0))
         self._barriers = _Axis(
-            "-a", options.algorithm, subjects, lambda at: at.series.name, _is_barrier
+            "-a", options.algorithm, subjects, lambda subject: subject.series.name, _is_barrier
         )
         self._transports = _Axis(
             "-t",
             options.transport,
             subjects,
-            lambda at: at.series.transport,
-            lambda item, at: item == at.series.transport,
+            lambda subject: subject.series.transport,
+            lambda item, subject: item == subject.series.transport,
         )
         self._ranks = _Axis(
-            "--ranks", options.ranks, subjects, lambda at: str(at.scene.ranks), has_ranks
+            "--ranks", options.ranks, subjects, lambda subject: str(subject.scene.ranks), has_ranks
         )
         self._patterns = _Axis(
-            "--pattern", options.pattern, subjects, lambda at: at.scene.pattern, _has_pattern
+            "--pattern",
+            options.pattern,
+            subjects,
+            lambda subject: subject.scene.pattern,
+            _has_pattern,
         )
         self.names_barriers = bool(self._barriers.items)
         self.limits_barriers = bool(self._barriers.items or self._transports.items)

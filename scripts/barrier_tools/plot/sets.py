@@ -1,4 +1,4 @@
-"""Which launches are pooled."""
+"""Gathers launches into the sets that figures compare."""
 
 from collections import defaultdict
 from pathlib import Path
@@ -9,7 +9,7 @@ from barrier_tools.files import environment
 from barrier_tools.files.identity import in_a_sentence
 from barrier_tools.files.results import Launch
 from barrier_tools.statistics.hosts import Hosts
-from barrier_tools.statistics.pooling import kinds_of, what_parts
+from barrier_tools.statistics.pooling import differences_between, group_by_identity
 from barrier_tools.statistics.summary import ResultSet
 
 MOST_SETS = 12
@@ -24,10 +24,10 @@ class _Group(NamedTuple):
 
     @property
     def names(self) -> list[str]:
-        """From the shortest to the one that tells it from any other."""
+        """The names that the group could have, from the shortest to one that no other group has."""
         short, long = self.label, self.label
         if self.folder:
-            label = f" ({self.label})" * (self.label not in ("", self.folder.name))
+            label = "" if self.label in ("", self.folder.name) else f" ({self.label})"
             short, long = self.folder.name + label, f"{self.folder}{label}"
         first = self.launches[0]
         platform = environment.platform(first)
@@ -36,7 +36,8 @@ class _Group(NamedTuple):
 
 
 def _by_platform(groups: list[list[Launch]]) -> dict[str, list[Launch]]:
-    """Nothing unless each group is one host's, and no two are the same host's."""
+    """Pools the groups by platform, if each group is another host's. Otherwise the result is
+    empty."""
     hosts = [{launch.host for launch in group if not launch.crash} for group in groups]
     if any(len(each) > 1 for each in hosts) or len(set().union(*hosts) - {""}) < len(groups):
         return {}
@@ -47,10 +48,10 @@ def _by_platform(groups: list[list[Launch]]) -> dict[str, list[Launch]]:
 
 
 def _groups(folder: Path | None, label: str, launches: list[Launch]) -> list[_Group]:
-    first, *others = kinds_of(launches)
+    first, *others = group_by_identity(launches)
     groups = [_Group(folder, label, first)]
     for other in others:
-        found = what_parts(first, other)
+        found = differences_between(first, other)
         note(
             f"'{other[0].path}' is not pooled with '{first[0].path}', since it ran something "
             f"else ({in_a_sentence(found)})"
@@ -60,7 +61,7 @@ def _groups(folder: Path | None, label: str, launches: list[Launch]) -> list[_Gr
 
 
 def gather_sets(launches: list[Launch]) -> list[tuple[str, list[Launch]]]:
-    """Each with its name."""
+    """Returns each set's name and launches. A set is a label, or else a folder."""
     places: dict[tuple[Path | None, str], list[Launch]] = defaultdict(list)
     # A crashed launch has left no label, and goes with its neighbours.
     place_in: dict[Path, tuple[Path | None, str]] = {}
@@ -86,7 +87,8 @@ def gather_sets(launches: list[Launch]) -> list[tuple[str, list[Launch]]]:
 
 
 def gather_hosts(sets: list[ResultSet]) -> list[Hosts]:
-    """Those that can be held against each other: within a set, or with a set for each."""
+    """Returns the groups of hosts that can be compared: those within one set, or those that have a
+    set each."""
     pooled = _by_platform([each.launches for each in sets])
-    fleets = [Hosts(platform or "all sets", each) for platform, each in pooled.items()]
-    return [hosts for hosts in fleets or [each.hosts for each in sets] if len(hosts.names) > 1]
+    host_groups = [Hosts(platform or "all sets", each) for platform, each in pooled.items()]
+    return [hosts for hosts in host_groups or [each.hosts for each in sets] if len(hosts.names) > 1]

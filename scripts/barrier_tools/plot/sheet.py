@@ -17,7 +17,7 @@ from barrier_tools.cli import listed, printable
 from barrier_tools.plot import style
 from barrier_tools.statistics.summary import Summary
 
-# Of an average letter, and from one line to the next, in ems.
+# The width of an average letter, and the distance from one line to the next, in ems.
 LETTER = 0.58
 LINE = 1.25
 _FONT_SIZE = 9
@@ -83,7 +83,7 @@ class Sheet:
         self.heading = printable("; ".join(filter(None, [self.title, about]))) + "."
         self.em = matplotlib.rcParams["font.size"] / 72
         self.size = paper.inches and (paper.inches[0] / self.em, paper.inches[1] / self.em)
-        # Of lines and markers, which shrink with the font.
+        # The factor for the sizes of lines and markers, which shrink with the font.
         self.weight = matplotlib.rcParams["font.size"] / _FONT_SIZE
         # The names of what a reader of the page can hide.
         self.series: list[str] = []
@@ -96,10 +96,11 @@ class Sheet:
         if paper.title != "":
             self._head.append(_Text(style.wrapped(self.title, 200, 1), 1.15, {"weight": "bold"}))
             about = "; ".join(filter(None, [title if paper.title else "", about]))
-            self._head += [_Text(about, 1, {"color": style.GREY})] * bool(about)
+            if about:
+                self._head.append(_Text(about, 1, {"color": style.GREY}))
 
     def note(self, text: str) -> None:
-        """How to read it, or what is missing from it."""
+        """Adds a sentence to the caption: how to read the figure, or what is missing from it."""
         self._notes[text] = None
 
     @property
@@ -108,11 +109,13 @@ class Sheet:
 
     @property
     def _foot(self) -> list[_Text]:
-        """An image travels without its page, but a paper sets its own caption."""
+        """The text below the panels. An image travels without its page, so it holds its caption,
+        unless it is sized for a paper, which sets its own."""
         notes = " ".join(filter(None, self._notes))
         return [_Text(notes, 1, {"color": style.GREY})] if notes and not self.size else []
 
     def caution(self, shown: Iterable[Summary]) -> None:
+        """Adds to the caption what is doubtful about the cases that are `shown`."""
         shown = list(shown)
         if any(summary.has_noise_in_it for summary in shown):
             self.note("The slowest times may have the node's noise in them.")
@@ -130,13 +133,15 @@ class Sheet:
         return head + 0.3, foot + 0.6 if foot else 0.1
 
     def room(self) -> tuple[float, float]:
-        """For panels, in ems. Only --size limits it."""
+        """Returns the width and the height that panels may take, in ems. Only --size limits
+        them."""
         if not self.size:
             return math.inf, math.inf
         return self.size[0], self.size[1] - sum(self._heights(self.size[0]))
 
     def fitting(self, count: int, what: str) -> int:
-        """How many of so many panels there is room for."""
+        """Returns how many of `count` panels there is room for, and notes it if some are left
+        out."""
         across, down = self.room()
         fit = min(count, max(1, int(min(across / 23, count))) * max(1, int(min(down / 13, count))))
         if fit < count:
@@ -189,32 +194,36 @@ class Sheet:
         return width, height
 
     def free(self, width: float, height: float, legend: bool = False) -> Figure:
-        """For a figure that matplotlib lays out. Its natural size is in inches."""
+        """Returns the figure for matplotlib to lay out, in place of `panels`. Its natural `width`
+        and `height` are in inches."""
         _, bottom, height = self._body(width / self.em, height / self.em)
         whole = self.figure.get_figheight() / self.em
         self._legend_at = bottom / whole
-        below = 2 * legend
+        below = 2 if legend else 0
         body = (0, (bottom + below) / whole, 1, (height - below) / whole)
         self.figure.set_layout_engine("constrained", rect=body)
         return self.figure
 
     def legend(self, keys: dict[str, Artist], **look: Any) -> None:
-        """Below the panels of a free figure."""
+        """Draws a legend below the panels of a figure that `free` has laid out."""
         place = {"loc": "lower center", "bbox_to_anchor": (0.5, self._legend_at)}
         self.figure.legend(keys.values(), keys, ncol=len(keys), borderaxespad=0, **place, **look)
 
     def tag(self, series: str, *artists: Artist) -> None:
-        """The page hides them together."""
-        self.series += [series] * (series not in self.series)
+        """Marks `artists` as belonging to `series`, so that the page hides them together."""
+        if series not in self.series:
+            self.series.append(series)
         for artist in artists:
             self._tagged += 1
             artist.set_gid(f"series-{self.series.index(series)}-{self._tagged}")
 
     def reading(self, series: str, axes: Axes, x: float, y: float, text: str) -> None:
+        """Adds the text that the page shows when a reader points at (x, y)."""
         self._readings.append((series, axes, x, y, text))
 
     def readings(self) -> list[Reading]:
-        """Once it is saved, and so laid out."""
+        """Returns the readings with their places. Those are known only after `save` has laid the
+        figure out."""
         found = []
         for series, axes, x, y, text in self._readings:
             across, up = axes.transData.transform((x, y)) / self.figure.bbox.size

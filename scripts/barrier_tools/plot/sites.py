@@ -1,5 +1,6 @@
 """Profiles: a row for each call site, and a panel for each profile."""
 
+import math
 from collections import Counter
 
 import numpy
@@ -23,13 +24,14 @@ Rows = dict[int, Site]
 
 
 def _panels(sheet: Sheet, profiles: list[Profile], has_bars: bool) -> list[tuple[Axes, Rows]]:
-    """The costliest sites come first, and have the same row in each panel."""
+    """Returns each profile's panel with its sites by row. The costliest sites come first, and have
+    the same row in each panel."""
     cost: Counter[str] = Counter()
     for profile in profiles:
         cost.update({site.where: int(sum(site.times.values())) for site in profile.sites})
     profiles = profiles[: sheet.fitting(len(profiles), "profiles")]
     columns = sheet.columns_for(len(profiles))
-    bands = -(-len(profiles) // columns)
+    bands = math.ceil(len(profiles) / columns)
     most = int(min(MOST_SITES, max((sheet.room()[1] / bands - 8) / 2, 1)))
     row_of = {where: row for row, (where, _) in enumerate(cost.most_common(most))}
     if len(cost) > most:
@@ -65,7 +67,7 @@ def sites(sheet: Sheet, profiles: list[Profile]) -> None:
             axes.text(
                 end,
                 row,
-                f"\xa0{number(end)}; {site.calls:,} call{'s' * (site.calls != 1)}",
+                f"\xa0{number(end)}; {site.calls:,} {'call' if site.calls == 1 else 'calls'}",
                 va="center",
             )
         run = (
@@ -83,9 +85,9 @@ def sites(sheet: Sheet, profiles: list[Profile]) -> None:
 def last_arrivals(sheet: Sheet, profiles: list[Profile]) -> None:
     panels = _panels(sheet, profiles, has_bars=False)
     for (axes, rows), profile in zip(panels, profiles):
-        # Of very many ranks neighbours share a cell, so that one late rank is still seen.
-        per_cell = -(-profile.ranks // MOST_CELLS)
-        shares = numpy.zeros((len(axes.get_yticks()), -(-profile.ranks // per_cell)))
+        # With very many ranks, neighbours share a cell, so that one late rank is still seen.
+        per_cell = math.ceil(profile.ranks / MOST_CELLS)
+        shares = numpy.zeros((len(axes.get_yticks()), math.ceil(profile.ranks / per_cell)))
         for row, site in rows.items():
             for rank, count in site.last_arrivals.items():
                 shares[row, rank // per_cell] += 100 * count / max(site.calls, 1)

@@ -89,7 +89,7 @@ def family_of(series: Series) -> str:
 
 
 def colours_for(lines: Iterable[Series]) -> dict[Series, str]:
-    """No two are the same, as far as the palette goes. MPI_Barrier is black."""
+    """Gives each line a colour of its own, as far as the palette goes. MPI_Barrier is black."""
     colours: dict[Series, str] = {}
     lines = sorted(lines, key=lambda each: (each.algorithm not in CLASSICS, len(each.label), each))
     for series in lines:
@@ -102,7 +102,7 @@ def colours_for(lines: Iterable[Series]) -> dict[Series, str]:
 
 
 def explain_markers(lines: Iterable[Series]) -> str:
-    """Nothing if they are all alike."""
+    """Says what filled and hollow markers mean, unless all lines have one transport."""
     transports = {each.transport for each in lines if not each.is_mpi_barrier}
     text = "Filled markers run over shared memory, and hollow ones over messages."
     if "rma" in transports:
@@ -130,7 +130,8 @@ def marked(series: Series, colour: str) -> dict[str, Any]:
 
 
 def wrapped(text: str, width: float, most_lines: int = 3) -> str:
-    """A text that is too long loses its middle, since names often differ only at their ends."""
+    """Wraps `text` to `width` letters. A text that is too long loses its middle, since names often
+    differ only at their ends."""
     text, width = printable(text), max(int(width), 8)
     kept = min(len(text), width * most_lines)
     short = text
@@ -142,9 +143,11 @@ def wrapped(text: str, width: float, most_lines: int = 3) -> str:
 
 @cache
 def width_of(text: str, bold: bool = False) -> float:
-    """Of its longest line, in ems."""
+    """Returns the width of the longest line of `text`, in ems."""
     font = FontProperties(size=10, weight="bold" if bold else "normal")
-    sizes = (text_to_path.get_text_width_height_descent(at, font, False) for at in text.split("\n"))
+    sizes = (
+        text_to_path.get_text_width_height_descent(line, font, False) for line in text.split("\n")
+    )
     return float(max(width for width, _, _ in sizes)) / 10
 
 
@@ -153,7 +156,7 @@ def tick_text(value: float) -> str:
 
 
 def round_values(low: float, high: float, most: float) -> list[float]:
-    """Between the two, for a logarithmic axis that has room for about so many."""
+    """Returns about `most` round values between `low` and `high`, for a logarithmic axis."""
     powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
     for steps in ((1, 1.2, 1.5, 2, 3, 4, 5, 7), (1, 2, 3, 5), (1, 2, 5), (1, 3), (1,)):
         values = [step * 10.0**power for power in powers for step in steps]
@@ -164,7 +167,7 @@ def round_values(low: float, high: float, most: float) -> list[float]:
 
 
 def log_ticks(axis: Axis, most: float = 8) -> None:
-    """Plain numbers. Call it once the limits are set."""
+    """Labels a logarithmic axis with plain numbers. Its limits must be set already."""
     low, high = axis.get_view_interval()
     axis.set_major_locator(FixedLocator(round_values(low, high, most)))
     axis.set_major_formatter(lambda value, _: tick_text(value))
@@ -172,7 +175,7 @@ def log_ticks(axis: Axis, most: float = 8) -> None:
 
 
 def fit_axis(axis: Axis, values: list[float], most_ticks: float) -> None:
-    """Logarithmic, unless an overhead came out as zero or less."""
+    """Fits the axis to `values`. It is logarithmic, unless an overhead came out as zero or less."""
     low, high = min(values), max(values)
     name = axis.axis_name
     if low > 0:

@@ -3,7 +3,7 @@
 import os
 import tempfile
 
-# Kept until the program ends, and then removed.
+# A stand-in for the home folder is kept until the program ends, and then removed.
 _stand_in_home = None
 if not os.access(os.path.expanduser("~"), os.W_OK):
     # matplotlib keeps its list of fonts in the home folder, and looks for fonts there.

@@ -51,11 +51,15 @@ def _remark(summary: Summary, baseline: Summary | None) -> str:
 
 def _predictions(report: Report) -> Iterator[tuple[str, Prediction]]:
     for file in report.predictions:
-        yield from ((file.name, at) for at in file.predictions if report.selection.takes(at))
+        yield from (
+            (file.name, prediction)
+            for prediction in file.predictions
+            if report.selection.takes(prediction)
+        )
 
 
 def _listed(results: ResultSet, scene: Scene) -> list[Summary]:
-    """The chosen cases, with or without a time, and the baseline of their speed-ups."""
+    """Returns the chosen cases, with or without a time, and the baseline of their speed-ups."""
     return list(
         dict.fromkeys([*results.with_baseline(scene), *results.by_scene.get(scene, {}).values()])
     )
@@ -106,7 +110,9 @@ def of_launches(sets: list[ResultSet], selection: Selection) -> Table:
     rows: list[list[Cell]] = []
     figures = ("median_ns", "speedup", "handover_ns", "noise_share", "wall_s", "figure")
     for results in sets:
-        for launch in {at.path: at for at in results.launches + results.failed_tries}.values():
+        for launch in {
+            launch.path: launch for launch in results.launches + results.failed_tries
+        }.values():
             start: list[Cell] = [results.label, launch.path.name, launch.turn]
             origin = environment.origin([launch])
             for case in launch.cases:
@@ -128,7 +134,8 @@ def of_launches(sets: list[ResultSet], selection: Selection) -> Table:
 
 
 def _winners(report: Report) -> list[dict[str, object]]:
-    """Each names its set, placement and teams only if the others' differ."""
+    """Returns the winners for JSON. A record names its set, placement and teams only if those
+    differ between records."""
     found = [
         (
             {"set": results.label, "placement": win.scene.placement, "teams": win.scene.teams},
@@ -139,7 +146,11 @@ def _winners(report: Report) -> list[dict[str, object]]:
         for win in wins_in(results, view)
     ]
     return [
-        {key: value for key, value in where.items() if any(at[key] != value for at, _ in found)}
+        {
+            key: value
+            for key, value in where.items()
+            if any(other[key] != value for other, _ in found)
+        }
         | win
         for where, win in found
     ]
@@ -155,12 +166,13 @@ def _with_predictions(report: Report) -> Table:
 
 
 def by_ranks(report: Report) -> Table:
-    """As papers print it: a row for each barrier, and a column for each rank count."""
+    """Returns the table as papers print it: a row for each barrier, and a column for each rank
+    count."""
     times: dict[tuple[str, Scene, Series], dict[int, float | None]] = defaultdict(dict)
     remarks: dict[tuple[str, Scene, Series], dict[str, list[str]]] = defaultdict(dict)
     unchosen = set()
     for results in report.sets:
-        for scene in (at for view in views_of(results.scenes) for at in reversed(view)):
+        for scene in (scene for view in views_of(results.scenes) for scene in reversed(view)):
             for summary in _listed(results, scene):
                 key = (results.label, scene._replace(ranks=0), summary.case.series)
                 times[key][scene.ranks] = summary.median()
@@ -168,7 +180,9 @@ def by_ranks(report: Report) -> Table:
                     unchosen.add(key)
                 for trouble in _troubles(summary):
                     remarks[key].setdefault(trouble, []).insert(0, str(scene.ranks))
-    for name, each in sorted(_predictions(report), key=lambda at: (-at[1].scene.ranks, at[1].ns)):
+    for name, each in sorted(
+        _predictions(report), key=lambda pair: (-pair[1].scene.ranks, pair[1].ns)
+    ):
         key = (name, each.scene._replace(ranks=0), each.series)
         times[key][each.scene.ranks] = each.ns
         remarks[key][_PREDICTED] = []
@@ -192,7 +206,7 @@ def by_ranks(report: Report) -> Table:
         Column("remark", "remark"),
         *ORIGIN_COLUMNS,
     ]
-    references = {at for at, key in enumerate(times) if key in unchosen}
+    references = {index for index, key in enumerate(times) if key in unchosen}
     abridged = _abridged(series for _, _, series in times)
     return Table(columns, rows, "Median ns by rank count", {}, references, abridged)
 
@@ -208,14 +222,14 @@ def by_sets(report: Report) -> Table:
     cases: dict[tuple[Series, Scene], dict[ResultSet, Summary]] = defaultdict(dict)
     # A barrier's rank counts stand together, where its largest one came.
     places: dict[tuple[Series, Scene], int] = {}
-    for scene in (at for view in report.views for at in reversed(view)):
+    for scene in (scene for view in report.views for scene in reversed(view)):
         for results in report.sets:
             for each in _listed(results, scene):
                 cases[each.case.series, scene][results] = each
                 places.setdefault((each.case.series, scene._replace(ranks=0)), len(places))
     rows: list[list[Cell]] = []
     for series, scene in sorted(
-        cases, key=lambda at: (places[at[0], at[1]._replace(ranks=0)], at[1])
+        cases, key=lambda key: (places[key[0], key[1]._replace(ranks=0)], key[1])
     ):
         row: list[Cell] = [scene.teams, scene.placement, scene.pattern, series.label, scene.ranks]
         remarks = []
@@ -226,7 +240,8 @@ def by_sets(report: Report) -> Table:
                 change = change_of(first, results, scene, series)
                 row += [100 * (change.ratio - 1), change.verdict] if change else [None, None]
             remarks += [
-                f"{at} in {results.label}" for at in (_troubles(summary) if summary else [])
+                f"{trouble} in {results.label}"
+                for trouble in (_troubles(summary) if summary else [])
             ]
         rows.append([*row, "; ".join(remarks)])
     keys = ("teams", "placement", "pattern", "barrier", "ranks")
@@ -238,7 +253,7 @@ def by_sets(report: Report) -> Table:
             Column(
                 f"change_percent_in_{results.label}",
                 "change",
-                lambda at: percent(1 + at / 100),
+                lambda change: percent(1 + change / 100),
                 is_attached=True,
             ),
             Column(f"verdict_in_{results.label}", ""),
@@ -268,8 +283,9 @@ def of_map(node: NodeMap, times: Tables) -> Table:
 
 
 def at_a_glance(report: Report) -> list[Table]:
-    """The table that sums up several sets, or else several rank counts, if there are."""
-    if report.sets[1:]:
+    """Returns the table that sums up several sets, or else several rank counts. There is none for
+    one set at one rank count."""
+    if len(report.sets) > 1:
         return [by_sets(report)]
     table = by_ranks(report)
     return [table] if sum(column.key.startswith("ns_at_") for column in table.columns) > 1 else []
@@ -297,7 +313,8 @@ def of_sites(profiles: list[Profile]) -> Table:
 
 
 def to_export(report: Report, only: str | None) -> list[Table]:
-    """From the one that sums up to the whole one."""
+    """Returns the tables to export, from the one that sums up to the one that has every case.
+    `only` is the value of --table."""
     if only == "launches":
         table = of_launches(report.program_sides + report.sets, report.selection)
         if not table.rows:
@@ -305,7 +322,7 @@ def to_export(report: Report, only: str | None) -> list[Table]:
         return [table]
     if report.program_tables and not report.sets:
         return report.program_tables
-    if only == "sets" and not report.sets[1:]:
+    if only == "sets" and len(report.sets) < 2:
         raise UserError("--table sets needs timed runs of two sets or more")
     cases = _with_predictions(report)
     if not cases.rows:

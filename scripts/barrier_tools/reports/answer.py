@@ -1,10 +1,10 @@
-"""What a user came for: for each range of rank counts, the winner, its gain and its distance from
-the core-to-core latency. bench/benchmark/report/answer.cpp says the same of one launch."""
+"""The sentences that name the winner for each range of rank counts, with its gain and its distance
+from the core-to-core latency."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import chain, groupby
 
 from barrier_tools.cli import listed, number
 from barrier_tools.files.results import Scene
@@ -14,29 +14,45 @@ from barrier_tools.statistics.winners import Lag, winners_of
 
 @dataclass(frozen=True)
 class Win:
+    """The winners of one scene."""
+
     scene: Scene
-    # By what each is called at any rank count.
+    # The winning cases, by a label that is the same at every rank count.
     cases: dict[str, Summary]
     lack_rounds: bool
 
     @property
     def is_tie(self) -> bool:
-        """False if they are all one barrier."""
+        """Whether different barriers won, and not one barrier under several names."""
         return len({each.case.barrier for each in self.cases.values()}) > 1
 
 
+_CONDITIONS = {
+    "per-call": "When each call is timed by itself",
+    "late": "When one rank arrives late",
+    "random": "When ranks arrive at random times",
+    "work": "When ranks compute between barriers",
+    "overlap": "When ranks compute between arriving and waiting",
+}
 _STALLED_TIMES = "stalled times show the machine's load, not the barrier"
 
 
 def _is_stalled(results: ResultSet, scene: Scene) -> bool:
-    """A median is proof against stalls in fewer than half of the launches."""
+    """Whether the fastest case stalled in half of the launches or more. Fewer do not move the
+    median."""
     fastest = results.timed(scene)[0]
     stalled = [launch.warns_of("stalled", fastest.case.name) for launch in results.launches]
     return 2 * sum(stalled) >= len(stalled)
 
 
+def has_a_contest(results: ResultSet, scene: Scene) -> bool:
+    """A barrier that had no rival has won nothing, so a figure does not mark it as a winner."""
+    return len(results.with_baseline(scene)) > 1
+
+
 @cache
 def win_at(results: ResultSet, scene: Scene) -> Win | None:
+    """Returns the scene's winners, or None if its times cannot name any."""
     timed = results.timed(scene)
     if not timed or timed[0].oversubscribed or _is_stalled(results, scene):
         return None
@@ -46,7 +62,8 @@ def win_at(results: ResultSet, scene: Scene) -> Win | None:
 
     def label(summary: Summary) -> str:
         series = summary.case.series
-        return (series.title or series.name) + f" ({series.wait})" * (names.count(series.name) > 1)
+        name = series.title or series.name
+        return f"{name} ({series.wait})" if names.count(series.name) > 1 else name
 
     cases, lack_rounds = winners_of(timed)
     return Win(scene, {label(each): each for each in cases}, lack_rounds) if cases else None
@@ -57,7 +74,8 @@ def wins_in(results: ResultSet, scenes: Sequence[Scene]) -> list[Win]:
 
 
 def ranges_of(wins: Sequence[Win]) -> list[tuple[list[Win], list[str]]]:
-    """Each run of rank counts that has winners in common, with those."""
+    """Splits ascending rank counts into ranges that have winners in common, and returns each range
+    with the labels of those winners."""
     ranges: list[tuple[list[Win], list[str]]] = []
     for win in wins:
         if ranges and (common := [label for label in ranges[-1][1] if label in win.cases]):
@@ -67,21 +85,26 @@ def ranges_of(wins: Sequence[Win]) -> list[tuple[list[Win], list[str]]]:
     return ranges
 
 
-def _describe_range(wins: list[Win], labels: list[str]) -> str:
-    text = f"{wins[-1].scene.size_from(wins[0].scene.ranks)}: "
-    text += f"a tie of {listed(labels)}" if labels[1:] else labels[0]
+def _rank_counts(wins: list[Win]) -> str:
+    return wins[-1].scene.size_from(wins[0].scene.ranks)
+
+
+def _describe_winners(wins: list[Win], labels: list[str]) -> str:
+    """Names the winners of a range, and gives their figures at its largest rank count."""
+    are_several = len(labels) > 1
+    text = f"a tie of {listed(labels)}" if are_several else labels[0]
     if shared_at := [str(win.scene.ranks) for win in wins if len(win.cases) > len(labels)]:
         text += f" (tied at {listed(shared_at)})"
-    if labels[1:] and not any(win.is_tie for win in wins):
+    if are_several and not any(win.is_tie for win in wins):
         text += " (the very same barrier)"
-    elif labels[1:] and wins[-1].lack_rounds:
+    elif are_several and wins[-1].lack_rounds:
         text += " (too few rounds to tell)"
 
     named = wins[-1].cases[labels[0]]
-    if wins[1:]:
-        text += f"; at {wins[-1].scene.ranks} {'the first' if labels[1:] else 'it'} takes "
+    if len(wins) > 1:
+        text += f"; at {wins[-1].scene.ranks} {'the first' if are_several else 'it'} takes "
     else:
-        text += "; the first takes " if labels[1:] else ", "
+        text += "; the first takes " if are_several else ", "
     text += f"{number(named.median())} ns"
     if (gain := named.median("speedup")) and named.case.baseline != named.case.name:
         text += f", {number(gain)}x as fast as {named.case.baseline_label}"
@@ -90,34 +113,50 @@ def _describe_range(wins: list[Win], labels: list[str]) -> str:
     return text
 
 
-def is_news(win: Win, usual: Sequence[Win]) -> bool:
-    """Whether none of its winners is among the `usual` ones at that rank count."""
+def has_other_winners(win: Win, usual: Sequence[Win]) -> bool:
+    """Whether none of the winners of `win` is among the `usual` winners at that rank count."""
     return not any(
         each.scene.ranks == win.scene.ranks and each.cases.keys() & win.cases.keys()
         for each in usual
     )
 
 
+def _condition(pattern: str) -> str:
+    """Returns the words that open a sentence about `pattern`."""
+    name, _, parameters = pattern.partition(":")
+    words = _CONDITIONS.get(name, f"With the pattern {name}")
+    return f"{words} ({parameters})" if parameters else words
+
+
 def _describe_patterns(patterns: list[list[Win]], names_setting: bool) -> Iterator[str]:
-    """Of one placement and count of teams. After the first pattern, only other winners are news."""
+    """Yields the winners for one placement and count of teams. After the first pattern, only
+    winners that differ from the first pattern's are named."""
     first, *others = patterns
-    setting = f" ({first[0].scene.placement}, {first[0].scene.pattern})" * names_setting
-    for each in ranges_of(first):
-        yield f"Fastest at {_describe_range(*each)}{setting}."
-    no_news = []
+    setting = f" ({first[0].scene.placement}, {first[0].scene.pattern})" if names_setting else ""
+    for span, labels in ranges_of(first):
+        yield f"Fastest at {_rank_counts(span)}: {_describe_winners(span, labels)}{setting}."
+    same_winners = []
     for wins in others:
         pattern = wins[0].scene.pattern
-        runs = [list(run) for news, run in groupby(wins, lambda win: is_news(win, first)) if news]
-        for each in (each for run in runs for each in ranges_of(run)):
-            yield f"Under {pattern}, another wins at {_describe_range(*each)}."
+        runs = [
+            list(run)
+            for differs, run in groupby(wins, lambda win: has_other_winners(win, first))
+            if differs
+        ]
+        for span, labels in chain.from_iterable(map(ranges_of, runs)):
+            yield (
+                f"{_condition(pattern)}, the fastest at {_rank_counts(span)} is "
+                f"{_describe_winners(span, labels)}."
+            )
         if not runs:
-            no_news.append(pattern)
-    if no_news:
-        yield f"Under {listed(no_news)}, no other barrier is shown to be faster."
+            same_winners.append(pattern)
+    if same_winners:
+        yield f"With --pattern {listed(same_winners)}, no other barrier is shown to be faster."
 
 
 def _slower_than_allreduce(results: ResultSet) -> Iterator[str]:
-    """An allreduce is a barrier and more, so it should never be the faster."""
+    """Yields a sentence if MPI_Barrier is clearly slower than an allreduce, which does a barrier's
+    work and more."""
     clearly = 1.05
     scenes = [win.scene for win in wins_in(results, results.scenes)]
     lags = []
@@ -136,7 +175,7 @@ def _slower_than_allreduce(results: ResultSet) -> Iterator[str]:
 
 
 def _describe_stalls(results: ResultSet) -> Iterator[str]:
-    """A line for each pattern that has rank counts without a winner."""
+    """Yields a line for each pattern that has rank counts without a winner."""
     stalled = [scene for scene in results.scenes if _is_stalled(results, scene)]
     for pattern in sorted({scene.pattern for scene in stalled}):
         counts = sorted({scene.ranks for scene in stalled if scene.pattern == pattern})

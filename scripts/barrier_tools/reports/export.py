@@ -14,15 +14,15 @@ from barrier_tools.reports.table import Cell, Column, Table
 
 
 def _markdown(table: Table) -> str:
-    from tabulate import tabulate  # Late, so that only this format needs it.
+    from tabulate import tabulate  # Imported here, so that only Markdown needs it.
 
     def escape(text: str) -> str:
-        # Not every dialect takes a backslash before the three letters that make HTML.
+        # Not every dialect of Markdown takes a backslash before <, > and &.
         return html.escape(re.sub(r"[\\`*_\[\]|~$]", r"\\\g<0>", printable(text)), quote=False)
 
     columns, rows, caption, *_ = table.for_people()
     drawn = tabulate(
-        [[escape(at.text(cell)) for cell, at in zip(row, columns)] for row in rows],
+        [[escape(column.text(cell)) for cell, column in zip(row, columns)] for row in rows],
         [escape(column.heading) for column in columns],
         "pipe",
         colalign=["left" if isinstance(cell, str) else "right" for cell in rows[0]],
@@ -86,8 +86,8 @@ def add_option(parser: Parser) -> None:
 def write(
     paths: list[Path], tables: list[Table], inputs: list[Path], width_pt: float | None = None
 ) -> None:
-    """A file for people holds all `tables`, and one for programs the last. LaTeX that must fit
-    `width_pt` holds the first."""
+    """Writes each of `paths` in the format of its suffix. Markdown and LaTeX hold all `tables`, and
+    CSV and JSON the last. LaTeX that must fit `width_pt` holds the first."""
     for path in paths:
         if path.resolve() in {each.resolve() for each in inputs}:
             raise UserError(f"cannot export to '{path}': it is one of the files that are read")

@@ -10,6 +10,7 @@ from barrier_tools.statistics.summary import ResultSet, Summary
 
 
 def case_of(side: ResultSet) -> Summary:
+    """Returns the one case that the launches of a user's program have."""
     return next(iter(side.by_name.values()))
 
 
@@ -25,18 +26,18 @@ def _failures(study: Study) -> Iterator[str]:
 
 
 def _speed(change: Change) -> str:
-    """As in "1.21x as fast (95% interval 1.15x to 1.28x)"."""
+    """Describes a change as in "1.21x as fast (95% interval 1.15x to 1.28x)"."""
     speed = change.ratio if change.higher_is_better else 1 / change.ratio
     bounds = sorted(1 / bound for bound in change.slowdown() or ())
     interval = " to ".join(f"{bound:.3g}x" for bound in bounds)
-    return f"{speed:.3g}x as fast" + f" (95% interval {interval})" * bool(bounds)
+    return f"{speed:.3g}x as fast" + (f" (95% interval {interval})" if bounds else "")
 
 
 def _verdict(study: Study, judgement: Judgement) -> str:
     new, old = judgement.side.label, study.first.label
     assert judgement.match
     change, launches = judgement.match.change, min(judgement.match.launches)
-    unit = " s" * (study.unit == "s")
+    unit = " s" if study.unit == "s" else ""
     figures = f"{number(change.new)}{unit} against {number(change.old)}{unit}, {_speed(change)}"
     if change.verdict == "same":
         return f"{new} is the same as {old}, within {SAME_WITHIN - 1:.0%}: {figures}."
@@ -53,16 +54,17 @@ def _verdict(study: Study, judgement: Judgement) -> str:
 
 
 def gain_answer(study: Study) -> list[str]:
-    """A failure comes first."""
+    """Returns the sentences that say whether the program gained. Failures come first."""
     lines = list(_failures(study))
     for each in study.judgements:
         if each.match:
             has_failed = case_of(each.side).fault or case_of(study.first).fault
-            lines.append(
-                "Of the launches that ended well: " * bool(has_failed) + _verdict(study, each)
-            )
+            verdict = _verdict(study, each)
+            lines.append(f"Of the launches that ended well: {verdict}" if has_failed else verdict)
     for side in study.sides:
-        if warned := next((at.warnings["drop-in"] for at in side.launches if at.warnings), None):
+        if warned := next(
+            (launch.warnings["drop-in"] for launch in side.launches if launch.warnings), None
+        ):
             lines.append(f"But under {side.label} the drop-in warned: {warned.message}")
     if not study.later and (values := case_of(study.first).values()):
         spread = f"{number(min(values))} to {number(max(values))}"

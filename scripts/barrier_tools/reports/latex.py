@@ -10,13 +10,14 @@ from barrier_tools.cli import printable
 from barrier_tools.reports.table import Cell, Column, Table
 from barrier_tools.reports.wrapping import lines_of, widest_word
 
-# The largest at which no name is wrapped is taken.
+# A table gets the largest of these sizes at which no name is wrapped.
 _FONT_SIZES_PT = (9, 8, 7)
 _GAP_EMS = 0.7
 _UNWRAPPED_HEADING_EMS = 6
 # Names are wrapped, down to this share of the width, before figures move to a further block.
 _LEAST_SHARE_OF_NAMES = 0.3
-# Upper bounds in ems, from Computer Modern at 7 pt, which is wider than most fonts.
+# Upper bounds on the widths of letters in ems. They are those of Computer Modern at 7 pt, which is
+# wider than most fonts.
 _LETTER_EMS = {
     r"[,.:;il']": 0.33,
     r"[- fj]": 0.39,
@@ -44,7 +45,7 @@ _ESCAPES = {letter: "\\" + letter for letter in "&%$#_{}"} | {
 def _letter(letter: str) -> str:
     if letter.isascii():
         return _ESCAPES.get(letter, letter)
-    # Any other would stop pdflatex, unless the document loads fonts for it.
+    # Most letters outside ASCII would stop pdflatex, unless the document loads fonts for them.
     accented = re.fullmatch(
         "[A-Za-z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]",
         unicodedata.normalize("NFD", letter),
@@ -58,6 +59,8 @@ def _escaped(text: str) -> str:
 
 
 def _ems(text: str) -> float:
+    """Returns an upper bound on the width of `text`."""
+
     def of_letter(letter: str) -> float:
         known = (ems for letters, ems in _LETTER_EMS.items() if re.match(letters, letter, re.ASCII))
         return next(known, 6.5 if "U+" in _letter(letter) else 1.2)
@@ -76,8 +79,9 @@ class _Column:
         self.natural_ems = max(for_heading, *map(_ems, texts))
 
     def cell(self, row: int, ems: float) -> str:
+        """Returns the LaTeX of one cell, wrapped to a width of `ems`."""
         lines = list(map(_escaped, lines_of(self.texts[row], ems + 0.01, _ems)))
-        if not lines[1:]:
+        if len(lines) <= 1:
             return "".join(lines)
         stacked = r"\\".join(lines)
         return rf"\begin{{tabular}}[t]{{@{{}}{self.alignment}@{{}}}}{stacked}\end{{tabular}}"
@@ -92,7 +96,8 @@ _Block = list[tuple[_Column, float]]
 
 
 def _blocks(columns: list[_Column], names: int, room: float) -> list[_Block]:
-    """Columns that do not fit go into further blocks, each of which repeats the first `names`."""
+    """Splits the columns into blocks that are at most `room` ems wide. Each block repeats the first
+    `names` columns."""
     others = [(each, min(each.natural_ems, 0.5 * room - _GAP_EMS)) for each in columns[names:]]
     left = room - sum(ems + _GAP_EMS for _, ems in others)
     for_names = left if left >= _LEAST_SHARE_OF_NAMES * room else 0.45 * room

@@ -1,4 +1,4 @@
-"""Two profiles, site by site."""
+"""Compares two profiles, call site by call site."""
 
 from collections import Counter
 
@@ -22,12 +22,14 @@ def _figures(site: Site | None) -> dict[str, float | None]:
 
 
 def _sites(old: Profile, new: Profile) -> dict[str, list[dict[str, float | None]]]:
-    """The costliest first, each with its old and its new figures."""
+    """Returns each site's old and new figures, with the costliest site first."""
     cost: Counter[str] = Counter()
     for site in old.sites + new.sites:
         cost[site.where] += int(sum(site.times.values()))
     by_name = [{site.where: site for site in each.sites} for each in (old, new)]
-    return {at: [_figures(each.get(at)) for each in by_name] for at, _ in cost.most_common()}
+    return {
+        where: [_figures(each.get(where)) for each in by_name] for where, _ in cost.most_common()
+    }
 
 
 def table(old: Profile, new: Profile) -> Table:

@@ -1,4 +1,4 @@
-"""A comparison, as the terminal shows it, and as a table."""
+"""Prints a comparison for the terminal, and makes its table for export."""
 
 from collections import Counter, defaultdict
 
@@ -15,15 +15,18 @@ from barrier_tools.reports.table import (
     Table,
     case_cells,
 )
-from barrier_tools.statistics.pooling import what_parts
+from barrier_tools.statistics.pooling import differences_between
 from barrier_tools.statistics.study import Judgement, Study, timings
 from barrier_tools.statistics.summary import ResultSet, Summary
 
 
 def _differences(old: ResultSet, new: ResultSet) -> list[Difference]:
-    """In what they ran, and then in what else their launches describe."""
+    """Lists how two sides differ: first in what they ran, then in the rest of their
+    environments."""
     first, other = old.launches[0], new.launches[0]
-    found = what_parts(old.launches, new.launches) if first.identity and other.identity else []
+    found = (
+        differences_between(old.launches, new.launches) if first.identity and other.identity else []
+    )
     before, after = (environment.describe(each.launches) for each in (old, new))
     # An older release did not record every field.
     known = first.environment.keys() ^ other.environment.keys() | {each.name for each in found}
@@ -39,7 +42,7 @@ def _print_differences(study: Study, side: ResultSet) -> None:
     if any(each.crash for each in launches):
         return
     found = _differences(study.first, side)
-    whose = f" of {study.first.label} and {side.label}" * (len(study.later) > 1)
+    whose = f" of {study.first.label} and {side.label}" if len(study.later) > 1 else ""
     same = "do not differ"
     if not all(each.identity for each in launches):
         same += ", as far as known: launches before 0.3.0 do not name their libraries"
@@ -64,12 +67,16 @@ def _print_changes(study: Study) -> None:
             scenes[each.case.scene].append(each)
     several = len(study.later) > 1
     for scene, judgements in scenes.items():
-        place = {series: at for at, series in enumerate(study.later[0].by_scene.get(scene, {}))}
+        place = {
+            series: index for index, series in enumerate(study.later[0].by_scene.get(scene, {}))
+        }
         judgements.sort(key=lambda each: place.get(each.case.series, len(place)))
         headings = [f"old {study.unit}", f"new {study.unit}", "change", "95% interval", "verdict"]
-        rows = [["case", *["side"] * several, *headings]]
+        rows = [["case", "side", *headings] if several else ["case", *headings]]
         for each in judgements:
-            names = [each.case.series.label, *[each.side.label] * several]
+            names = [each.case.series.label]
+            if several:
+                names.append(each.side.label)
             rows.append([*names, *_figures(each), each.verdict])
         latencies = [side.core_to_core_ns(scene) for side in study.sides]
         title = str(scene)
@@ -104,6 +111,7 @@ def _print_left_out(study: Study) -> None:
 
 
 def _names(study: Study) -> list[str]:
+    """Returns what a sentence calls each side."""
     return ["the old", "the new"] if len(study.later) == 1 else [side.label for side in study.sides]
 
 
@@ -113,6 +121,7 @@ def _latencies(summary: Summary | None) -> str:
 
 
 def _method(judgements: list[Judgement]) -> str:
+    """Says how the launches were compared, and what would make the comparison surer."""
     matches = [(each, each.match) for each in judgements if each.match]
     if not matches:
         return "No case has a time on both sides."
@@ -124,12 +133,10 @@ def _method(judgements: list[Judgement]) -> str:
     # The case that lost most launches speaks for all.
     shown, found = min(matches, key=lambda pair: (not pair[1].machine_moved, pair[1].launches))
     if found.paired:
-        similar = (
-            " of similar core-to-core latency, since the machine moved between launches"
-            * found.machine_moved
-        )
         pairs = counted(found.launches[0], "pair")
-        return f"The launches were interleaved, and are compared in {pairs}{similar}."
+        if found.machine_moved:
+            pairs += " of similar core-to-core latency, since the machine moved between launches"
+        return f"The launches were interleaved, and are compared in {pairs}."
     if not found.machine_moved:
         return "The launches were not interleaved; barrier-sweep --set gives a surer verdict."
     outcome = (
@@ -149,7 +156,9 @@ def _method(judgements: list[Judgement]) -> str:
 def print_study(study: Study) -> None:
     for side in study.sides:
         which = "Old" if side is study.first else "New"
-        count = counted(sum(not at.only_faults for at in side.launches), "launch", "launches")
+        count = counted(
+            sum(not launch.only_faults for launch in side.launches), "launch", "launches"
+        )
         failed = f", and {len(side.failed_tries)} that failed" if side.failed_tries else ""
         print_wrapped(f"{which}: {side.label}, {count}{failed}")
         for line in side.left_out():
@@ -168,7 +177,7 @@ def print_study(study: Study) -> None:
 
     for side in study.later:
         judgements = study.of(side)
-        whose = f"{side.label}: " * (len(study.later) > 1)
+        whose = f"{side.label}: " if len(study.later) > 1 else ""
         verdicts = Counter(each.verdict for each in judgements if each.match or each.new_fault)
         kinds = ["faster", "slower", "same", "cannot tell"]
         kinds += [kind for kind in verdicts if kind not in kinds]

@@ -14,9 +14,9 @@ class Column(NamedTuple):
     heading: str
     text_of: Callable[[float], str] = number
     is_interval: bool = False
-    # If all rows agree in it, people read it once, below the table.
+    # If all rows have the same value in such a column, it is shown once, below the table.
     is_setting: bool = False
-    # It says more of the column before it, as an interval does, so the two are never parted.
+    # Such a column belongs to the one before it, as an interval does, so the two are never split.
     is_attached: bool = False
 
     def text(self, cell: Cell) -> str:
@@ -28,18 +28,20 @@ class Column(NamedTuple):
 class Table(NamedTuple):
     columns: list[Column]
     rows: list[list[Cell]]
-    # For people, below it.
+    # The caption stands below the table in Markdown and LaTeX.
     caption: str = ""
-    # For programs, beside the rows.
+    # Further keys that JSON has beside the rows.
     more: Mapping[str, object] = {}
-    # Rows that were not chosen, but that people need beside those that were.
+    # The indices of rows that the user did not choose, but that a reader needs, such as the
+    # baseline.
     references: Collection[int] = ()
-    # For a narrow table: the barriers' names without what all share, and words for that.
+    # For a narrow table: each barrier's name without the part that all share, and a sentence that
+    # names that part.
     abridged: tuple[Mapping[str, str], str] = ({}, "")
 
     @property
     def chosen_rows(self) -> list[list[Cell]]:
-        return [row for at, row in enumerate(self.rows) if at not in self.references]
+        return [row for index, row in enumerate(self.rows) if index not in self.references]
 
     def with_short_names(self) -> "Table":
         names, shared = self.abridged
@@ -53,7 +55,8 @@ class Table(NamedTuple):
         return self._replace(rows=rows, caption=f"{shared} {self.caption}".strip())
 
     def for_people(self) -> "Table":
-        """Without the columns that say nothing. Settings that all rows share join the caption."""
+        """Returns the table without its empty columns. Settings that all rows share join the
+        caption."""
         kept, shared = [], [self.caption]
         for index, (column, cells) in enumerate(zip(self.columns, zip(*self.rows))):
             values = set(cells) - {None, ""}
@@ -64,7 +67,7 @@ class Table(NamedTuple):
             else:
                 kept.append(index)
         rows = [[row[index] for index in kept] for row in self.rows]
-        return Table([self.columns[at] for at in kept], rows, "; ".join(filter(None, shared)))
+        return Table([self.columns[index] for index in kept], rows, "; ".join(filter(None, shared)))
 
 
 CASE_COLUMNS = [
@@ -75,7 +78,7 @@ CASE_COLUMNS = [
 ]
 
 
-# For a data frame. People read these in the caption or on the page.
+# These columns are for a data frame. People find the same facts in the caption or on the page.
 ORIGIN_COLUMNS = [Column(key, "") for key in ("date", "host", "mpi_library")]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 Measure = Callable[[str], float]
 
-# From the best place for a break to the worst, which is between any two letters.
+# The places for a line break, from the best to the worst, which is between any two letters.
 _BREAKS = (r"(?<= )|(?=[:/]\S)", r"(?<=[-_,.=])", r"")
 
 
@@ -18,7 +18,8 @@ def _pieces(text: str, width: float, measure: Measure, level: int = 0) -> Iterat
 
 
 def lines_of(text: str, width: float, measure: Measure = len) -> list[str]:
-    """A word is cut only if it is wider than a whole line."""
+    """Wraps `text` to `width`, in the units of `measure`. A word is cut only if it is wider than a
+    whole line."""
     lines = [""]
     for piece in _pieces(text, width, measure):
         if lines[-1].strip() and measure((lines[-1] + piece).strip()) > width:

@@ -16,13 +16,13 @@ from barrier_tools.files.results import Interval
 
 SAME_WITHIN = 1.05
 
-# The old values and the new ones, of launches that are similar.
+# The old values and the new values of launches that had a similar core-to-core latency.
 Stratum = tuple[Sequence[float], Sequence[float]]
 
 
 @dataclass(frozen=True)
 class Change:
-    """From an old geometric mean to a new one."""
+    """The change from an old geometric mean to a new one."""
 
     old: float
     new: float
@@ -48,7 +48,7 @@ class Change:
         return self._bounds(0.025)
 
     def slowdown(self, tail: float = 0.025) -> Interval | None:
-        """The interval as one of times."""
+        """Returns the interval of the ratio, turned so that above 1 means slower."""
         bounds = self._bounds(tail)
         return (1 / bounds[1], 1 / bounds[0]) if bounds and self.higher_is_better else bounds
 
@@ -67,7 +67,8 @@ class Change:
         return bounds is not None and bounds[0] > 1 + percent / 100
 
     def launches_to_tell(self, launches: int, most: int) -> int | None:
-        """How many would give a verdict in place of these, if the change and its scatter held."""
+        """Returns how many launches would give a verdict if the change and its scatter stayed as
+        they are, or None if even `most` would not."""
         for count in range(launches + 1, most + 1) if self.standard_error else ():
             error = (self.standard_error or 0) * math.sqrt(launches / count)
             freedom = self.degrees_of_freedom * (count - 1) / (launches - 1)
@@ -78,12 +79,13 @@ class Change:
 
 
 def _squares(logs: Sequence[float]) -> float:
+    """Returns the sum of the squared deviations from the mean."""
     mean = statistics.fmean(logs)
     return sum((each - mean) ** 2 for each in logs)
 
 
 def change_within(strata: Sequence[Stratum]) -> Change:
-    """Welch's test, in which only launches of one stratum are held against each other."""
+    """Welch's test, in which launches are compared only within their stratum."""
     weights = [len(old) * len(new) / (len(old) + len(new)) for old, new in strata]
     weights = [weight / sum(weights) for weight in weights]
     means, variances, freedoms = [], [], []

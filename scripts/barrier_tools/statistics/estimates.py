@@ -9,7 +9,7 @@ from typing import NamedTuple
 from barrier_tools.cli import number
 from barrier_tools.files.results import Interval
 
-# The risk of missing the median.
+# An interval misses the median one time in so many.
 ONE_IN = 20
 FEWEST_FOR_INTERVAL = 6
 
@@ -24,12 +24,13 @@ class Estimate(NamedTuple):
 
     def text(self, unit: str) -> str:
         ends = " to ".join(map(number, self.interval or ()))
-        return number(self.median) + unit + f" ({ends})" * bool(ends)
+        return number(self.median) + unit + (f" ({ends})" if ends else "")
 
 
 @cache
 def _rank_of_bound(count: int, claims: int) -> int:
-    """The number of values below the median is binomial."""
+    """Returns the rank, from either end of `count` sorted values, of the interval's bounds. It
+    follows from the binomial distribution of the number of values below the median."""
     rank, ways, tail = 0, 1, 1
     while tail * claims * 2 * ONE_IN <= 2**count:
         ways = ways * (count - rank) // (rank + 1)
@@ -38,7 +39,8 @@ def _rank_of_bound(count: int, claims: int) -> int:
 
 
 def estimate_median(values: Sequence[float], claims: int = 1) -> Estimate:
-    """So many `claims` share the interval's 5% risk, as far as the range of `values` allows."""
+    """Returns the median and its 95% interval. If the interval is to support several `claims`, they
+    share its 5% risk, as far as the range of `values` allows."""
     ordered = sorted(values)
     rank = _rank_of_bound(len(ordered), claims)
     interval = (ordered[rank - 1], ordered[-rank]) if len(ordered) >= FEWEST_FOR_INTERVAL else None

@@ -9,7 +9,7 @@ from barrier_tools.cli import counted, listed, percent
 from barrier_tools.files.asked import Asked
 from barrier_tools.files.identity import differences, in_a_sentence
 from barrier_tools.files.results import Launch
-from barrier_tools.files.sweep_files import SETTINGS_FILE, number_of, read_turns
+from barrier_tools.files.sweep_files import SETTINGS_FILE, launch_number, read_turns
 from barrier_tools.statistics.pooling import copies_among
 from barrier_tools.statistics.study import Judgement, Study
 from barrier_tools.statistics.summary import ResultSet
@@ -19,27 +19,31 @@ from barrier_tools.statistics.summary import ResultSet
 class Verdict:
     # What the launches show to be worse.
     failures: list[str] = field(default_factory=list)
-    # What they leave open.
+    # What the launches leave open.
     gaps: list[str] = field(default_factory=list)
 
 
 def _asked_of(folder: Path, launches: list[Launch]) -> Asked | None:
-    """Nothing for loose files. Without its record, a sweep set out to do what it has tried."""
+    """Returns what the sweep in `folder` set out to do, or None for loose files. A sweep that has
+    lost its record is taken to have set out to do what it tried."""
     asked, turns = Asked.of(folder), read_turns(folder)
     if asked or not (turns or (folder / SETTINGS_FILE).is_file()):
         return asked
     tried = [*folder.glob("launch-*"), *map(Path, turns)]
     cases = [case.name for each in launches for case in each.cases]
-    return Asked(max(map(number_of, tried), default=1), cases=cases)
+    return Asked(max(map(launch_number, tried), default=1), cases=cases)
 
 
-def _lacks_of(launch: Launch, asked: Asked, ranks_of: Mapping[str, int]) -> Iterator[str]:
+def _shortcomings(launch: Launch, asked: Asked, ranks_of: Mapping[str, int]) -> Iterator[str]:
+    """Yields each way in which a finished launch is not what the sweep asked for."""
     if asked.identity and not launch.identity:
         yield "does not say what it ran"
     elif asked.identity and launch.identity:
         if found := differences(asked.identity, launch.identity):
             yield f"ran something else than the sweep began with ({in_a_sentence(found)})"
-    accounted = [at for at in launch.cases if at.figures.get(at.measure.key) or at.status != "ok"]
+    accounted = [
+        case for case in launch.cases if case.figures.get(case.measure.key) or case.status != "ok"
+    ]
     times = Counter(case.name for case in accounted)
     cut_by_budget = set(asked.rank_counts if asked.budget_s else [])
     cut_by_budget -= {case.scene.ranks for case in launch.cases}
@@ -49,12 +53,17 @@ def _lacks_of(launch: Launch, asked: Asked, ranks_of: Mapping[str, int]) -> Iter
 
 
 def _account_for_sweep(side: ResultSet, folder: Path, asked: Asked, verdict: Verdict) -> None:
-    finished = {number_of(each.path): each for each in side.launches if each.complete}
+    """Adds to `verdict` each launch and case that the sweep asked for and the folder lacks."""
+    finished = {launch_number(each.path): each for each in side.launches if each.complete}
     missing = sorted(set(range(1, asked.launches + 1)) - {*asked.left_out_launches, *finished})
-    failed = {number_of(each.path) for each in side.failed_tries}
+    failed = {launch_number(each.path) for each in side.failed_tries}
     for numbers, how, found in (
-        ([at for at in missing if at in failed], "failed", verdict.failures),
-        ([at for at in missing if at not in failed], "did not come about", verdict.gaps),
+        ([number for number in missing if number in failed], "failed", verdict.failures),
+        (
+            [number for number in missing if number not in failed],
+            "did not come about",
+            verdict.gaps,
+        ),
     ):
         if numbers:
             launches = counted(asked.launches, "launch", "launches")
@@ -67,20 +76,22 @@ def _account_for_sweep(side: ResultSet, folder: Path, asked: Asked, verdict: Ver
         f"'{launch.path}' {lack}"
         for launch in side.launches
         if launch.complete
-        for lack in _lacks_of(launch, asked, ranks_of)
+        for lack in _shortcomings(launch, asked, ranks_of)
     ]
 
 
 def _crash_share(side: ResultSet) -> float:
-    return len(side.crashes) / len({*(at.path for at in side.launches + side.failed_tries)})
+    return len(side.crashes) / len({*(launch.path for launch in side.launches + side.failed_tries)})
 
 
 def _judge_side(study: Study, side: ResultSet, verdict: Verdict) -> None:
+    """Adds to `verdict` if the side crashes more than the first, or has no case that could be
+    judged."""
     if _crash_share(side) > _crash_share(study.first):
         crashes = counted(len(side.crashes), "launch", "launches")
         verdict.failures.append(f"{crashes} of {side.label} crashed: {side.crashes[0].crash}")
     baselines = {each.case.baseline for each in side.by_name.values()}
-    # Whoever measures nothing but MPI_Barrier wants just that judged.
+    # The baseline counts as a subject only if nothing else was measured.
     subjects = side.by_name.keys() - baselines or baselines
     if not any(each.case.name in subjects and not each.obstacle for each in study.of(side)):
         verdict.gaps.append(
@@ -90,6 +101,7 @@ def _judge_side(study: Study, side: ResultSet, verdict: Verdict) -> None:
 
 
 def _judge_case(each: Judgement, name: str, strict: bool, verdict: Verdict) -> None:
+    """Adds to `verdict` if the case has a new fault, or could not be judged."""
     if fault := each.new_fault:
         how = "has failed" if fault.status == "failed" else f"has become {fault.status}"
         verdict.failures.append(f"{name} {how}" + (f" ({fault.reason})" if fault.reason else ""))
@@ -101,7 +113,8 @@ def _judge_case(each: Judgement, name: str, strict: bool, verdict: Verdict) -> N
 def judge(
     study: Study, paths: list[Path], limit_percent: float | None, strict: bool, is_one_sweep: bool
 ) -> Verdict:
-    """`paths` are where the study's sides were read from."""
+    """Returns what fails the gate and what is left open. `paths` are where the study's sides were
+    read from."""
     verdict = Verdict()
     for side, path in zip(study.sides, paths):
         if path.is_dir() and (asked := _asked_of(path, side.launches)):
@@ -114,7 +127,7 @@ def judge(
 
     slower = study.slower_than(limit_percent) if limit_percent is not None else []
     for each in study.judgements:
-        name = each.case.name + (f" of {each.side.label}" if study.later[1:] else "")
+        name = each.case.name + (f" of {each.side.label}" if len(study.later) > 1 else "")
         _judge_case(each, name, strict, verdict)
         if limit_percent is None or each.obstacle or each.new_fault:
             continue

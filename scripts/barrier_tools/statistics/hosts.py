@@ -35,8 +35,9 @@ class Hosts:
 
     @cached_property
     def slowness(self) -> dict[str, dict[str, list[float]]]:
-        """By transport and host: for each launch, its times over the median host's, as a geometric
-        mean over cases. Transports are apart since a node may be bad at only one."""
+        """For each transport and host, a list with one figure for each launch: its times over the
+        median host's, as a geometric mean over cases. Transports are kept apart, since a node may
+        be bad at only one."""
         typical_ns = self._typical_ns()
         found: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         for launch in self.launches:
@@ -51,7 +52,8 @@ class Hosts:
 
     @cached_property
     def standing_out(self) -> dict[str, dict[str, float]]:
-        """Their slowness by transport, the worst host first."""
+        """The hosts that stand out, each with its slowness by transport. The worst host comes
+        first."""
         found: dict[str, dict[str, float]] = defaultdict(dict)
         for transport, by_host in self.slowness.items():
             medians = {host: statistics.median(each) for host, each in by_host.items()}
@@ -69,8 +71,9 @@ class Hosts:
         hosts = []
         for host, ratios in self.standing_out.items():
             times = ", ".join(f"{ratio:.1f}x over {over}" for over, ratio in ratios.items())
-            once = sum(launch.host == host for launch in self.launches) == 1
-            hosts.append(f"{host} ({times}{'; one launch, so repeat it' * once})")
+            if sum(launch.host == host for launch in self.launches) == 1:
+                times += "; one launch, so repeat it"
+            hosts.append(f"{host} ({times})")
         verb = "stands" if len(hosts) == 1 else "stand"
         return (
             f"Among {len(self.names)} hosts, {listed(hosts)} {verb} out as slower than the median."

@@ -1,9 +1,10 @@
-"""Which launches of two sides are held against each other, so that the machine's own changes are
-not taken for the barrier's.
+"""Chooses which launches of two sides are compared, so that the machine's own changes are not
+taken for the barrier's.
 
-Launches are parted at the widest gaps between their core-to-core latencies. Where the machine
-jumped within a turn, each launch is paired with another left-over one of its part. If that leaves
-under half of the pairs, the set itself moves the latency, and all turns count as they are.
+Launches are split into strata at the widest gaps between their core-to-core latencies. If the
+machine changed state within a turn, its two launches fall into different strata, and each is paired
+with another left-over launch of its stratum. If under half of the launches find a partner, the set
+itself changes the latency, and the launches are paired by turn alone.
 """
 
 import math
@@ -24,7 +25,7 @@ FEWEST_SIMILAR = 3
 
 
 class Timing(NamedTuple):
-    """Of one case in one launch."""
+    """The figure of one case in one launch, and the conditions under which it was taken."""
 
     value: float
     core_to_core_ns: float
@@ -36,28 +37,32 @@ Timings = Sequence[Timing]
 
 @dataclass(frozen=True)
 class Match:
+    """The change in one case, and the launches that it rests on."""
+
     change: Change
     paired: bool
     # How many of the old and the new launches the change rests on.
     launches: tuple[int, int]
     machine_moved: bool = False
-    # Why it has no interval, if so.
+    # Why the change has no interval. It is empty if there is one.
     obstacle: str = ""
 
 
 def _cuts(latencies: Sequence[float]) -> list[float]:
-    """Parts sorted values at their widest gaps, until those of each part are similar."""
+    """Returns where to split the sorted `latencies`, at their widest gaps, so that those of each
+    part are similar."""
     cuts, parts = [], [latencies]
     while parts:
         part = parts.pop()
         if part[-1] > part[0] * SIMILAR_WITHIN:
-            at = max(range(1, len(part)), key=lambda index: part[index] / part[index - 1])
-            cuts.append(part[at])
-            parts += [part[:at], part[at:]]
+            gap = max(range(1, len(part)), key=lambda index: part[index] / part[index - 1])
+            cuts.append(part[gap])
+            parts += [part[:gap], part[gap:]]
     return sorted(cuts)
 
 
 def _by_core_to_core(old: Timings, new: Timings) -> list[tuple[Timings, Timings]]:
+    """Splits both sides into strata of similar core-to-core latency."""
     latencies = sorted(each.core_to_core_ns for each in (*old, *new))
     if not latencies[0]:
         return [(old, new)]
@@ -72,13 +77,14 @@ def _by_core_to_core(old: Timings, new: Timings) -> list[tuple[Timings, Timings]
 
 
 def _pairs(old: Timings, new: Timings) -> list[tuple[float, float]]:
-    """Those of one turn first, and then the rest in their order."""
+    """Pairs the launches of one turn first, and then the rest in their order."""
     before, after = ({each.turn: each.value for each in side} for side in (old, new))
     pairs = [(before.pop(turn), after.pop(turn)) for turn in list(before) if turn in after]
     return pairs + list(zip(before.values(), after.values()))
 
 
 def _interleaved(old: Timings, new: Timings) -> Match:
+    """Compares sides that took turns, in pairs."""
     strata = _by_core_to_core(old, new)
     similar = [pairs for stratum in strata if (pairs := _pairs(*stratum))]
     count = sum(map(len, similar))
@@ -89,6 +95,8 @@ def _interleaved(old: Timings, new: Timings) -> Match:
 
 
 def _one_after_the_other(old: Timings, new: Timings) -> Match:
+    """Compares sides that did not take turns, and allows for the machine's drift between them."""
+
     def change_of(figure: str) -> Change:
         return change_within(
             [
@@ -115,6 +123,8 @@ def _one_after_the_other(old: Timings, new: Timings) -> Match:
 
 
 def match(old: Timings, new: Timings) -> Match:
+    """Compares one case on two sides: in pairs if most launches took turns, and as two groups if
+    not."""
     turns = {each.turn for each in old if each.turn} & {each.turn for each in new}
     if len(turns) < max(2, min(len(old), len(new)) / 2):
         return _one_after_the_other(old, new)

@@ -1,4 +1,5 @@
-"""Sides, each held against the first, case by case."""
+"""A comparison of sets of launches, called sides: each later side against the first, case by
+case."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -8,25 +9,29 @@ from barrier_tools.cli import UserError
 from barrier_tools.files.identity import Difference, in_a_sentence
 from barrier_tools.files.results import Case, Launch, Measure
 from barrier_tools.statistics.matching import Match, Timing, match
-from barrier_tools.statistics.pooling import kinds_of, what_parts
+from barrier_tools.statistics.pooling import differences_between, group_by_identity
 from barrier_tools.statistics.summary import ResultSet, Summary
 
 MISSING = "missing on one side"
 
 
 def side_of(path: Path, launches: list[Launch], label: str = "") -> ResultSet:
+    """Makes one side of the launches read from `path`, which must all have run the same."""
     if not launches:
         raise UserError(f"'{path}' is not a result file of a timed run, and holds none")
-    kinds = kinds_of(launches)
+    groups = group_by_identity(launches)
     labels = sorted({launch.label for launch in launches if not launch.crash})
-    if kinds[1:] or labels[1:]:
-        found = what_parts(*kinds[:2]) if kinds[1:] else [Difference("label", labels[0], labels[1])]
+    if len(groups) > 1 or len(labels) > 1:
+        if len(groups) > 1:
+            found = differences_between(groups[0], groups[1])
+        else:
+            found = [Difference("label", labels[0], labels[1])]
         raise UserError(
             f"'{path}' mixes launches that did not run the same ({in_a_sentence(found)}); give "
             "each kind a folder of its own"
         )
-    first = kinds[0][0]
-    return ResultSet(label or first.set_name or first.label or str(path), kinds[0])
+    first = groups[0][0]
+    return ResultSet(label or first.set_name or first.label or str(path), groups[0])
 
 
 def timings(summary: Summary | None) -> list[Timing]:
@@ -41,7 +46,7 @@ def timings(summary: Summary | None) -> list[Timing]:
 
 @dataclass(frozen=True)
 class Judgement:
-    """Of one case on one later side."""
+    """How one case of a later side compares with the same case of the first side."""
 
     side: ResultSet
     old: Summary | None
@@ -58,8 +63,8 @@ class Judgement:
 
     @property
     def new_fault(self) -> Case | None:
-        """The case as it is now, if it is wrong, hung or failed in more of its launches than it
-        was, or ran before and is skipped."""
+        """Returns the new case if it is wrong, hung or failed in more of its launches than the old
+        one, or is skipped though the old one ran."""
         if not self.new:
             return None
         faults = {case.status: case for case in self.new.cases if case.faulty}
@@ -70,7 +75,8 @@ class Judgement:
 
     @property
     def obstacle(self) -> str:
-        """Why it could not be judged, if so. One that was wrong had no time to lose."""
+        """Why the case could not be judged, or "" if it could. A case that was faulty and now has a
+        time needs no old time."""
         if self.match and not self.new_fault:
             return self.match.obstacle
         is_mended = self.old and self.old.fault and self.new and self.new.timed

@@ -43,7 +43,8 @@ class Summary:
 
     @cached_property
     def fault(self) -> Case | None:
-        """Being wrong goes before hanging."""
+        """The case in a launch in which it was faulty, if any. A wrong case goes before a hung
+        one."""
         faults = [case for case in self.cases if case.faulty]
         return min(faults, key=lambda case: case.status != "wrong") if faults else None
 
@@ -52,13 +53,16 @@ class Summary:
 
     @property
     def skipped(self) -> Case | None:
-        """In a launch that reached its end."""
+        """The case in a finished launch that skipped it, if any."""
         pairs = zip(self.cases, self.launches)
-        return next((case for case, at in pairs if case.status == "skipped" and at.complete), None)
+        return next(
+            (case for case, launch in pairs if case.status == "skipped" and launch.complete), None
+        )
 
     @cached_property
     def timed(self) -> dict[Path, Case]:
-        """By launch. A barrier that was wrong in any launch has no figures."""
+        """The case in each launch that timed it. A barrier that was wrong in any launch has no
+        figures."""
         if self.fault and self.fault.status == "wrong":
             return {}
         pairs = zip(self.launches, self.cases)
@@ -66,28 +70,32 @@ class Summary:
 
     @cached_property
     def troubles(self) -> list[str]:
-        """What makes its times less than a barrier's, in any launch."""
+        """The reasons, from any launch, why the case's times may not be the barrier's own."""
         found = [
             code
             for code in ("oversubscribed", "preempted", "stalled")
             if any(launch.warns_of(code, self.case.name) for launch in self.launches)
             or (code == "oversubscribed" and self.oversubscribed)
         ]
-        cut_short = any(not (launch.complete or launch.only_faults) for launch in self.launches)
-        return found + ["cut short"] * cut_short
+        if any(not (launch.complete or launch.only_faults) for launch in self.launches):
+            found.append("cut short")
+        return found
 
     @property
     def has_noise_in_it(self) -> bool:
-        """Whether it was too slow to escape the node's noise, in half of its launches or more."""
+        """Whether the case was too slow to escape the node's noise, in half of its launches or
+        more."""
         return 2 * sum(not case.escapes_noise for case in self.cases) >= len(self.cases)
 
     def values(self, figure: str = "") -> list[float]:
-        """By default, of the figure that it is judged by."""
+        """Returns a figure's value in each launch. The default is the figure that the case is
+        judged by."""
         figure = figure or self.case.measure.key
         return [case.figures[figure] for case in self.timed.values() if figure in case.figures]
 
     def estimate(self, figure: str = "median_ns") -> Estimate | None:
-        """The interval of a lone launch is that of its rounds."""
+        """Returns the median over launches and its interval. A lone launch has the interval of its
+        rounds."""
         values = self.values(figure)
         if len(self.timed) == 1 and values:
             return Estimate(values[0], next(iter(self.timed.values())).intervals.get(figure))
@@ -98,7 +106,8 @@ class Summary:
         return statistics.median(values) if values else None
 
     def over_core_to_core(self) -> float | None:
-        """Its time over the core-to-core latency, unless the pattern adds work to it."""
+        """Returns the case's time over the core-to-core latency, unless the pattern adds work to
+        the time."""
         ratios = [
             statistics.median(
                 paired_ratios(case.rounds_ns, case.core_to_core_by_round)
@@ -143,8 +152,8 @@ class ResultSet:
 
     @cached_property
     def by_scene(self) -> dict[Scene, dict[Series, Summary]]:
-        """In each scene the fastest comes first, and those without a time last. The very same
-        barrier follows its first case."""
+        """The chosen cases of each scene. The fastest comes first, and those without a time last.
+        Cases that run the very same barrier stand together."""
         scenes: dict[Scene, list[Summary]] = defaultdict(list)
         places: dict[str, tuple[float, int]] = {}
         for summary in self.by_name.values():
@@ -166,12 +175,13 @@ class ResultSet:
 
     @cached_property
     def scenes(self) -> list[Scene]:
-        """Those with a time. One rank waits for nobody, so it counts only if there is no other."""
+        """The scenes that have a time. One rank waits for nobody, so it counts only if there is no
+        other."""
         timed = [scene for scene in self.by_scene if self.timed(scene)]
         return [scene for scene in timed if scene.ranks > 1 or self.asks_for_one_rank] or timed
 
     def baseline(self, scene: Scene) -> Summary | None:
-        """If it has a time, whether it was chosen or not."""
+        """Returns the scene's baseline if that has a time, whether the user chose it or not."""
         found = (self.by_name.get(each.case.baseline) for each in self.timed(scene))
         return next((each for each in found if each and each.timed), None)
 
@@ -191,7 +201,7 @@ class ResultSet:
         return timed[0].median("noise_share") if timed else None
 
     def left_out(self) -> list[str]:
-        """By the budget of each sweep that its launches are from."""
+        """Returns a sentence for each sweep whose budget left something out of these launches."""
         lines = []
         for folder in dict.fromkeys(launch.path.parent for launch in self.launches):
             launches = [
@@ -206,9 +216,12 @@ class ResultSet:
         return list(filter(None, dict.fromkeys(lines)))
 
     def captions(self) -> list[str]:
-        """What a reader should know of its figures, and is no reason to doubt them."""
+        """Returns what a reader should know about the figures, without its being a reason to doubt
+        them."""
         lines = self.left_out()
-        shares = {at: share for at in self.scenes if (share := self.noise_share(at)) is not None}
+        shares = {
+            scene: share for scene in self.scenes if (share := self.noise_share(scene)) is not None
+        }
         if shares:
             scene = max(shares, key=shares.__getitem__)
             lines.append(
@@ -216,11 +229,16 @@ class ResultSet:
                 "out."
             )
         noisy = {
-            each.label for at in self.scenes for each in self.timed(at) if each.has_noise_in_it
+            each.label
+            for scene in self.scenes
+            for each in self.timed(scene)
+            if each.has_noise_in_it
         }
         if noisy:
             lines.append(f"Too slow to escape it at some rank counts: {listed(sorted(noisy))}.")
-        patterns = {at.pattern.partition(":")[0] for at in self.scenes if at.times_single_calls}
+        patterns = {
+            scene.pattern.partition(":")[0] for scene in self.scenes if scene.times_single_calls
+        }
         if patterns:
             lines.append(
                 f"Under {listed(sorted(patterns))}, a time includes one read of the clock."
@@ -247,10 +265,12 @@ class ResultSet:
             lines.append(f"{count} crashed or failed (see {logs}): {self.crashes[0].crash}")
         for summary in self.by_name.values():
             if case := summary.fault:
-                at = [at for each, at in zip(summary.cases, summary.launches) if each.faulty]
-                where = listed([launch.path.name for launch in at], 3)
+                faulty = [
+                    launch for each, launch in zip(summary.cases, summary.launches) if each.faulty
+                ]
+                where = listed([launch.path.name for launch in faulty], 3)
                 if len(self.hosts.names) > 1:
-                    where += f" on {listed(sorted({launch.host for launch in at}))}"
+                    where += f" on {listed(sorted({launch.host for launch in faulty}))}"
                 verb = "failed" if case.status == "failed" else f"was {case.status}"
                 lines.append(f"{case.name} {verb} in {where}: {case.reason}")
         return lines
@@ -278,16 +298,17 @@ class ResultSet:
 
 
 def views_of(scenes: Iterable[Scene]) -> list[list[Scene]]:
-    """A view is one count of teams, placement and pattern, at ascending rank counts. Those of one
-    setting stand together, and back to back comes first."""
+    """Groups scenes into views. A view is one count of teams, placement and pattern, at ascending
+    rank counts. The views of one setting stand together, and back to back comes first."""
     settings: dict[str, dict[str, set[Scene]]] = defaultdict(lambda: {"back-to-back": set()})
     for scene in scenes:
         settings[scene.setting].setdefault(scene.pattern, set()).add(scene)
     return [sorted(view) for patterns in settings.values() for view in patterns.values() if view]
 
 
-def telling_scene(sets: Sequence[ResultSet], scenes: Iterable[Scene]) -> Scene:
-    """The first with the most ranks, among those that most sets timed without oversubscribing."""
+def headline_scene(sets: Sequence[ResultSet], scenes: Iterable[Scene]) -> Scene:
+    """Chooses the scene to show if only one is shown: the first with the most ranks, among those
+    that most sets timed without oversubscribing."""
 
     def merit(scene: Scene) -> tuple[int, int]:
         timed = [each.timed(scene) for each in sets]

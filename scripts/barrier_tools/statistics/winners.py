@@ -36,13 +36,14 @@ class Lag:
     def _least_in_launch(rival: Case, leader: Case, claims: int) -> float | None:
         if ratios := paired_ratios(rival.rounds_ns, leader.rounds_ns):
             low = estimate_median(ratios, claims).low
-            return low and low / (rival.doubt_of_pauses * leader.doubt_of_pauses)
+            return low and low / (rival.pause_margin_factor * leader.pause_margin_factor)
         # The file was stripped of its samples.
         slow, fast = (case.intervals.get("median_ns") for case in (rival, leader))
         return slow[0] / fast[1] if slow and fast and fast[1] else None
 
     def least(self, claims: int) -> float | None:
-        """The low end of its interval. Launches too few for one must each show it by themselves."""
+        """Returns the low end of the lag's interval, or None if it has none. With too few launches
+        for an interval across them, this is the lowest low end of any one launch."""
         if len(self._pairs) >= FEWEST_FOR_INTERVAL:
             return estimate_median(self._by_launch, claims).low
         lows = [self._least_in_launch(*pair, claims) for pair in self._pairs]
@@ -50,20 +51,22 @@ class Lag:
 
 
 class Winners(NamedTuple):
-    """The leader first, then the nearest to it. The very same barrier's cases stand together."""
+    """The winning cases: the leader first, then the nearest to it. Cases that run the very same
+    barrier stand together."""
 
     cases: list[Summary]
-    # Some are among them only for want of an interval.
+    # True if some cases are tied only because they have too few rounds for an interval.
     lack_rounds: bool = False
 
 
 def winners_of(ranked: list[Summary]) -> Winners:
-    """Those that no other is shown to beat. One that was ever wrong or hung cannot win."""
+    """Returns the cases that no other is shown to beat. A case that was ever wrong or hung cannot
+    win."""
     barriers: dict[str, list[Summary]] = defaultdict(list)
     for summary in ranked:
         if not summary.fault:
             barriers[summary.case.barrier].append(summary)
-    # Only the first of the same barrier competes, since the best of several would have an edge.
+    # Only the first case of each barrier competes, since the best of several would have an edge.
     rivals = [cases[0] for cases in barriers.values()]
     if not rivals:
         return Winners([])
@@ -75,7 +78,7 @@ def winners_of(ranked: list[Summary]) -> Winners:
     lags = [(Lag(rival, leader), rival) for rival in rivals if rival is not leader]
     tied, lack_rounds = [leader], False
     for lag, rival in sorted(lags, key=lambda pair: pair[0].median):
-        # The more there are that the leader may have beaten by luck, the surer its lead must be.
+        # The more rivals the leader may have beaten by luck, the surer its lead must be.
         least = lag.least(claims=len(tied))
         if least is None or least <= 1 or lag.median <= LEAST_LEAD:
             tied.append(rival)

@@ -17,10 +17,10 @@ from barrier_tools.cli import (
     print_table,
     print_wrapped,
 )
-from barrier_tools.files.sweep_files import MOST_LAUNCHES, number_of
+from barrier_tools.files.sweep_files import MOST_LAUNCHES, launch_number
 from barrier_tools.reports.answer import answer
 from barrier_tools.statistics.estimates import Estimate
-from barrier_tools.statistics.pooling import kinds_of
+from barrier_tools.statistics.pooling import group_by_identity
 from barrier_tools.statistics.summary import ResultSet, Summary
 from barrier_tools.sweep.again import Again
 from barrier_tools.sweep.budget import Budget, read_budget
@@ -35,7 +35,8 @@ _DEFAULT_LAUNCHES = 10
 
 
 def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
-    """With the rest of the line: barrier-bench's options, or the program."""
+    """Returns the sweep's options, and the rest of the line: barrier-bench's options, or the
+    program."""
     parser = Parser(
         arguments,
         "barrier-sweep -n RANKS -o DIR [OPTIONS] [-- BARRIER-BENCH OPTIONS]",
@@ -95,12 +96,20 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
     )
     add("--higher-is-better", action="store_true", help=rare("Of that figure"))
     split = next(
-        (at for at, word in enumerate(arguments) if word.partition("=")[0] in ("--", "--program")),
+        (
+            index
+            for index, word in enumerate(arguments)
+            if word.partition("=")[0] in ("--", "--program")
+        ),
         len(arguments),
     )
     mark, _, attached = "".join(arguments[split : split + 1]).partition("=")
-    options = parser.read(arguments[:split] + [mark] * (mark == "--program"))
-    rest = [attached] * bool(attached) + arguments[split + 1 :]
+    own, rest = arguments[:split], arguments[split + 1 :]
+    if mark == "--program":
+        own.append(mark)
+    if attached:
+        rest.insert(0, attached)
+    options = parser.read(own)
 
     if options.program and not rest:
         raise UserError("--program needs your program, as in: --program ./app arguments")
@@ -138,7 +147,7 @@ def _row(summary: Summary) -> list[str]:
 
 
 def _print_summary(results: ResultSet) -> None:
-    print_wrapped(f"Across launches: {results.interval_meaning}")
+    print_wrapped(f"HorizontalAxis launches: {results.interval_meaning}")
     for caption in results.captions():
         print_wrapped(caption)
     for scene, summaries in results.by_scene.items():
@@ -147,9 +156,10 @@ def _print_summary(results: ResultSet) -> None:
         title = f"{scene}; core-to-core {number(core_to_core)} ns" if core_to_core else str(scene)
         if (noise := results.noise_share(scene)) is not None:
             title += f"; noise {noise:.1%}"
-        oversubscribed = any(summary.oversubscribed for summary in summaries.values())
+        if any(summary.oversubscribed for summary in summaries.values()):
+            title += "; OVERSUBSCRIBED"
         print()
-        print_wrapped(title + "; OVERSUBSCRIBED" * oversubscribed)
+        print_wrapped(title)
         print_table([headings, *map(_row, summaries.values())])
         for _, same in groupby(results.timed(scene), lambda each: each.case.barrier):
             if len(names := [each.label for each in same]) > 1:
@@ -162,7 +172,7 @@ def _print_summary(results: ResultSet) -> None:
 
 
 def _print_comparison(sides: list[ResultSet]) -> None:
-    # Late, since a sweep without sets needs no scipy.
+    # These are imported here, since a sweep without sets needs no scipy.
     from barrier_tools.reports.study_text import print_ending, print_study
     from barrier_tools.statistics.study import Study
 
@@ -172,6 +182,7 @@ def _print_comparison(sides: list[ResultSet]) -> None:
 
 
 def _report(sides: list[ResultSet], launches: int, left_out: set[int]) -> int:
+    """Prints the summary or the comparison, and returns the exit status."""
     present = [side for side in sides if side.launches]
     if len(present) > 1 or any(side.launches[0].of_program for side in present):
         _print_comparison(present)
@@ -181,7 +192,7 @@ def _report(sides: list[ResultSet], launches: int, left_out: set[int]) -> int:
         _print_summary(present[0])
     status = int(any(side.findings() for side in sides))
     for side in sides:
-        finished = {number_of(launch.path) for launch in side.launches if launch.complete}
+        finished = {launch_number(launch.path) for launch in side.launches if launch.complete}
         if left_out and not finished:
             status = 1
             note(f"error: no launch{f' of {side.label}' if side.label else ''} fit in the budget")
@@ -199,10 +210,11 @@ def _report(sides: list[ResultSet], launches: int, left_out: set[int]) -> int:
 def _open_folders(
     stack: ExitStack, out: Path, sets: list[SweepSet], launches: int
 ) -> list[SweepFolder]:
-    """In the sweep's first order, each with a record of what is to be done."""
+    """Locks each set's folder and records there what is to be done. Returns the folders in the
+    order in which the sweep first named its sets."""
     has_sets = bool(sets[0].name)
     require_like_sweep(out, has_sets)
-    # In one order, or two sweeps could each wait for the other's lock.
+    # Folders are locked in the order of their names, or two sweeps could wait for each other.
     folders = {
         each.name: stack.enter_context(SweepFolder(out / each.name, each))
         for each in sorted(sets, key=lambda each: each.name)
@@ -240,9 +252,8 @@ def main(arguments: list[str], programs: Path) -> int:
         print_dry_run(sets, launches, budget)
         return 0
     if len(sets) > 1 or recipes[0].program:
-        importlib.import_module(
-            "barrier_tools.statistics.study"
-        )  # A missing package should show at once.
+        # A missing scipy should show now, and not after hours of launches.
+        importlib.import_module("barrier_tools.statistics.study")
 
     with ExitStack() as stack:
         folders = _open_folders(stack, out, sets, launches)
@@ -252,8 +263,11 @@ def main(arguments: list[str], programs: Path) -> int:
         sys.stdout.flush()
         turns = Turns(folders, launches, budget)
         turns.run_missing()
-        # A folder takes in only launches of one kind.
-        sides = [ResultSet(at.set.name, sum(kinds_of(at.launches(launches)), [])) for at in folders]
+        # A folder's launches all ran the same, so grouping them only drops copies.
+        sides = [
+            ResultSet(folder.set.name, sum(group_by_identity(folder.launches(launches)), []))
+            for folder in folders
+        ]
         for folder, side in zip(folders, sides):
             _tidy_up(folder, side)
     return _report(sides, launches, turns.left_out)

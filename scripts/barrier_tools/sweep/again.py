@@ -12,7 +12,7 @@ from barrier_tools.files.asked import Asked
 from barrier_tools.files.identity import Difference, differences, in_words
 from barrier_tools.files.inputs import read_inputs
 from barrier_tools.files.records import field, read_json, reading
-from barrier_tools.files.sweep_files import MOST_LAUNCHES, SETTINGS_FILE, number_of, set_folders
+from barrier_tools.files.sweep_files import MOST_LAUNCHES, SETTINGS_FILE, launch_number, set_folders
 from barrier_tools.sweep.digests import with_files_replaced
 from barrier_tools.sweep.folder import SweepFolder
 from barrier_tools.sweep.recipes import Recipe, with_own_launchers, words_by_set, words_of
@@ -41,10 +41,12 @@ def _read_recipe(record: Any) -> Recipe:
 
 
 def _recipe_before_0_3(settings: Any, folder: Path) -> Recipe:
-    """Those releases stored only what the user's words came to."""
+    """Rebuilds the recipe of a release before 0.3.0, which stored only the resulting commands."""
     launch = read_inputs([folder]).launches[0]
     ranks = field(launch.environment, "launched_ranks", int, launch.cases[0].scene.ranks)
-    launcher = ["{n}" if at == str(ranks) else str(at) for at in field(settings, "launcher", list)]
+    launcher = [
+        "{n}" if word == str(ranks) else str(word) for word in field(settings, "launcher", list)
+    ]
     is_default = f"launcher: {launcher[0]}" in field(settings, "build", str) and launcher[1:] in (
         ["-n", "{n}"],
         ["--bind-to", "core", "-n", "{n}"] if launch.of_program else [],
@@ -68,7 +70,7 @@ class _Original:
     def read(folder: Path, name: str) -> "_Original":
         if not (folder / SETTINGS_FILE).is_file():
             raise UserError(f"'{folder}' is no sweep's folder: it has no {SETTINGS_FILE}")
-        last_launch = max(map(number_of, folder.glob("launch-*")), default=1)
+        last_launch = max(map(launch_number, folder.glob("launch-*")), default=1)
         asked = Asked.of(folder) or Asked(last_launch)
         with reading(folder / SETTINGS_FILE):
             settings = dict(read_json(folder / SETTINGS_FILE))
@@ -79,7 +81,7 @@ class _Original:
                 recipe = _recipe_before_0_3(settings, folder)
             if recipe.ranks < 1 or not 1 <= asked.launches <= MOST_LAUNCHES:
                 raise ValueError("its count of ranks or launches is out of range")
-        copies = {name: os.path.abspath(folder / at) for name, at in asked.kept_files.items()}
+        copies = {name: os.path.abspath(folder / copy) for name, copy in asked.kept_files.items()}
         recipe = replace(
             recipe,
             name=name,
@@ -90,7 +92,7 @@ class _Original:
 
 
 def _with_changes(recipe: Recipe, options: argparse.Namespace, rest: list[str]) -> Recipe:
-    """What the command line gives takes the original's place."""
+    """Returns the original's recipe, with whatever the command line gives in place of its own."""
     if options.program and not recipe.program:
         raise UserError(f"'{options.again}' is a sweep of barrier-bench, so it takes no --program")
     if rest and recipe.program and not options.program:
@@ -109,8 +111,9 @@ def _with_changes(recipe: Recipe, options: argparse.Namespace, rest: list[str]) 
     return recipe if words is None else recipe.with_set(recipe.name, words)
 
 
-def _with_secrets(recipe: Recipe, inherited: dict[str, Any]) -> Recipe:
-    """Also takes in the variables that the original `inherited` from its shell."""
+def _with_variables(recipe: Recipe, inherited: dict[str, Any]) -> Recipe:
+    """Adds the variables that the original `inherited` from its shell, and fills in withheld
+    secrets from this shell."""
     variables = {name: str(value) for name, value in inherited.items()}
     for name, value in recipe.variables.items():
         if value == WITHHELD and name not in os.environ:
@@ -139,7 +142,7 @@ class Again:
             raise UserError(f"'{source}' has sets of barrier-bench and of a program")
         recipes = [_with_changes(each.recipe, options, rest) for each in originals]
         self.recipes = [
-            _with_secrets(recipe, original.settings["variables"])
+            _with_variables(recipe, original.settings["variables"])
             for recipe, original in zip(
                 with_own_launchers(recipes, options.set_launcher), originals
             )
@@ -149,14 +152,17 @@ class Again:
         self._source = source
 
     def _working_folder(self) -> str:
-        """This one, unless only the original's has the files that relative paths name."""
+        """Returns the present working folder, unless only the original's has the files that
+        relative paths name."""
         identities = filter(None, (each.asked.identity for each in self._originals.values()))
         names = [file.name for each in identities for file in each.files if file.role == "input"]
         for recipe in self.recipes:
             starts = [recipe.bench, *recipe.program[:1], *recipe.own_launcher[:1]]
             names += [word for word in starts + recipe.launcher[:1] if "/" in word]
         there = self.recipes[0].folder
-        is_needed = any(os.path.exists(Path(there, at)) and not os.path.exists(at) for at in names)
+        is_needed = any(
+            os.path.exists(Path(there, name)) and not os.path.exists(name) for name in names
+        )
         return there if is_needed else os.getcwd()
 
     def announce_and_enter(self) -> None:

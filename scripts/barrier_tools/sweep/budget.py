@@ -45,10 +45,11 @@ class Budget:
         self._most_rank_counts = max(plan.whole.rank_counts for plan in plans)
 
     def turn_seconds(self, size: Size) -> float:
-        """By the plans alone."""
+        """Returns how long a turn of this size takes by the plans alone."""
         return sum(plan.seconds(size) for plan in self._plans)
 
     def _sizes(self) -> Iterator[Size]:
+        """Yields the sizes that a launch may be cut down to, from the largest."""
         rounds = max(plan.rounds for plan in self._plans)
         enough = min(rounds, FEWEST_FOR_INTERVAL)
         yield from (Size(each, self._most_rank_counts) for each in range(rounds, enough, -1))
@@ -61,7 +62,8 @@ class Budget:
         return (turns + 0.25) * slowdown * self.turn_seconds(size) <= self.seconds_left
 
     def size_of_next_turn(self, finished: int, wanted: int) -> Size | None:
-        """Nothing if the sweep must end. Of the turns that are `wanted`, so many are `finished`."""
+        """Returns how much the next turn may measure, or None if the sweep must end. `finished` and
+        `wanted` count turns."""
         if not self._plans:
             return Size(0, 0) if 1.25 * self._longest_turn_s < self.seconds_left else None
         needed = min(wanted, FEWEST_FOR_INTERVAL) - finished
@@ -87,7 +89,7 @@ class Budget:
             )
 
     def rehearse(self, wanted: int) -> list[Size]:
-        """The turns that it would allow, if each took what the plans say."""
+        """Returns the turns that the budget would allow, if each took what the plans say."""
         clock, start = self._clock, self._clock()
         turns: list[Size] = []
         self._clock = lambda: start + self._taken_s

@@ -8,7 +8,8 @@ from itertools import pairwise
 
 
 def stamp_of(path: str) -> tuple[int, ...]:
-    """Changes whenever the file is written or replaced. Empty if there is no such file."""
+    """Returns a value that changes whenever the file is written or replaced. It is empty if there
+    is no such file."""
     if not os.path.isfile(path):
         return ()
     status = os.stat(path)
@@ -29,13 +30,15 @@ def _digest(path: str, stamp: tuple[int, ...]) -> str:
 
 
 def digest_of(path: str) -> str:
-    """Empty if there is no such file. A file is read again only if it has changed."""
+    """Returns the file's digest, or "" if there is no such file. A file is read again only if it
+    has changed."""
     stamp = stamp_of(path)
     return _digest(path, stamp) if stamp else ""
 
 
 def possible_files(words: Iterable[str]) -> list[str]:
-    """Each word, and the parts of one such as --in=a,b or -ia or @a."""
+    """Returns all that might name a file: each word, and the parts of words such as --in=a,b or -ia
+    or @a."""
     names = []
     for word in words:
         value = word.partition("=")[2]
@@ -47,7 +50,9 @@ def possible_files(words: Iterable[str]) -> list[str]:
 
 def option_files(options: Iterable[str]) -> list[str]:
     """The files that barrier-bench's or barrier-run's options name for reading."""
-    words = [part for word in options for part in word.split("=", word.startswith("--"))]
+    words = []
+    for word in options:
+        words += word.split("=", 1) if word.startswith("--") else [word]
     flags = ("--plugin", "--tuning", "--latencies")
     return [word for flag, word in pairwise(words) if flag in flags and os.path.isfile(word)]
 

@@ -19,15 +19,16 @@ def _plan_in(output: str, sweep_set: SweepSet) -> RunPlan | None:
 
 
 def plan_on_the_node(folder: SweepFolder, timeout_s: float) -> RunPlan | None:
-    """Through the launcher, which also shows how long that takes to start the ranks. Nothing if the
-    set's barrier-bench gives no plan."""
+    """Gets the set's plan through the launcher, which also shows how long that takes to start the
+    ranks. Returns None if the set's barrier-bench gives no plan."""
     outcome = folder.set.dry_run(folder.log_path(0), timeout_s, folder.lock)
     plan = _plan_in(outcome.output, folder.set)
     return plan and replace(plan, start_s=outcome.seconds)
 
 
 def _plan_without_ranks(sweep_set: SweepSet, ranks: int) -> RunPlan:
-    """This may be a cluster's login node, so each rank is taken to get a core."""
+    """Gets the set's plan without starting ranks. This may be a cluster's login node, so each rank
+    is taken to get a core."""
     options = without_options(sweep_set.options, "--cpus", "--core-kind")
     words = [sweep_set.bench, *options, *DRY_RUN, "--topology", f"core:{ranks} pu:1"]
     asked = ask(words, sweep_set.variables)

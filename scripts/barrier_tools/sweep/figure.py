@@ -18,7 +18,8 @@ class Figure(NamedTuple):
 
 
 def _whole_number(output: str, match: re.Match[str], span: tuple[int, int]) -> str:
-    """The number that `span` is, or is a part of. Empty if that is not certain."""
+    """Returns the number that `span` is, or is a part of. The text is empty if it is not certain
+    where that number begins and ends."""
     start, end = span
     line_start = output.rfind("\n", 0, start) + 1
     numbers = []
@@ -45,13 +46,14 @@ def _whole_number(output: str, match: re.Match[str], span: tuple[int, int]) -> s
 
 
 def figure_in_output(pattern: str, output: str) -> Figure:
-    """Of the last match, the first group or else all of it. Raises ValueError with the cause."""
+    """Reads the figure from the last match of `pattern`: from its first group, or else from all of
+    it. Raises ValueError with the cause."""
     output = _OUR_LINES.sub("", output)
     matches = list(re.finditer(pattern, output, re.MULTILINE))
     if not matches:
         raise ValueError("it printed nothing that --figure matches")
     match = matches[-1]
-    group = next((at for at, text in enumerate(match.groups(), 1) if text), 0)
+    group = next((index for index, text in enumerate(match.groups(), 1) if text), 0)
     start, end = match.span(group)
     line = output[output.rfind("\n", 0, start) + 1 : end] + output[end:].partition("\n")[0]
     line = line.strip()[-200:]

@@ -20,7 +20,7 @@ from barrier_tools.files.sweep_files import (
     TURNS_FILE,
     crashes_in,
     failure_in,
-    number_of,
+    launch_number,
     read_turns,
     set_folders,
     set_names,
@@ -41,8 +41,8 @@ def require_like_sweep(path: Path, has_sets: bool) -> None:
 
 
 def note_sets(path: Path, names: list[str]) -> list[str]:
-    """Returns all of the sweep's sets. Those of earlier commands keep their places, unless none of
-    them ever had a result."""
+    """Records the sets' names, and returns those of all the sweep's sets. The sets of earlier
+    commands keep their places, unless none of them ever had a result."""
     earlier = set_names(path) if any(map(_has_results, set_folders(path))) else []
     if not earlier:
         for dropped in set(set_folders(path)) - {path / name for name in names}:
@@ -111,19 +111,25 @@ class SweepFolder:
 
     def _changes_since(self, earlier: dict[str, Any], *but: str) -> list[Difference]:
         names = [name for name in self._settings if name in earlier and name not in but]
-        return [at for name in names for at in _changes(name, earlier[name], self._settings[name])]
+        return [
+            change
+            for name in names
+            for change in _changes(name, earlier[name], self._settings[name])
+        ]
 
     def _program_has_changed(self) -> bool:
-        """Since its failed launches. Its settings alone do not say what it reads and loads."""
+        """Whether a user's program has changed since its launches failed. The settings alone do not
+        say what it reads and loads."""
         failed = filter(None, map(_launch_in, self.path.glob("launch-*.partial.json")))
         earlier = [each.identity for each in failed if each.identity and each.of_program]
         return bool(earlier and differences(earlier[0], self.identity_now(earlier)))
 
     def _begin(self) -> None:
-        """What failed under other settings is kept, but is no failure of this experiment."""
+        """Starts a sweep in a folder without results. What failed there under other settings is
+        kept, but is no failure of this experiment."""
         earlier = self._earlier_settings()
         if earlier is None or self._changes_since(earlier) or self._program_has_changed():
-            for index in {number_of(each) for each in self.path.glob("launch-*")}:
+            for index in {launch_number(each) for each in self.path.glob("launch-*")}:
                 self.keep_evidence(index)
             for log in filter(failure_in, self.earlier_failures()):
                 with log.open("a") as file:
@@ -164,7 +170,8 @@ class SweepFolder:
         return next(filter(None, (differences(each, identity) for each in self._identities)), [])
 
     def _take_in(self, launch: Launch) -> list[Difference]:
-        """Returns how it differs from the others, if it does."""
+        """Adds the launch's identity and cases to the folder's. If it ran something else than the
+        others, this only returns the differences."""
         if launch.identity and (found := self._differences_from(launch.identity)):
             return found
         self._identities |= set(filter(None, [launch.identity]))
@@ -175,11 +182,13 @@ class SweepFolder:
         return []
 
     def admit(self, launch: Launch) -> None:
-        """Of one that has just finished. If it ran something else, it is set aside."""
+        """Takes in a launch that has just finished. If it ran something else, it is set aside and
+        the sweep ends."""
         key = "the launcher or a wrapper"
-        if found := _changes(key, self._settings[key], self.set.starters()) or self._take_in(
+        found = _changes(key, self._settings[key], self.set.launcher_digests()) or self._take_in(
             launch
-        ):
+        )
+        if found:
             aside = launch.path.rename(self.path / f"{self._name_for_a_try(launch.path)}.other")
             self._refuse(f"cannot take {aside.name}, as something has changed meanwhile", found)
         self.note_asked()
@@ -214,8 +223,8 @@ class SweepFolder:
         return next(name for name in names if not any(self.path.glob(f"{name}.*")))
 
     def keep_evidence(self, index: int) -> None:
-        """Another try would overwrite what a failed launch left: its output, and any fault that it
-        found. So these get names of their own."""
+        """Renames what a failed launch left: its output, and any fault that it found. Another try
+        would overwrite them."""
         log = self.log_path(index)
         partial = log.with_suffix(".partial.json")
         launch = _launch_in(partial)
@@ -236,7 +245,8 @@ class SweepFolder:
         return sorted(self.path.glob("launch-*.try-*.log"))
 
     def launches(self, most: int) -> list[Launch]:
-        """The finished among the first `most`, and the faults and crashes of any other try."""
+        """Returns the finished launches among the first `most`, and the faults and crashes of any
+        other try."""
         turns = read_turns(self.path)
         finished = filter(None, map(self.finished, range(1, most + 1)))
         partial = filter(None, map(_launch_in, sorted(self.path.glob("launch-*.partial.json"))))

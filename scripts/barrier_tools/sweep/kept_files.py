@@ -14,12 +14,14 @@ _SOURCES = (".cpp", ".cc", ".cxx", ".c++", ".C")
 
 
 def _place_of(name: str) -> Path:
-    """A link keeps its own name, by which launches know the file."""
+    """Returns a file's absolute path. A link keeps its own name, by which launches know the
+    file."""
     return Path(name).parent.resolve() / Path(name).name
 
 
 def _parts_of(source: str, sweep_set: SweepSet) -> tuple[list[str], str]:
-    """Its own headers, and its build. If it cannot be built, the first launch will say why."""
+    """Returns a plug-in source's own headers, and the library built from it. If it cannot be built,
+    the first launch will say why."""
     words = [sweep_set.bench, "--plugin", source, "-a", "counter", "--topology", "core:2 pu:1"]
     plan = RunPlan.in_output(ask([*words, *DRY_RUN], sweep_set.variables).stdout)
     for file in plan.identity.record["files"] if plan and plan.identity else []:

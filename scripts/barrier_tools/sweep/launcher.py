@@ -26,11 +26,12 @@ _ENDED_FROM_OUTSIDE = re.compile(r"\] Sending Ctrl-C to processes|\*\*\* .* CANC
 
 @dataclass(frozen=True)
 class Outcome:
-    # The launcher's, or None if it had to be ended.
+    # The launcher's exit status, or None if the launcher had to be ended.
     status: int | None
     seconds: float
     output: str
-    # What came between from outside, so that neither the time nor a failure is the program's own.
+    # What disturbed the launch from outside, if anything. Neither the time nor a failure is then
+    # the program's own.
     disturbance: str = ""
     # What a user's program ran. The benchmark records its own.
     identity: Mapping[str, Any] = field(default_factory=dict)
@@ -55,8 +56,8 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 
 class _Watch(threading.Thread):
-    """Apart from the wait for the launcher, since a wait with a time-out polls, and would round the
-    launch's time up by as much as 50 ms."""
+    """Ends a launch that takes too long, and notices a suspension. This is a thread of its own,
+    since a wait with a time-out polls, and would round the launch's time up by as much as 50 ms."""
 
     def __init__(
         self, process: "subprocess.Popen[bytes]", timeout_s: float, tick: Callable[[], str]
@@ -100,8 +101,9 @@ def run_launch(
     standard_input: int | None = None,
     tick: Callable[[], str] = lambda: "",
 ) -> Outcome:
-    """The launcher inherits `lock`, so that it keeps the folder even if the sweep is killed. `tick`
-    is called a few times a second, and may return a cause to end the launch."""
+    """Runs `command` with its output in `log`. The launcher inherits `lock`, so that it keeps the
+    folder even if the sweep is killed. `tick` is called a few times a second, and may return a
+    cause to end the launch."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     continued: list[int] = []
     signal.signal(signal.SIGCONT, lambda number, _frame: continued.append(number))
@@ -134,9 +136,8 @@ def run_launch(
     disturbance = watch.disturbance or (SUSPENDED if continued else "")
     if seconds >= timeout_s:
         return Outcome(None, timeout_s, text, disturbance)
-    if -status in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP) or _ENDED_FROM_OUTSIDE.search(
-        text
-    ):
+    was_signalled = -status in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+    if was_signalled or _ENDED_FROM_OUTSIDE.search(text):
         disturbance = disturbance or CUT_SHORT
     return Outcome(status, seconds, text, disturbance)
 

@@ -22,8 +22,8 @@ def find_program(program: str, what: str, variables: Mapping[str, str]) -> str:
 
 
 def _binding(words: list[str], recipe: Recipe, variables: Mapping[str, str]) -> list[str]:
-    """The benchmark places its ranks itself. A program's get a core each, unless --launcher says
-    how it is usually started."""
+    """Returns the launcher's options for binding. The benchmark places its ranks itself. A
+    program's ranks get a core each, unless --launcher says how it is usually started."""
     is_users_choice = (
         any(map(_BINDING_OPTION.search, words[1:]))
         or any(map(_BINDING_VARIABLE.fullmatch, variables))
@@ -45,7 +45,8 @@ def _binding(words: list[str], recipe: Recipe, variables: Mapping[str, str]) -> 
 
 
 def launcher_words(recipe: Recipe, version: str, variables: Mapping[str, str]) -> list[str]:
-    """`version` is what barrier-bench prints, which names the launcher of its build."""
+    """Returns the words that go before the program. `version` is what barrier-bench --version
+    prints, which names the launcher of its build."""
     first, *rest = recipe.own_launcher or recipe.launcher or [version.split("launcher: ")[-1]]
     words = [os.path.expanduser(first.strip()), *rest]
     find_program(words[0], "the launcher", variables)

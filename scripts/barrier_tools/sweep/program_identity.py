@@ -25,19 +25,19 @@ from barrier_tools.sweep.variables import (
 )
 
 
-def _file(role: str, path: str, glimpsed: bool = False) -> File:
-    return File(role, os.path.basename(path), digest_of(path), os.path.abspath(path), glimpsed)
+def _file(role: str, path: str, sampled: bool = False) -> File:
+    return File(role, os.path.basename(path), digest_of(path), os.path.abspath(path), sampled)
 
 
 def _linked_libraries(program: str, variables: Mapping[str, str]) -> list[File]:
-    """Where the loader would find them now. A script has none."""
+    """Returns the program's libraries, where the loader would find them now. A script has none."""
     listing = ask(["ldd", program], {**variables, "PATH": os.defpath}).stdout
     paths = re.findall(r"^\s*(?:\S+ => )?(/.*) \(0x\w+\)$", listing, re.MULTILINE)
     return [_file("library", path) for path in paths]
 
 
 class ProgramIdentity:
-    """Taken before a launch, and completed after it."""
+    """A program's identity, which is taken before a launch and completed after it."""
 
     def __init__(
         self,
@@ -53,7 +53,9 @@ class ProgramIdentity:
         libraries = _linked_libraries(command["program"], variables)
         own_files = option_files(recipe.own_options)
         self._files = [_file("program", command["program"]), *libraries]
-        self._files += [_file("plug-in" if at.endswith(".so") else "input", at) for at in own_files]
+        self._files += [
+            _file("plug-in" if path.endswith(".so") else "input", path) for path in own_files
+        ]
         if input_digest:
             self._files.append(File("input", "standard input", input_digest))
 
@@ -68,26 +70,40 @@ class ProgramIdentity:
         )
         words = {"launcher": command["launcher"], "options": own_options}
         words["arguments"] = recipe.program[1:]
-        self._options = {name: shlex.join(withhold_from_words(at)) for name, at in words.items()}
+        self._options = {
+            name: shlex.join(withhold_from_words(texts)) for name, texts in words.items()
+        }
 
         self._outputs = set(known_outputs)
         values = [each for each in self._variables.values() if re.search("[./]", each)]
         names = [
-            at for at in possible_files(recipe.program[1:]) + values if at not in self._outputs
+            name
+            for name in possible_files(recipe.program[1:]) + values
+            if name not in self._outputs
         ]
         self._stamps = {name: stamp_of(name) for name in names}
-        self._inputs = [File("input", at, digest_of(at)) for at in names if self._stamps[at]]
+        self._inputs = [
+            File("input", name, digest_of(name)) for name in names if self._stamps[name]
+        ]
 
-    def record(self, glimpsed: Sequence[str]) -> dict[str, Any]:
-        """A file that has changed since this was taken is the program's output."""
-        outputs = self._outputs | {at for at, old in self._stamps.items() if stamp_of(at) != old}
+    def record(self, sampled: Sequence[str]) -> dict[str, Any]:
+        """Returns the identity as it is stored. `sampled` are the libraries that the ranks were
+        seen to load. A file that has changed during the launch is the program's output, and no
+        input."""
+        outputs = self._outputs | {
+            name for name, old in self._stamps.items() if stamp_of(name) != old
+        }
         files = self._files + [each for each in self._inputs if each.name not in outputs]
         known = {each.id for each in files}
-        for path in sorted(glimpsed):
+        for path in sorted(sampled):
             if stamp_of(path) and os.stat(path).st_ctime_ns < self._start_ns:
-                files += [at for at in [_file("library", path, True)] if at.id not in known]
+                files += [
+                    library for library in [_file("library", path, True)] if library.id not in known
+                ]
         return {
-            "files": [{key: at for key, at in each._asdict().items() if at} for each in files],
+            "files": [
+                {key: value for key, value in each._asdict().items() if value} for each in files
+            ],
             "options": self._options,
             "variables": self._variables,
             "machine": self._machine,

@@ -21,7 +21,7 @@ _DROP_IN_WARNING = "barrier-bench preload: warning: "
 class Program:
     words: list[str]
     ranks: int
-    # A regular expression. Without one, the figure is the wall time.
+    # The regular expression of --figure. Without one, the figure is the wall time.
     figure: str
     higher_is_better: bool
 
@@ -32,7 +32,8 @@ class Program:
             raise UserError(f"--figure is no regular expression: {error}") from error
 
     def store(self, outcome: Outcome, environment: dict[str, Any], path: Path) -> str:
-        """Returns why the launch failed, if it did. Its record is then a partial one."""
+        """Writes the launch's record, and returns why the launch failed, if it did. The record of a
+        failed launch is a .partial.json."""
         reason, figure = outcome.failure, None
         try:
             figure = (

@@ -17,17 +17,17 @@ DEFAULT_TIMEOUT_S = 3600
 @dataclass(frozen=True)
 class Recipe:
     ranks: int
-    # Empty for a sweep without sets.
+    # The set's name is empty in a sweep without sets.
     name: str = ""
     launcher: list[str] = field(default_factory=list)
     timeout_s: float = DEFAULT_TIMEOUT_S
-    # barrier-bench's, which all sets share.
+    # The options of barrier-bench that all sets share.
     options: list[str] = field(default_factory=list)
     # A user's program with its arguments, and the pattern of its figure.
     program: list[str] = field(default_factory=list)
     figure: str = ""
     higher_is_better: bool = False
-    # These four are the set's own. With a program, its options are barrier-run's.
+    # The next four fields are the set's own. With a program, its options are barrier-run's.
     own_launcher: list[str] = field(default_factory=list)
     variables: dict[str, str] = field(default_factory=dict)
     bench: str = ""
@@ -36,7 +36,8 @@ class Recipe:
     folder: str = field(default_factory=os.getcwd)
 
     def with_set(self, name: str, words: list[str]) -> "Recipe":
-        """From the words of a --set."""
+        """Returns the recipe with the words of a --set: variables, then another barrier-bench, then
+        options."""
         variables, rest = {}, list(words)
         while rest and re.match(r"[A-Za-z_]\w*=", rest[0]):
             variable, _, variables[variable] = rest.pop(0).partition("=")
@@ -45,7 +46,7 @@ class Recipe:
         return replace(self, name=name, variables=variables, bench=bench, own_options=rest)
 
     def record(self) -> dict[str, Any]:
-        """Without secrets."""
+        """Returns the recipe as it is stored, without secrets."""
         record = {
             key: withhold_from_words(value) if isinstance(value, list) else value
             for key, value in asdict(self).items()
@@ -77,11 +78,15 @@ def with_own_launchers(recipes: list[Recipe], texts: list[str]) -> list[Recipe]:
     launchers = words_by_set(texts, "--set-launcher")
     for name in launchers.keys() - {each.name for each in recipes}:
         raise UserError(f"--set-launcher names '{name}', but no --set does")
-    return [replace(at, own_launcher=launchers.get(at.name, at.own_launcher)) for at in recipes]
+    return [
+        replace(recipe, own_launcher=launchers.get(recipe.name, recipe.own_launcher))
+        for recipe in recipes
+    ]
 
 
 def recipes_from(options: argparse.Namespace, rest: list[str]) -> list[Recipe]:
-    """From barrier-sweep's command line, whose `rest` is barrier-bench's options or the program."""
+    """Makes each set's recipe from barrier-sweep's command line, whose `rest` is barrier-bench's
+    options or the program."""
     common = Recipe(
         options.ranks,
         launcher=words_of(options.launcher, "--launcher"),

@@ -26,7 +26,8 @@ class Size(NamedTuple):
 
 
 def without_options(words: list[str], *names: str) -> list[str]:
-    """Each of the options `names` has a value, attached or as the next word."""
+    """Returns `words` without the options `names` and their values, which are attached or the next
+    word."""
     return [
         word
         for before, word in zip(["", *words], words)
@@ -45,7 +46,8 @@ class RunPlan:
 
     @staticmethod
     def in_output(output: str) -> "RunPlan | None":
-        """A launcher may add lines of its own, and labels to ours."""
+        """Finds the plan in a launch's output. A launcher may add lines of its own, and labels to
+        ours."""
         _, key, rest = output.partition('{"barrier_plan":')
         if not key:
             return None
@@ -63,7 +65,8 @@ class RunPlan:
         return Size(self.rounds, len({part.ranks for part in self.parts}))
 
     def rank_counts(self, size: Size | None = None) -> list[int]:
-        """Those that `size` keeps: the largest, and others at even steps down to the least."""
+        """Returns the rank counts that `size` keeps: the largest, and others at even steps down to
+        the least."""
         counts = sorted({part.ranks for part in self.parts}, reverse=True)
         if size and self.can_drop_ranks and size.rank_counts < len(counts):
             step = (len(counts) - 1) / max(size.rank_counts - 1, 1)
@@ -79,7 +82,7 @@ class RunPlan:
         )
 
     def options(self, asked: list[str], size: Size) -> list[str]:
-        """The options that were `asked` for, cut down to `size`."""
+        """Returns the options that were `asked` for, cut down to `size`."""
         if size.rounds < self.rounds:
             asked = [*without_options(asked, "--rounds"), "--rounds", str(size.rounds)]
         if (counts := self.rank_counts(size)) != self.rank_counts():

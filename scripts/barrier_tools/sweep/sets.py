@@ -31,11 +31,12 @@ def _version(words: list[str], variables: dict[str, str]) -> str:
 
 
 class SweepSet:
-    """Of barrier-bench. Making one refuses what it can, before anything is launched."""
+    """Launches barrier-bench for one set. The constructor refuses what it can before anything is
+    launched."""
 
     def __init__(self, recipe: Recipe, programs: Path) -> None:
         self.recipe, self.name = recipe, recipe.name
-        # For messages about it.
+        # The prefix begins each message about this set.
         self.prefix = f"{recipe.name}: " if recipe.name else ""
         self.variables = os.environ | recipe.variables
         self.options = recipe.options + recipe.own_options
@@ -57,14 +58,16 @@ class SweepSet:
             raise UserError(f"'{self.bench}' is no barrier-bench: its --version names no launcher")
         return version
 
-    def starters(self) -> dict[str, str]:
+    def launcher_digests(self) -> dict[str, str]:
         """Digests of the launcher and of any wrappers, which the ranks know nothing of."""
         paths = [find_program(self.launcher[0], "the launcher", self.variables), self.bench]
-        paths += [at for at in self.launcher[1:] if os.access(at, os.X_OK) or at.endswith(".sh")]
+        paths += [
+            word for word in self.launcher[1:] if os.access(word, os.X_OK) or word.endswith(".sh")
+        ]
         return {path: digest_of(path) for path in paths if os.path.isfile(path)}
 
     def settings(self) -> dict[str, Any]:
-        """How it is launched. All launches of its folder agree in these."""
+        """Returns how the set is launched. All launches of its folder agree in these settings."""
         return {
             "launcher": withhold_from_words(self.launcher),
             "options": withhold_from_words(self.options),
@@ -73,8 +76,10 @@ class SweepSet:
             "the set's variables": self.recipe.record()["variables"],
             "host": socket.gethostname(),
             "variables": timing_variables(self.variables),
-            "plug-ins": {os.path.basename(at): digest_of(at) for at in option_files(self.options)},
-            "the launcher or a wrapper": self.starters(),
+            "plug-ins": {
+                os.path.basename(path): digest_of(path) for path in option_files(self.options)
+            },
+            "the launcher or a wrapper": self.launcher_digests(),
         }
 
     def run(self, options: list[str], result: Path, timeout_s: float, lock: int | None) -> Outcome:
@@ -82,16 +87,17 @@ class SweepSet:
         return run_launch(command, self.variables, result.with_suffix(".log"), timeout_s, lock)
 
     def conclude(self, outcome: Outcome, result: Path) -> str:
-        """Why there is no finished `result`, if there is none."""
+        """Ends a launch, and returns the explanation to give if it has left no finished
+        `result`."""
         errors = outcome.lines_after(ERROR_PREFIX) if outcome.status is not None else []
         return errors[-1] if errors else outcome.failure or "it left no finished result"
 
     def was_refused(self, outcome: Outcome) -> bool:
-        """It turned its options down, and would do so again."""
+        """Whether barrier-bench refused its options, as it would again."""
         return outcome.status == 2 and ERROR_PREFIX in outcome.output
 
     def dry_run(self, log: Path, timeout_s: float, lock: int) -> Outcome:
-        """Through the launcher, so that the ranks load what a launch would."""
+        """Runs --dry-run through the launcher, so that the ranks load what a launch would."""
         options = self.options
         if options and not options[0].startswith("-"):
             # A subcommand has no dry run, and loads what a run with its other options does.
@@ -103,7 +109,7 @@ class SweepSet:
             log.unlink(missing_ok=True)
 
     def identity_now(self, earlier: Sequence[Identity], log: Path, lock: int) -> Identity:
-        """What a launch would run now, learnt without measuring."""
+        """Returns what a launch would run now, without measuring anything."""
         outcome = self.dry_run(log, self.recipe.timeout_s, lock)
         if (plan := RunPlan.in_output(outcome.output)) and plan.identity:
             return plan.identity
@@ -114,6 +120,8 @@ class SweepSet:
 
 
 class ProgramSet(SweepSet):
+    """Launches a user's program for one set, under barrier-run if the set has options."""
+
     def __init__(self, recipe: Recipe, programs: Path, standard_input: StandardInput) -> None:
         self._barrier_run = programs / "barrier-run"
         self._drop_in = [str(self._barrier_run), *recipe.own_options] if recipe.own_options else []
@@ -159,15 +167,15 @@ class ProgramSet(SweepSet):
         )
 
         def tick() -> str:
-            witness.look_at_a_rank()
+            witness.sample_libraries()
             return "its standard input came late" if self._input.has_arrived() else ""
 
         log = result.with_suffix(".log")
         with self._input.for_a_launch() as descriptor:
             outcome = run_launch(command, self.variables, log, timeout_s, lock, descriptor, tick)
-        record = identity.record(list(witness.glimpsed))
+        record = identity.record(list(witness.sampled))
         self._outputs = record["outputs"]
-        return replace(witness.testify(outcome, log), identity=record)
+        return replace(witness.judge(outcome, log), identity=record)
 
     def conclude(self, outcome: Outcome, result: Path) -> str:
         settings = self.settings()
@@ -178,10 +186,11 @@ class ProgramSet(SweepSet):
         return False
 
     def identity_now(self, earlier: Sequence[Identity], log: Path, lock: int) -> Identity:
-        """The program is not run, so what it loaded as it ran is looked up where it lay."""
-        self._outputs = [str(at) for each in earlier for at in each.record.get("outputs", [])]
-        glimpsed = {file.path for each in earlier for file in each.files if file.glimpsed}
-        identity = Identity.read(self._identity_before().record(list(glimpsed)))
+        """Returns what a launch would run now. The program is not started, so the libraries that it
+        loaded while running are looked up at their earlier paths."""
+        self._outputs = [str(path) for each in earlier for path in each.record.get("outputs", [])]
+        sampled = {file.path for each in earlier for file in each.files if file.sampled}
+        identity = Identity.read(self._identity_before().record(list(sampled)))
         assert identity
         return identity
 

@@ -28,7 +28,7 @@ class StandardInput:
         self._file: IO[bytes] | None = None
         self._start = 0
         self._is_silent = False
-        # Empty if there is no input.
+        # The digest is empty if there is no input.
         self.digest = ""
         mode = os.fstat(0).st_mode if os.path.exists("/proc/self/fd/0") else 0
         if stat.S_ISREG(mode):
@@ -64,7 +64,7 @@ class StandardInput:
 
     @contextmanager
     def for_a_launch(self) -> Iterator[int | None]:
-        """A file descriptor, or nothing if there is no input."""
+        """Gives the file descriptor that a launch is to read, or None if there is no input."""
         if self._is_silent:
             reading_end, writing_end = os.pipe()
             with open(reading_end), open(writing_end, "w"):

@@ -57,9 +57,12 @@ class Turns:
                 break
         for folder in self._folders:
             left_out = sorted({*folder.asked.left_out_launches, *self.left_out})
-            folder.note_asked(left_out_launches=[at for at in left_out if not folder.finished(at)])
+            folder.note_asked(
+                left_out_launches=[index for index in left_out if not folder.finished(index)]
+            )
 
     def _plan(self, budget: Budget) -> None:
+        """Gives the budget each set's plan, unless a set has none."""
         for folder in self._folders:
             if folder.set.recipe.program:
                 return
@@ -74,7 +77,7 @@ class Turns:
 
     def _note_what_was_asked(self) -> None:
         for folder in self._folders:
-            beyond = [at for at in folder.asked.left_out_launches if at > self._launches]
+            beyond = [index for index in folder.asked.left_out_launches if index > self._launches]
             folder.note_asked(left_out_launches=beyond)
             if self._budget:
                 folder.note_asked(budget_s=self._budget.seconds)
@@ -84,7 +87,7 @@ class Turns:
     def _run_turn(
         self, index: int, folders: list[SweepFolder], finished: int, seconds_left: float
     ) -> bool:
-        """Returns False if the budget has run out."""
+        """Runs one launch of each set. Returns False if the budget has run out."""
         size = None
         if self._budget and not (size := self._budget.size_of_next_turn(finished, self._launches)):
             return False
@@ -101,7 +104,7 @@ class Turns:
         return True
 
     def _launch(self, index: int, folder: SweepFolder, size: Size | None) -> bool:
-        """Returns False if the budget ended it."""
+        """Runs one launch, and again if it was disturbed. Returns False if the budget ended it."""
         sweep_set = folder.set
         if sweep_set.name:
             folder.note_turn(index, f"{self._run_id}-{index}")
@@ -126,6 +129,7 @@ class Turns:
         return True
 
     def _conclude(self, index: int, folder: SweepFolder, outcome: Outcome) -> None:
+        """Takes a finished launch into its folder, or records why it failed."""
         sweep_set = folder.set
         explanation = sweep_set.conclude(outcome, folder.result_path(index))
         # Launchers lie: Hydra may exit with 0 after Ctrl-C, and srun with 1 after a good run.

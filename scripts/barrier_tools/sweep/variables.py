@@ -19,17 +19,22 @@ _AFFECTS_TIMING, _OF_THE_JOB, _SECRET = map(_rule, ("affects_timing", "of_the_jo
 
 
 def _is_secret(name: str, value: str) -> bool:
-    """A small count or a file's name is none, even after --key-size or --key-file."""
+    """A small count or a file's name is no secret, even after --key-size or --key-file."""
     is_plain = re.fullmatch(r"\d{0,4}", value) or os.path.isfile(value)
     return not is_plain and bool(_SECRET.search(f"{name}={value}"))
 
 
 def without_those_of_the_job(variables: Mapping[str, str]) -> dict[str, str]:
-    return {name: at for name, at in variables.items() if not _OF_THE_JOB.search(f"{name}={at}")}
+    return {
+        name: value
+        for name, value in variables.items()
+        if not _OF_THE_JOB.search(f"{name}={value}")
+    }
 
 
 def timing_variables(variables: Mapping[str, str]) -> dict[str, str]:
-    """Without secrets, a job's own variables, and folders, which belong to a job or a machine."""
+    """Returns the variables that may affect timing. Left out are secrets, and what belongs to one
+    job or machine: the job's own variables, and folders."""
     return {
         name: value
         for name, value in without_those_of_the_job(variables).items()
@@ -40,11 +45,14 @@ def timing_variables(variables: Mapping[str, str]) -> dict[str, str]:
 
 
 def withhold_from_variables(variables: Mapping[str, str]) -> dict[str, str]:
-    return {name: WITHHELD if _is_secret(name, at) else at for name, at in variables.items()}
+    return {
+        name: WITHHELD if _is_secret(name, value) else value for name, value in variables.items()
+    }
 
 
 def withhold_from_words(words: Sequence[str]) -> list[str]:
-    """Knows `--token=x`, `--token x` and a launcher's `-genv TOKEN x`."""
+    """Replaces the secrets in a command, as in `--token=x`, `--token x` and a launcher's `-genv
+    TOKEN x`."""
 
     def public(before: str, word: str) -> str:
         name, equals, value = word.partition("=")

@@ -16,7 +16,7 @@ NO_WORD = "no rank was heard to begin; the launcher must pass on the ranks' stan
 
 
 def _read(path: str) -> str:
-    """A process may end at any moment."""
+    """Reads a file of /proc, or returns "" if its process has ended."""
     try:
         return os.fsdecode(Path(path).read_bytes())
     except OSError:
@@ -29,22 +29,22 @@ def _descendants(process: str) -> list[str]:
 
 
 class Witness:
-    """Of one launch."""
+    """Starts the ranks of one launch under witnesses, and reads what those report."""
 
     def __init__(self, barrier_run: Path) -> None:
         self._words = [str(barrier_run), "--witness", f"witness-{uuid.uuid4().hex[:12]}"]
         self._process = ""
         self._start = time.monotonic()
         self._next_look_s = 0.0
-        # The code that one rank and its children were seen to have mapped.
-        self.glimpsed: set[str] = set()
+        # The libraries that one rank and its children were seen to have mapped.
+        self.sampled: set[str] = set()
 
     def command(self, words: list[str]) -> list[str]:
         return self._words + ["_" + quote(os.fsencode(word)) for word in words]
 
-    def look_at_a_rank(self) -> None:
-        """Ever more seldom, so that a long launch is hardly disturbed. Ranks on other hosts are not
-        seen."""
+    def sample_libraries(self) -> None:
+        """Notes the libraries that one rank has mapped. It looks ever more seldom, so that a long
+        launch is hardly disturbed. Ranks on other hosts are not seen."""
         seconds = time.monotonic() - self._start
         if seconds < self._next_look_s:
             return
@@ -52,15 +52,19 @@ class Witness:
         if not self._process:
             start = "\0".join(self._words)
             processes = filter(str.isdigit, os.listdir("/proc"))
-            found = (at for at in processes if _read(f"/proc/{at}/cmdline").startswith(start))
+            found = (
+                process
+                for process in processes
+                if _read(f"/proc/{process}/cmdline").startswith(start)
+            )
             self._process = next(found, "")
         for process in _descendants(self._process) if self._process else []:
             mappings = _read(f"/proc/{process}/maps")
-            self.glimpsed.update(re.findall(r"^\S+ r-xp (?:\S+ +){3}(/.*)$", mappings, re.M))
+            self.sampled.update(re.findall(r"^\S+ r-xp (?:\S+ +){3}(/.*)$", mappings, re.M))
 
-    def testify(self, outcome: Outcome, log: Path) -> Outcome:
+    def judge(self, outcome: Outcome, log: Path) -> Outcome:
         """Takes the witnesses' lines out of the output and the log, and draws the conclusion: a
-        launch has ended well only if every rank that began has, by itself and without a pause."""
+        launch has ended well only if every rank that began has ended by itself, without a pause."""
         lines = rf"{self._words[-1]} (\w+) ?(\d*)\r?\n"
         log.write_bytes(re.sub(lines.encode(), b"", log.read_bytes()))
         events = re.findall(lines, outcome.output)
