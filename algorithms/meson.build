@@ -25,6 +25,10 @@ baseline_sources = files(
   'baselines/std_barrier.cpp',
 )
 
+# A new barrier often starts as a copy of another, whose private names it keeps. So each of these
+# files is compiled by itself, even in a unity build.
+file_by_file = ['unity=off']
+
 ck = dependency('ck', required: get_option('ck'), include_type: 'system')
 # The system's pkg-config also finds packages that conda's compiler cannot see.
 if ck.found() and not meson.get_compiler('c').has_header('ck_barrier.h', dependencies: ck,

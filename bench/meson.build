@@ -11,9 +11,8 @@ fmt_headers = declare_dependency(compile_args: '-DFMT_HEADER_ONLY',
 runtime_headers = [public_headers, include_directories('.')]
 # The objects of three libraries are linked once more below. Meson 1.0 miscounts those of a unity
 # build if the unity size divides the count of files, so each gets the next size that does not.
-library_sources = barrier_sources + baseline_sources + runtime_sources
 unity_size_for = {}
-foreach name, sources : {'library': library_sources, 'core': core_sources, 'profile': profile_sources}
+foreach name, sources : {'library': runtime_sources, 'core': core_sources, 'profile': profile_sources}
   foreach size : range(get_option('unity_size'), get_option('unity_size') + sources.length() + 2)
     if sources.length() % size != 0
       unity_size_for += {name: 'unity_size=@0@'.format(size)}
@@ -22,13 +21,21 @@ foreach name, sources : {'library': library_sources, 'core': core_sources, 'prof
   endforeach
 endforeach
 
+barriers = static_library(
+  'barriers', barrier_sources, baseline_sources,
+  override_options: file_by_file,
+  include_directories: runtime_headers,
+  dependencies: [mpi, ck_shim],
+  cpp_args: ['-fvisibility-inlines-hidden'] + (has_openmp ? ['-DBARRIER_BENCH_WITH_OPENMP'] : []),
+)
 barrier_library = shared_library(
-  'barrier_bench', library_sources,
+  'barrier_bench', runtime_sources,
+  objects: barriers.extract_all_objects(recursive: true),
   override_options: unity_size_for['library'],
   include_directories: runtime_headers,
-  dependencies: [mpi, hwloc, fmt_headers, json, ck_shim, threads, dl, rt],
+  dependencies: [mpi, hwloc, fmt_headers, json, ck, threads, dl, rt],
   cpp_pch: precompiled,
-  cpp_args: ['-fvisibility-inlines-hidden'] + (has_openmp ? ['-DBARRIER_BENCH_WITH_OPENMP'] : []),
+  cpp_args: '-fvisibility-inlines-hidden',
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'runtime/api/exports.map',
   link_depends: 'runtime/api/exports.map',
   soversion: interface_version,

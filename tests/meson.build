@@ -102,7 +102,11 @@ if get_option('b_sanitize') == 'none'
   thread_tests = executable(
     'thread_tests',
     'algorithms/ordering/threads_test.cpp',
-    team_source, no_mpi_source, barrier_sources, portable_sources, word_source,
+    team_source, no_mpi_source, portable_sources, word_source,
+    link_whole: static_library('sanitized_barriers', barrier_sources,
+                               include_directories: public_headers, dependencies: mpi_header,
+                               cpp_args: '-fsanitize=thread',
+                               override_options: ['optimization=1'] + file_by_file),
     include_directories: runtime_headers,
     dependencies: [mpi_header, fmt, gtest, threads],
     cpp_args: '-fsanitize=thread',

@@ -34,9 +34,12 @@ if has_relacy
   )
   # Our barriers and what runs them, compiled again on the model's Word.
   modelled = declare_dependency(
-    link_whole: static_library('modelled', barrier_sources, portable_sources, team_source,
-                               no_mpi_source, dependencies: [mpi_header, fmt], cpp_pch: precompiled,
-                               kwargs: on_the_model),
+    link_whole: [
+      static_library('modelled', portable_sources, team_source, no_mpi_source,
+                     dependencies: [mpi_header, fmt], cpp_pch: precompiled, kwargs: on_the_model),
+      static_library('modelled_barriers', barrier_sources, dependencies: [mpi_header, fmt],
+                     kwargs: on_the_model + {'override_options': ['optimization=1'] + file_by_file}),
+    ],
     link_with: relacy,
     dependencies: [mpi_header, fmt, dl],
   )

@@ -58,7 +58,7 @@ std::optional<Communicators> Agreement::settle_with(const std::function<MPI_Comm
     const auto settings_hash = static_cast<double>(settings().hash >> 12U);
     std::array extremes{settings_hash, -settings_hash};
     combine(ranks->all(), extremes);
-    if (extremes[0] != -extremes[1]) throw Error(settings_differ);
+    if (extremes[0] != -extremes[1]) throw Error(settings_differ_message);
   };
   const std::string failure =
       failure_of([&] { is_known ? connect() : with_reminder(connect_and_compare); });

@@ -116,7 +116,7 @@ RollCall::Outcome RollCall::close() const {
   shmctl(memory_, IPC_RMID, nullptr);
   const bool is_first = !roll_->has_been_asked.exchange(true);
   if (verdict == Roll::Verdict::complete) return {};
-  if (verdict == Roll::Verdict::settings_differ) return {settings_differ, is_first};
+  if (verdict == Roll::Verdict::settings_differ) return {settings_differ_message, is_first};
   if (is_isolated()) {
     return {
         "the ranks cannot see each other's drop-in, since each has an IPC or PID namespace of "

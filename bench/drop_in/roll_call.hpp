@@ -44,7 +44,7 @@ class RollCall {
   std::string failure_;
 };
 
-inline constexpr const char* settings_differ =
+inline constexpr const char* settings_differ_message =
     "BARRIER_BENCH_ALGORITHM differs between ranks, or another setting does";
 
 }  // namespace barrier_bench::internal::drop_in
