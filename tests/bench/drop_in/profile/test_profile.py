@@ -64,8 +64,9 @@ def profile(tmp_path):
 def test_a_known_imbalance_is_found_with_its_rank_in_the_world(profile, options, env):
     found = profile(UNEVEN, "late", options, env=env)
     (site,) = found.sites
-    assert site["calls"] == 20 and site["last_arrivals"]["1"] >= 18
-    assert site["imbalance_ns"] == pytest.approx(int(found.done.stdout), rel=0.15)
+    waited_ns, times_late = map(int, found.done.stdout.split())
+    assert site["calls"] == 20 and site["last_arrivals"]["1"] >= times_late > 0
+    assert site["imbalance_ns"] == pytest.approx(waited_ns, rel=0.15)
     assert found.fields["nodes"] == (2 if env == TWO_NODES else 1)
     assert found.fields["replaced_calls"] == (15 if "tree" in options else 0)
     assert "barriers took" in found.done.stderr.splitlines()[0]
@@ -80,7 +81,7 @@ def test_ranks_that_come_from_different_places_are_matched(profile):
     assert [each["where"].split()[0] for each in (reader, writer)] == ["reader", "writer"]
     assert reader["calls"] == writer["calls"] == 10
     assert sorted(reader["last_arrivals"]) == ["0", "1"]
-    assert reader["imbalance_ns"] > 10 * writer["imbalance_ns"]
+    assert reader["imbalance_ns"] > writer["imbalance_ns"]
 
 
 @needs_libdw

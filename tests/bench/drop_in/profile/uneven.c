@@ -16,8 +16,9 @@ static long long now_ns(void) {
   return now.tv_sec * 1000000000LL + now.tv_nsec;
 }
 
-/* Rank 0 prints how long the ranks waited for the last one, as a mean, by the program's own clocks.
- * So the truth holds however slow the machine is. */
+/* Rank 0 prints how long the ranks waited for the last one, as a mean, and how often `late_rank`
+ * was far behind. Both are by the program's own clocks, so they hold however slow the machine is.
+ */
 static void late(MPI_Comm communicator, int late_rank) {
   enum { turns = 20 };
   long long entries[turns];
@@ -29,11 +30,16 @@ static void late(MPI_Comm communicator, int late_rank) {
   }
   MPI_Allreduce(entries, latest, turns, MPI_LONG_LONG, MPI_MAX, MPI_COMM_WORLD);
   long long waited = 0;
-  for (int turn = 0; turn < turns; ++turn) waited += latest[turn] - entries[turn];
+  int times_late = 0;
+  for (int turn = 0; turn < turns; ++turn) {
+    waited += latest[turn] - entries[turn];
+    if (rank != late_rank && latest[turn] - entries[turn] > 15000000) ++times_late;
+  }
+  MPI_Allreduce(MPI_IN_PLACE, &times_late, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
   MPI_Allreduce(MPI_IN_PLACE, &waited, 1, MPI_LONG_LONG, MPI_SUM, MPI_COMM_WORLD);
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  if (rank == 0) printf("%lld\n", waited / ranks);
+  if (rank == 0) printf("%lld %d\n", waited / ranks, times_late);
 }
 
 __attribute__((noinline)) static void writer(void) {

@@ -1,4 +1,9 @@
-"""What `tuned` runs before anything is timed, held to the model on made-up machines."""
+"""What `tuned` runs before anything is timed.
+
+The rule for that first choice was derived from the model, and here it is compared with the same
+model on made-up machines. So these tests show that the two stay consistent. They are no evidence
+that the first choice is fast on a real machine; only a measurement is.
+"""
 
 import json
 import random
@@ -22,7 +27,7 @@ def explain(*options):
 
 @pytest.mark.parametrize("placement", ["compact", "spread"])
 @pytest.mark.parametrize("machine", MACHINES)
-def test_it_is_within_a_quarter_of_the_best(tmp_path, machine, placement):
+def test_the_model_puts_it_within_a_quarter_of_the_best(tmp_path, machine, placement):
     topology, times = MACHINES[machine]
 
     def ns(one, other):
@@ -45,7 +50,9 @@ def test_it_is_within_a_quarter_of_the_best(tmp_path, machine, placement):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_it_is_within_a_quarter_of_the_best_in_an_l3_of_uneven_latencies(tmp_path, seed):
+def test_the_model_puts_it_within_a_quarter_of_the_best_in_an_l3_of_uneven_latencies(
+    tmp_path, seed
+):
     any_ns = random.Random(seed).uniform
     rows = [",".join(f"{any_ns(19, 31):.1f}" for _ in range(row)) for row in range(1, 8)]
     (tmp_path / "map.csv").write_text("\n".join([",", *rows]) + "\n")

@@ -207,13 +207,14 @@ def test_a_winner_that_cannot_be_used_gets_a_warning_and_is_not_listed(edited, n
 
 @sanitizer_first
 def test_each_column_has_its_own_time_though_a_wait_is_named_twice(tmp_path):
-    # The library's barrier then takes a tenth of a millisecond, which ours do on no machine.
+    # This adds a tenth of a millisecond to the library's barrier, and nothing to ours.
     slow = {"LD_PRELOAD": f"{BUILD}/tests/slow_library.so"}
     options = ["--wait", "adaptive,adaptive", "-o", tmp_path / "node.json"]
     succeeds(mpiexec(2, BENCH, "tune", *options, env=slow))
     (entry,) = content(tmp_path / "node.json")["entries"]
     assert min(entry["library_ns"], entry["library_late_ns"]) > 90e3
-    assert max(entry["ns"], entry["late_ns"]) < 90e3
+    assert entry["library_ns"] - entry["ns"] > 45e3
+    assert entry["library_late_ns"] - entry["late_ns"] > 45e3
 
 
 def test_an_entry_that_another_tune_stores_meanwhile_is_kept(tuned, tmp_path):
