@@ -102,10 +102,11 @@ std::string how_to_get(const Group& group, const Environment& environment) {
   const AlgorithmSpec& spec = planned.spec;
   std::string text;
   if (!spec.algorithm->baseline && !is_for_applications(planned.wait)) {
-    text =
-        paragraph("", fmt::format("It was timed with the wait `{}`. In a program it also keeps MPI "
-                                  "progressing, which takes a few ns: --wait adaptive times that.",
-                                  planned.wait_name()));
+    text = paragraph(
+        "",
+        fmt::format("The times above are with --wait {}. In a program, a waiting rank must also "
+                    "keep MPI's messages moving, which costs a few ns; --wait adaptive times that.",
+                    planned.wait_name()));
   }
   text += unchecked_ordering(spec, environment);
   if (planned.pattern.kind->form == Form::split) {

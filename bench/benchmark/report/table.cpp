@@ -62,7 +62,8 @@ std::string what_ran(const CaseLog& log) {
   if (!log.variables.empty()) return "in a program, set " + log.variables;
   const Choice& choice = log.choice;
   if (choice.chosen.empty()) return log.runtime;
-  const std::string text = fmt::format("chose {} of {} tried", choice.chosen, choice.tried.size());
+  const std::string text =
+      fmt::format("ran {}, the best of {} that it tried", choice.chosen, choice.tried.size());
   if (choice.left_out.empty()) return text;
   return fmt::format("{}; had no time or room for {} more", text, choice.left_out.size());
 }
@@ -71,8 +72,8 @@ std::string remark_on(const CaseResult& result) {
   Cells parts{what_ran(*result.log)};
   // Pauses of under a fiftieth of the time decide no winner, and get no remark.
   if (result.pauses.ns > result.time_ns.value().median / 50)
-    parts.push_back(
-        fmt::format("{} ns of it are rare pauses of its own", format_number(result.pauses.ns)));
+    parts.push_back(fmt::format("{} ns of its time are rare pauses of its own",
+                                format_number(result.pauses.ns)));
   if (!result.escapes_noise)
     parts.emplace_back("too slow to escape the noise, which may be in its time");
   std::erase(parts, "");
@@ -110,6 +111,16 @@ std::string describe_noise(const SampleLog& log) {
                   team_set.cpus[member], percent(own_share)));
 }
 
+/// Says how to read the names that `tuned` reports, if any of them has parameters.
+std::string how_to_read_names(const Group& group) {
+  const auto has_parameters = [](const CaseResult* result) {
+    return result->time_ns && result->log->choice.chosen.find(':') != std::string::npos;
+  };
+  if (std::ranges::none_of(group.ranked, has_parameters)) return {};
+  return paragraph(
+      "  ", "Names read algorithm:parameter=value. -a takes them, and --list explains them.");
+}
+
 std::string same_barriers(const Group& group) {
   std::string text;
   for (auto first = group.ranked.begin(); first != group.ranked.end();) {
@@ -134,7 +145,8 @@ std::string not_for_programs(const Group& group) {
   }
   if (names.empty()) return {};
   return paragraph("  ",
-                   fmt::format("Not for barrier-run: {}. Use any other.", listed(names, SIZE_MAX)));
+                   fmt::format("barrier-run can put any of these into your program, except {}.",
+                               listed(names, SIZE_MAX)));
 }
 
 std::string why_no_speedups(const Group& group) {
@@ -147,8 +159,7 @@ std::string why_no_speedups(const Group& group) {
       baseline.time_ns->median > clearly_time_slices_ns) {
     text +=
         " MPI_Barrier takes milliseconds because it spins: a waiting rank keeps its CPU for a "
-        "whole "
-        "time slice, while the rank that it awaits cannot run.";
+        "whole time slice, while the rank that it awaits cannot run.";
   }
   return paragraph("  ", text);
 }
@@ -175,8 +186,8 @@ std::string times(const Group& group) {
     grid.add(joined(name_cells(*result), cells), remark_on(*result));
   }
   const bool unvalidated = predicts && group.baseline->team_set->team_size() > 2;
-  return grid.render() + why_no_speedups(group) + same_barriers(group) + not_for_programs(group) +
-         (unvalidated ? paragraph("  ", unvalidated_note) : "");
+  return grid.render() + why_no_speedups(group) + how_to_read_names(group) + same_barriers(group) +
+         not_for_programs(group) + (unvalidated ? paragraph("  ", unvalidated_note) : "");
 }
 
 /// The percentiles with the figures that go beside them, or else the pattern's other figures.
@@ -210,7 +221,7 @@ std::string pattern_details(const Group& group, bool with_percentiles) {
   return grid ? "\n" + grid->render() : "";
 }
 
-/// Of several elements only those that are not zero: most peers get no message.
+/// Lists a variable's elements that are not zero, since most peers get no message.
 std::string elements(const PvarReading& reading, const std::vector<double>& values) {
   if (values.size() == 1 && reading.labelled_by == "index") return fmt::format("{:g}", values[0]);
   std::string text;

@@ -54,8 +54,8 @@ TEST(Twins, GiveTheSameAnswer) {
     }
     std::string text = answer(results_of(log));
     std::ranges::replace(text, '\n', ' ');
-    EXPECT_TRUE(mentions(
-        text, " " + row.value("in_one_launch", row["answer"]).get<std::string>() + " It was timed"))
+    EXPECT_TRUE(mentions(text, " " + row.value("in_one_launch", row["answer"]).get<std::string>() +
+                                   " The times above"))
         << row["why"];
   }
 }

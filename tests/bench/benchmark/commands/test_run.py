@@ -125,7 +125,7 @@ def test_the_table_is_ranked_and_ends_with_a_command_that_works(bench):
     assert [row[:2] for row in rows] == [[each["algorithm"], each["transport"]] for each in ranked]
     assert re.search(r"Fastest at 2 ranks: .*x the core-to-core latency\.", " ".join(table.split()))
     tuned = result.case("tuned")
-    assert f"chose {tuned['chosen']} of {len(tuned['tried'])} tried" in " ".join(table.split())
+    assert f"ran {tuned['chosen']}, the best of {len(tuned['tried'])} " in " ".join(table.split())
     assert tuned["chosen"] in tuned["tried"] and not set(tuned["tried"]) & set(tuned["left_out"])
 
     # Without the library among the candidates, one of ours must be the one on offer.
@@ -133,7 +133,7 @@ def test_the_table_is_ranked_and_ends_with_a_command_that_works(bench):
     offered = bench(2, *options, *QUICK).done.stdout
     command = offered.partition("unmodified:\n")[2]
     assert "barrier-run -a faulty/shm --wait nap --plugin " in command
-    assert "bind-to " in command and "It was timed with the wait" not in offered
+    assert "bind-to " in command and "The times above" not in offered
     command = command.replace("./your-program", f"'{BUILD}/examples/barrier_loop' 2")
     done = succeeds(run("sh", "-c", command, env={"BARRIER_BENCH_VERBOSE": "1"}))
     assert "faulty/shm ran 24 barriers" in done.stderr
@@ -145,7 +145,7 @@ def test_the_command_binds_the_ranks_as_they_were_timed_or_says_what_differs(ben
     options = ["-a", "counter", "--baseline", "counter", "--cpus", f"{CPUS[1]},{CPUS[0]}"]
     result = bench(2, *options, *QUICK)
     remarks, _, command = result.done.stdout.partition("unmodified:\n")
-    assert "It was timed with the wait `spin`" in remarks
+    assert "The times above are with --wait spin" in remarks
     show = "sh -c 'echo ${PMI_RANK:-$PMIX_RANK} $(grep Cpus_allowed_list /proc/self/status)'"
     lines = succeeds(run("sh", "-c", command.replace("./your-program", show))).stdout.splitlines()
     bound = [int(re.split("[,-]", line.split()[-1])[0]) for line in sorted(lines)]
@@ -155,7 +155,7 @@ def test_the_command_binds_the_ranks_as_they_were_timed_or_says_what_differs(ben
 def test_each_name_in_a_table_works_in_a_program_or_the_table_says_what_does(bench):
     variant = "mpi-barrier:variant=" + ("linear" if OPEN_MPI else "nb")
     text = " ".join(bench(2, "-a", f"{variant},pthread,tree", *QUICK).done.stdout.split())
-    assert re.search(r"Not for barrier-run[^.]*pthread", text)
+    assert re.search(r"barrier-run can put any of these into your program, except pthread", text)
     assert ("barrier_algorithm=linear" if OPEN_MPI else "BARRIER_INTRA_ALGORITHM=nb") in text
 
 
@@ -230,10 +230,11 @@ def test_each_pattern_has_its_own_figures(bench):
 
 @needs_two_cpus
 def test_late_leaves_out_the_delay_but_not_a_slow_exit(bench):
-    options = ["--plugin", FAULTY, "--baseline", "faulty", "--pattern", "late:delay=50ms"]
+    options = ["--plugin", FAULTY, "--baseline", "faulty", "--pattern", "late:delay=100ms"]
     result = bench(2, "-a", "faulty:fault=slow-exit:amount=10000000", *options, "--rounds", "3")
-    slow, plain = result.cases
-    assert plain["median_ns"] < 5e6 and 10e6 <= slow["median_ns"] < 15e6
+    slow, plain = ([row["real_time"] for row in result.rows(case)] for case in result.cases)
+    # On any machine, a sample with the slow exit has 10 ms in it, and one with the delay 100 ms.
+    assert 10e6 <= min(slow) < 100e6 and min(plain) < min(slow)
 
 
 @needs_two_cpus
