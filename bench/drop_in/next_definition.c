@@ -7,13 +7,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Returns the loaded file that holds `address`, or NULL. */
 static const struct link_map* file_of(const void* address) {
   Dl_info unused;
   struct link_map* file = NULL;
   return dladdr1(address, &unused, (void**)&file, RTLD_DL_LINKMAP) != 0 ? file : NULL;
 }
 
-/* Looks `name` up in `file` and the files that it needs. The shim's own does not count. */
+/* Looks `name` up in `file` and the files that it needs. The shim's definition is skipped. */
 static void* find_from(const struct link_map* file, const char* name) {
   void* const handle = file == NULL ? NULL : dlopen(file->l_name, RTLD_LAZY | RTLD_NOLOAD);
   if (handle == NULL) return NULL;
@@ -32,7 +33,8 @@ void* find_next(const char* name, const void* caller) {
   return found;
 }
 
-/* An MPI library defines the profiling interface, and a profiler calls it. */
+/* Whether `file` names a PMPI function, as an MPI library does by defining it and a profiler by
+ * calling it. */
 static int knows_pmpi(const struct link_map* file) {
   uintptr_t names = 0;
   size_t bytes = 0;
@@ -40,13 +42,13 @@ static int knows_pmpi(const struct link_map* file) {
     if (entry->d_tag == DT_STRTAB) names = entry->d_un.d_ptr;
     if (entry->d_tag == DT_STRSZ) bytes = entry->d_un.d_val;
   }
-  if (names < file->l_addr) names += file->l_addr; /* Not every loader has done that. */
+  if (names < file->l_addr) names += file->l_addr; /* Not every loader has relocated the address. */
   return memmem((const void*)names, bytes, "PMPI_", 5) != NULL ||
          memmem((const void*)names, bytes, "pmpi_", 5) != NULL;
 }
 
 const struct Definition* resolve(struct Symbol* symbol, const void* caller) {
-  /* Libraries that a program opens privately may each have another. */
+  /* Libraries that a program opens privately may each see another definition. */
   const uintptr_t page = (uintptr_t)caller / 4096;
   for (const struct Definition* each = symbol->latest; each != NULL; each = each->earlier) {
     if (each->page == page) return each;

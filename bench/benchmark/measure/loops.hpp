@@ -15,6 +15,7 @@ void time_into(Stretches& stretches, Clock clock, std::int64_t count, std::int64
   stretches.time(clock, count, per_stretch, body);
 }
 
+/// Warms up, and then times `body` once for each of the batch's episodes.
 template <class Body>
 LoopTime time_batch(const Batch& batch, Body body) {
   Stretches stretches;
@@ -41,9 +42,11 @@ struct EpisodeTimes {
   std::int64_t last_exit = INT64_MIN;
 };
 
+/// Picks one episode out of the readings that time_each_call() gave on each rank.
 EpisodeTimes times_of_episode(const std::vector<RankTimes>& ranks, std::int64_t episode);
 
-/// A pattern whose `run` gives such readings. Its time is from the last entry to the last exit.
+/// Makes a pattern whose `run` gives the readings of time_each_call(). Its time is from the last
+/// entry to the last exit.
 PatternKind timed_from_last_arrival(std::string name, const PatternParameter& delay,
                                     RankTimes (*run)(Barrier&, const Batch&));
 

@@ -11,7 +11,7 @@ inline constexpr const char* console_format = "console";
 
 struct Output {
   std::string path;
-  /// Empty if the path's extension tells.
+  /// The format is empty if the path's extension tells it.
   std::string format{};
 
   bool operator==(const Output&) const = default;

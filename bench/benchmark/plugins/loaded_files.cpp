@@ -35,6 +35,7 @@ std::string build_id_of(const dl_phdr_info& object) {
   return {};
 }
 
+/// The callback of dl_iterate_phdr, which adds the program or one library to `list`.
 int add_loaded_object(dl_phdr_info* object, std::size_t /*size*/, void* list) {
   auto& files = *static_cast<std::vector<LoadedFile>*>(list);
   const bool is_program = files.empty();
@@ -61,7 +62,8 @@ bool is_its_own(const std::filesystem::path& input, const std::vector<std::files
                                   std::ranges::none_of(all, is_mpi_header));
 }
 
-/// A source is known by its text, since its build differs with the folder that it lies in.
+/// Describes a plug-in that was given as source. Its id comes from its text, since its build
+/// differs with the folder that it lies in.
 LoadedFile source_file(const Plugin& plugin) {
   LoadedFile file{"plug-in", std::filesystem::absolute(plugin.given), {}, plugin.built.library};
   std::string digests;

@@ -13,6 +13,8 @@ constexpr double held_up_factor = 10;
 /// A site with fewer calls has no median to trust, and gets that of all sites.
 constexpr double fewest_calls = 100;
 
+/// Returns the time by which a site's held-up calls exceeded the median. `own` has the site's own
+/// times, and `of_all` those of all sites.
 double held_up_ns(const Histogram& own, const Histogram& of_all) {
   const double median_ns = (own.total() < fewest_calls ? of_all : own).quantile(0.5);
   double excess_ns = 0;
@@ -22,8 +24,8 @@ double held_up_ns(const Histogram& own, const Histogram& of_all) {
   return excess_ns;
 }
 
-/// A site's own time without its hold-ups, from the histogram. The exact total less held_up_ns()
-/// would not do: one bucket's width there may be more than all the rest.
+/// Returns a site's own time without its hold-ups, from the histogram. The exact total less
+/// held_up_ns() would not do: one bucket's width there may be more than all the rest.
 double usual_ns(const Histogram& own, const Histogram& of_all) {
   double total_ns = 0;
   for (const auto& [ns, count] : own.buckets()) total_ns += count * ns;
@@ -65,7 +67,7 @@ void Profile::fill(const Tally& tally, const std::map<SiteId, std::string>& name
     callers[names.at(id)].insert(site.callers.begin(), site.callers.end());
   std::map<std::string, Site> by_name;
   for (const auto& [name, each] : callers) by_name[name] = {name, static_cast<int>(each.size())};
-  // Null for a site whose callers have not yet reported, or have forgotten it.
+  // This gives null for a site whose callers have not yet reported, or have forgotten it.
   const auto site_at = [&](Origin origin) {
     return tally.sites.contains(site_of(origin)) ? &by_name.at(names.at(site_of(origin))) : nullptr;
   };

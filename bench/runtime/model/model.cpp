@@ -28,8 +28,8 @@ namespace {
 constexpr double send_share = 0.3;
 constexpr double receive_share = 0.2;
 // A core's stores overlap, and so do its reads of swept flags, and the reads of one line: each
-// follows by this share of its trip. That assumes four transfers at once, and no data has tested
-// it.
+// follows by this share of its trip. On an EPYC, 0.09 to 0.22 was measured for reads of lines that
+// one core had written. The other cases are assumed.
 constexpr double overlap_share = 0.25;
 
 /// When something happened, and the transfer that led to it.

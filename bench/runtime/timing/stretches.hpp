@@ -15,7 +15,7 @@ inline constexpr std::int64_t least_hold_up_ns = 20'000;
 
 /// The time that a loop took, in two parts.
 struct LoopTime {
-  /// What all its iterations take at the pace of those that were not held up.
+  /// What all iterations would take at the pace of those that were not held up.
   double quiet_ns = 0;
   /// The rest, which went to the node's noise or to pauses of the loop's own.
   double held_up_ns = 0;

@@ -50,6 +50,7 @@ class Inputs:
 
 
 def _files_in(folder: Path) -> list[Path]:
+    """Returns the files of one folder that are inputs."""
     files = sorted(file for file in folder.iterdir() if file.is_file() and file.name[0] != ".")
     found = [file for file in files if file.suffix.lower() == ".json"]
     # Other CSV files repeat a run's JSON, or are exports.
@@ -59,10 +60,12 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def _folders_of(path: Path) -> list[Path]:
+    """Returns `path` if it is a folder, and the folders of its sets if it is a sweep's."""
     return [folder for folder in [path, *set_folders(path)] if folder.is_dir()]
 
 
 def _files_of(path: Path) -> list[Path]:
+    """Returns the input files that a file or a folder on the command line stands for."""
     if not path.is_dir():
         return [path]
     files = [file for folder in _folders_of(path) for file in _files_in(folder)]

@@ -65,6 +65,7 @@ def _matches(item: str, name: str, parameters: Parameters) -> bool:
 
 
 def _is_barrier(item: str, subject: Subject) -> bool:
+    """Whether an item of -a matches the subject's barrier."""
     name, _, transport = item.partition("/")
     series = subject.series
     is_rival = name == "rivals" and series.wait == "library"
@@ -84,6 +85,7 @@ def series_called(text: str, subjects: Sequence[Subject]) -> list[Series]:
 
 
 def _has_ranks(most: int, item: str, subject: Subject) -> bool:
+    """Whether an item of --ranks matches the subject. `most` is the rank count that "all" means."""
     ranks = subject.scene.ranks
     named = {"pow2": ranks > 1 and ranks.bit_count() == 1, "all": ranks == most}
     return named[item] if item in named else _covers(item, ranks)
@@ -141,6 +143,8 @@ def add_options(parser: Parser) -> None:
 
 
 class Selection:
+    """The cases and predictions that the user's options choose."""
+
     def __init__(self, options: argparse.Namespace, subjects: Sequence[Subject]) -> None:
         has_ranks = partial(_has_ranks, max((each.scene.ranks for each in subjects), default=0))
         self._barriers = _Axis(
