@@ -11,11 +11,13 @@
 namespace barrier_bench {
 namespace {
 
+/// The program or library that holds this address.
 std::filesystem::path file_with(const void* address) {
   Dl_info place{};
   return dladdr(address, &place) != 0 ? place.dli_fname : "";
 }
 
+/// Loads our OpenMP module, which lies beside this library, and returns one of its symbols.
 void* find_in_module(const char* symbol) {
   static const char here = 0;
   const auto file = file_with(&here).replace_filename("libbarrier_bench_openmp.so");

@@ -10,7 +10,8 @@ namespace {
 
 class Pthread final : public Barrier {
  public:
-  // It is never destroyed: it holds nothing but its bytes, and no rank knows that it is the last.
+  // The pthread barrier is never destroyed: it holds nothing but its bytes, and no rank knows that
+  // it is the last.
   explicit Pthread(const Team& team) : barrier_(static_cast<pthread_barrier_t*>(team.memory(0))) {
     if (team.rank != 0) return;
     pthread_barrierattr_t attributes;

@@ -31,6 +31,7 @@ std::vector<NodeShape> path_to_root(const Participant& self) {
   return path;
 }
 
+/// Whether the last rank releases all leaves itself, and not level by level.
 bool is_flat(const Participant& self) { return self.text("release") == "flat" && self.size > 1; }
 
 /// The words that release the leaves, and which of them is this rank's.
@@ -113,6 +114,8 @@ int two_words_per_owned_node(const Participant& self) {
   return 2 * static_cast<int>(std::ranges::count(path_to_root(self), self.rank, &NodeShape::owner));
 }
 
+/// One rank's accesses in an episode. It adds to each node from its leaf upwards, for as long as it
+/// is the last to arrive there, and then releases the nodes that it passed.
 WordAccesses climb_and_release(const Participant& self) {
   const std::vector<NodeShape> path = path_to_root(self);
   const auto [stores, mine] = releases_of_leaves(self);

@@ -107,6 +107,7 @@ class GroupedCounter final : public SplittableBarrier {
   std::uint32_t target_;
 };
 
+/// A group's words all belong to the rank that owns its counter, so other ranks need none.
 int words_of_own_group(const Participant& self) {
   const WordAccess add = count_and_disseminate(self);
   if (add.owner != self.rank) return 0;

@@ -19,6 +19,7 @@ namespace {
 
 using Ranks = std::vector<int>;
 
+/// What the ranks do at one level of the machine: gather at a leader, or disseminate.
 struct Layer {
   bool gathers;
   int radix = 0;

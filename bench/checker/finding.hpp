@@ -8,12 +8,13 @@
 
 namespace barrier_bench::internal {
 
+/// The result of one of `verify`'s checks on one barrier.
 struct Finding {
   enum class Result { passed, failed, not_checked };
   static constexpr std::array<std::string_view, 3> result_names{"passed", "failed", "not checked"};
 
   Result result;
-  /// What it rests on, what went wrong, or why it did not run.
+  /// What the result rests on, what went wrong, or why the check did not run.
   std::string detail;
 
   [[nodiscard]] std::string_view result_name() const {

@@ -55,6 +55,8 @@ std::optional<std::vector<std::uint32_t>> words_after(const AlgorithmSpec& spec,
   return memory ? std::optional(from_bytes<std::uint32_t>(*memory)) : std::nullopt;
 }
 
+/// Runs the barrier on words that start at zero and on words that start far from it, and compares
+/// what it leaves in them.
 Finding check(const std::vector<std::string>& arguments) {
   if (arguments.size() > 2) load_plugin(arguments[2]);
   const AlgorithmSpec spec = Catalogue().parse_one(arguments.at(0));

@@ -19,6 +19,7 @@ namespace {
 std::span<const std::byte> watched;
 void (*give_up_with)(const char*) = nullptr;
 
+/// Notes a plain load or store. The model cannot follow one that goes to the barrier's words.
 void touch(const volatile void* place) {
   const auto offset =
       reinterpret_cast<std::uintptr_t>(place) - reinterpret_cast<std::uintptr_t>(watched.data());

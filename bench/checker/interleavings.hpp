@@ -52,6 +52,7 @@ class Subject {
   virtual void tear_down() = 0;
 };
 
+/// What the model checker is to try.
 struct Search {
   int ranks = 2;
   int episodes = 3;
@@ -59,7 +60,8 @@ struct Search {
   /// Orderings that are taken away or added, without touching the source.
   std::span<const Ordering> weakened{};
   std::span<const Ordering> strengthened{};
-  /// These are for the tests, which hold our own barriers to more than `verify` does.
+  /// The three switches below are for the tests, which hold our own barriers to more than `verify`
+  /// does.
   bool ignores_fence_processor = false;
   bool drops_wake_ups = false;
   bool sleeps_without_looking = false;
@@ -67,6 +69,7 @@ struct Search {
 
 enum class Verdict { correct, raced, left_early, stuck, too_long };
 
+/// What the model checker found, and where each rank was by then.
 struct Outcome {
   Verdict verdict = Verdict::correct;
   /// After a race or an early exit: `rank` had left this episode, and missed what `other` did.

@@ -21,6 +21,7 @@ constexpr char outcome_mark = 'o';
 constexpr char refusal_mark = 'r';
 constexpr char bypass_mark = 'b';
 
+/// Loads a copy of the plug-in, since a second dlopen() of one file would share its static data.
 void load_copy(const std::string& plugin) {
   const std::string copy = fmt::format("/proc/self/fd/{}", memfd_create("plug-in", 0));
   std::ofstream(copy, std::ios::binary) << std::ifstream(plugin, std::ios::binary).rdbuf();
@@ -29,10 +30,12 @@ void load_copy(const std::string& plugin) {
   if (dlopen(copy.c_str(), RTLD_LAZY) == nullptr) throw Error(dlerror());
 }
 
+/// Runs `step`. If that throws, the child ends, and its answer is `mark` and the error.
 void end_on_failure(char mark, const std::function<void()>& step) {
   if (const std::string failure = failure_of(step); !failure.empty()) answer_parent(mark + failure);
 }
 
+/// Presents a team of threads and their barrier to the model checker.
 class TeamUnderTest final : public model::Subject {
  public:
   TeamUnderTest(ThreadTeam& team, Form form) : team_(team), form_(form) {}
@@ -50,6 +53,7 @@ class TeamUnderTest final : public model::Subject {
   Form form_;
 };
 
+/// The child's task: runs the model checker, and sends the outcome to the parent.
 void explore_and_answer(const std::vector<AlgorithmSpec>& by_rank, const SearchSetting& setting,
                         std::span<const model::Ordering> strengthened) {
   std::optional<ThreadTeam> team;

@@ -75,6 +75,7 @@ std::vector<model::Ordering> orderings_that_mend(const Ranks& ranks, const Searc
   return added;
 }
 
+/// Whether the model checker can run the barrier in this setting, and finds no fault.
 bool passes(const Ranks& ranks, const SearchSetting& setting) {
   bool is_correct = false;
   failure_of([&] { is_correct = run_model(ranks, setting).verdict == Verdict::correct; });
@@ -103,6 +104,7 @@ std::string cure_for(const Ranks& ranks, const SearchSetting& setting,
   return {};
 }
 
+/// Describes the fault that the model checker found, and the ordering that would cure it, if any.
 Finding failure_in(const Ranks& ranks, const SearchSetting& setting,
                    const model::Outcome& outcome) {
   std::string cure;
@@ -148,6 +150,7 @@ std::vector<SearchSetting> near_wraps(const Ranks& ranks,
   return near;
 }
 
+/// Model-checks the barrier at each small rank count, and stops at the first fault.
 Finding check(const std::vector<std::string>& arguments) {
   const Ranks ranks = load_for_each_rank(arguments.at(0), arguments.size() > 1 ? arguments[1] : "");
   std::vector<int> checked;

@@ -29,6 +29,7 @@ namespace {
 
 constexpr int most_episodes = 8;
 
+/// One shared word of the barrier, as Relacy models it.
 struct Cell {
   rl::atomic<std::uint32_t> word;
   /// The kernel's side of its futex.
@@ -49,6 +50,8 @@ struct World {
   bool runs_ranks = false;
 };
 
+/// The search in progress. It is global because Relacy constructs the test itself, without
+/// arguments.
 struct Run {
   Subject* subject = nullptr;
   Search search{};
@@ -56,6 +59,7 @@ struct Run {
   World* world = nullptr;
 } run;
 
+/// Ends the search with this verdict.
 void fail(Verdict verdict) {
   run.outcome.verdict = verdict;
   RL_ASSERT(false);
@@ -99,11 +103,13 @@ rl::memory_order begin_access(Access access, Order order, const Word::Caller& ca
   return to_relacy_order(acquire, release, order);
 }
 
+/// Notes progress if a write changed its word, and returns the word's earlier value.
 std::uint32_t after_write(std::uint32_t before, std::uint32_t after) {
   if (before != after) run.world->accesses_without_change = 0;
   return before;
 }
 
+/// The test that Relacy runs for each interleaving.
 template <int ranks>
 struct Suite : rl::test_suite<Suite<ranks>, ranks> {
   World world;

@@ -5,6 +5,8 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// A machine with `per_cache` ranks to an L3 cache, 3 caches to a NUMA node and 4 nodes to a
+/// socket.
 Locality made_up_machine(int ranks, int per_cache) {
   Locality locality;
   for (const auto& [name, width] : {std::pair{"PU", 1},

@@ -12,7 +12,7 @@ class ThreadTeam {
   struct Options {
     Wait wait = Wait::spin;
     std::uint32_t initial_value = 0;
-    /// So many neighbours share an L3.
+    /// The number of neighbouring ranks that share an L3 cache.
     int per_cache = 2;
   };
 

@@ -6,6 +6,7 @@
 
 namespace barrier_bench::internal {
 
+/// Two first values for a barrier's words, which together show whether it survives a wrap-around.
 struct WrapStart {
   const char* name;
   /// A start from which a word that grows by one in each episode wraps within `ranks` + 1 episodes.

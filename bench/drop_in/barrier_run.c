@@ -41,6 +41,7 @@ __attribute__((noreturn, format(printf, 1, 2))) static void fail(const char* for
   exit(2);
 }
 
+/* Puts `path` first in an environment variable that is a list with colons. */
 static void prepend(const char* variable, const char* path) {
   if (strchr(path, ':') != NULL) fail("%s cannot hold '%s', because of its colon", variable, path);
   const char* const rest = getenv(variable);
@@ -85,6 +86,7 @@ static void name_file(const char* option, const char* variable, const char* file
   if (joined) free(path);
 }
 
+/* Turns one option into the environment variable that the drop-in reads. */
 static void apply(int option, const char* word) {
   char path[PATH_MAX];
   switch (option) {

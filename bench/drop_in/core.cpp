@@ -23,6 +23,7 @@ thread_local int depth = 0;
 /// Turns a register into a handle, which is an integer or a pointer, depending on the library.
 MPI_Comm communicator_in(uintptr_t word) { return (MPI_Comm)word; }
 
+/// The library's own barrier, as an MPI_Ibarrier with naps between the tests.
 int napping_barrier(MPI_Comm communicator) {
   MPI_Request request = MPI_REQUEST_NULL;
   int result = PMPI_Ibarrier(communicator, &request);
@@ -83,6 +84,7 @@ int any_barrier(MPI_Comm communicator, const void* caller) {
   return MPI_SUCCESS;
 }
 
+/// Reports an error of the drop-in's as MPI would, through the communicator's error handler.
 [[gnu::cold]] int fail(MPI_Comm communicator, const std::exception& error) {
   say(error.what());
   MPI_Comm_call_errhandler(communicator, MPI_ERR_OTHER);
@@ -136,7 +138,7 @@ int fortran_barrier(const void* handle, void* error, const void* caller) {
   return 1;
 }
 
-/// This and after() are called round each MpiCall of the program's. See DropInCore.
+/// Runs before each MpiCall of the program's, and returns a note for after(). See DropInCore.
 uintptr_t before(MpiCall call, uintptr_t argument) {
   if (call == frees) {
     const auto* const handle = reinterpret_cast<const MPI_Comm*>(argument);
@@ -149,6 +151,7 @@ uintptr_t before(MpiCall call, uintptr_t argument) {
   return 0;
 }
 
+/// Runs after each MpiCall of the program's. `note` is what before() returned.
 void after(MpiCall call, uintptr_t argument, uintptr_t note, int result) {
   if (call == frees) {
     being_freed = communicator_in(note);

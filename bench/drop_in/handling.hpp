@@ -8,7 +8,7 @@ namespace barrier_bench::internal::drop_in {
 /// Every value but `replaced` is a reason why the library runs it.
 enum class Handling : std::uint8_t {
   replaced,
-  /// It would have been replaced, but for `-a mpi-barrier`.
+  /// The barrier would have been replaced, but for `-a mpi-barrier`.
   not_asked,
   too_early,
   one_rank,

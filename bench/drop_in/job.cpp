@@ -13,6 +13,7 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
+/// Collective. The tuning file that `ranks` agree on, or null if `tuned` is not the barrier in use.
 std::shared_ptr<const TuningFile> tuning_file_among(const Communicators& ranks) {
   if (!settings().wanted || !is_tuned(*settings().wanted)) return nullptr;
   return agree_on_tuning_file(ranks, [](const std::string& message) {

@@ -4,7 +4,8 @@ namespace barrier_bench::internal::drop_in {
 
 bool KnownCommunicators::is_marked_with(MPI_Comm communicator,
                                         const KnownCommunicator* known) const {
-  // These two last as long as MPI, and their callbacks may be running inside MPI_Finalize.
+  // The predefined communicators last as long as MPI, and their callbacks may be running inside
+  // MPI_Finalize.
   if (communicator == MPI_COMM_WORLD || communicator == MPI_COMM_SELF) return true;
   void* value = nullptr;
   int is_set = 0;

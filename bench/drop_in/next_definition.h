@@ -8,7 +8,8 @@
 
 struct Definition {
   void* function;
-  /* It is an MPI library's or a profiler's, and no stand-in such as sequential solvers bring. */
+  /* Whether the function is an MPI library's or a profiler's, and not a sequential solver's stub.
+   */
   int is_mpi;
   /* The page of the callers that it is for, or zero for all. */
   uintptr_t page;

@@ -8,8 +8,8 @@ namespace barrier_bench::internal::drop_in {
 /// Never destroyed: exit handlers and static destructors may call MPI in any order.
 class Process {
  public:
-  /// These are called round the program's calls that start or end MPI, and not for the drop-in's
-  /// own.
+  /// The next four are called before and after the program's calls that start or end MPI, and not
+  /// for the drop-in's own.
   void mpi_is_starting();
   void world_has_started();
   void session_has_started();

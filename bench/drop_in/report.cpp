@@ -16,6 +16,7 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
+/// How often this process has used each barrier, for the report at its end.
 struct Statistics {
   pid_t process = getpid();
   std::mutex mutex;
@@ -32,6 +33,7 @@ std::string barriers_of(const UseCounts& counts) {
   return counted(static_cast<std::int64_t>(counts.barriers.load()), "barrier");
 }
 
+/// How a barrier came to be chosen, in words.
 std::string origin_of(Choice::Source source) {
   using enum Choice::Source;
   if (source == file) return fmt::format("from the tuning file '{}'", settings().tuning_file);

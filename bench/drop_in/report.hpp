@@ -11,6 +11,7 @@ namespace barrier_bench::internal::drop_in {
 
 /// Whether this is the one rank that prints for the job.
 bool is_reporting_rank();
+/// Prints a line of the drop-in's on standard error.
 void say(const std::string& line);
 /// Only the first warning of a process is shown.
 void warn(const std::string& reason);
@@ -34,7 +35,7 @@ struct UseCounts {
 /// The counts of one use, which last as long as the process. With BARRIER_BENCH_VERBOSE, each use
 /// gets a line when the process ends.
 UseCounts& counts_of(const BarrierUse& use);
-/// The same for the barriers that were left to the library.
+/// The counts of the barriers that were left to the library.
 UseCounts& counts_of_library();
 
 }  // namespace barrier_bench::internal::drop_in

@@ -17,7 +17,7 @@ std::string variable(const char* name, const char* otherwise = "") {
   return value == nullptr || *value == '\0' ? otherwise : value;
 }
 
-std::optional<std::uint64_t> count_in(const char* name) {
+std::optional<std::uint64_t> count_in_variable(const char* name) {
   const std::string text = variable(name);
   if (text.empty()) return std::nullopt;
   if (to_integer(text) < 1)
@@ -25,14 +25,16 @@ std::optional<std::uint64_t> count_in(const char* name) {
   return to_integer(text);
 }
 
+/// Reads the environment variables. Throws at the first that is bad, and leaves those before it
+/// set.
 void read_into(Settings& read) {
   read.verbose = variable("BARRIER_BENCH_VERBOSE", "0") != "0";
   read.profile = variable("BARRIER_BENCH_PROFILE");
   read.tuning_file = variable("BARRIER_BENCH_TUNING");
   const std::string wait = variable("BARRIER_BENCH_WAIT", "adaptive");
   if (index_of_name("BARRIER_BENCH_WAIT", wait, {"adaptive", "nap"}) == 1) read.wait = Wait::nap;
-  read.take_over_at = count_in("BARRIER_BENCH_TAKE_OVER");
-  read.tune_after = count_in("BARRIER_BENCH_TUNE_AFTER");
+  read.take_over_at = count_in_variable("BARRIER_BENCH_TAKE_OVER");
+  read.tune_after = count_in_variable("BARRIER_BENCH_TUNE_AFTER");
   for (const std::string& file : split(variable("BARRIER_BENCH_PLUGINS"), ':')) {
     if (!file.empty()) load_plugin(file);
   }

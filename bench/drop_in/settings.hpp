@@ -11,7 +11,7 @@ struct Settings {
   Wait wait = Wait::adaptive;
   /// After this many barriers every communicator is taken over, whether or not that pays.
   std::optional<std::uint64_t> take_over_at;
-  /// And after this many more, and each time that count doubles, `tuned` races.
+  /// `tuned` races after this many further barriers, and again each time that count doubles.
   std::optional<std::uint64_t> tune_after;
   bool verbose = false;
   /// The file for a profile, if one is wanted.
@@ -19,7 +19,7 @@ struct Settings {
   /// The tuning file's name, for the report. Ranks agree on its content separately, since a bad
   /// file costs only its winners.
   std::string tuning_file;
-  /// Why a setting is no use, if one is.
+  /// Why a setting cannot be used. It is empty if all are sound.
   std::string fault;
   /// A hash of all that ranks must agree on.
   std::size_t hash = 0;

@@ -19,6 +19,7 @@ static const struct DropInCore* _Atomic core;
 /* Any place from which the program has called its MPI library. */
 static const void* _Atomic first_caller;
 
+/* The program or library that holds this address. */
 static const char* path_of(const void* address) {
   Dl_info info = {0};
   dladdr(address, &info);
@@ -67,6 +68,7 @@ static int adopt_programs_mpi(void) {
   return 0;
 }
 
+/* Loads one of our libraries from the shim's own folder. */
 static void* load(const char* name) {
   static char path[PATH_MAX + 64];
   snprintf(path, sizeof path, "%s/libbarrier_bench_%s.so", our_folder, name);
@@ -120,12 +122,15 @@ static void count_barrier(void) {
   atomic_store_explicit(&barrier_count, barrier_count + 1, memory_order_relaxed);
 }
 
+/* The core's barrier for a program that has probed. */
 static int counted_barrier(uintptr_t communicator, const void* caller) {
   const int result = core->barrier(communicator, caller);
   count_barrier();
   return result;
 }
 
+/* What MPI_Barrier runs until it is known where calls are to go. It makes this call, and points
+ * `barrier` at the right function if that is the same for every caller. */
 static int find_barrier(uintptr_t communicator, const void* caller) {
   static struct Symbol symbol = {.name = "MPI_Barrier"};
   const struct Definition* const next = next_definition(&symbol, caller);
@@ -164,6 +169,7 @@ FORTRAN_BARRIER(mpi_barrier_f08_)
 /* None of these takes more than four registers. */
 typedef int Call(uintptr_t, uintptr_t, uintptr_t, uintptr_t);
 
+/* Makes a call to the library, and tells the core before and after it. */
 static int tell_core(struct Symbol* symbol, enum MpiCall call, const uintptr_t* words,
                      const void* caller) {
   const struct Definition* const next = next_definition(symbol, caller);
@@ -192,12 +198,14 @@ BY_BOTH_NAMES(MPI_Comm_idup, starts_duplicating)
 BY_BOTH_NAMES(MPI_Comm_idup_with_info, starts_duplicating)
 BY_BOTH_NAMES(MPI_Pcontrol, controls_profile)
 
-/* The library's barrier takes in what was sent before it, so a probe after it finds that. Ours need
+typedef int Probe(uintptr_t, uintptr_t, uintptr_t, int* found, uintptr_t, uintptr_t);
+
+/* Makes the program's MPI_Iprobe or MPI_Improbe.
+ *
+ * The library's barrier takes in what was sent before it, so a probe after it finds that. Ours need
  * not, and a probe looks for new messages only once it has failed. So the first probe after a
  * barrier has them taken in, and so has one that fails after a row of finds, since more may be
  * queued. */
-typedef int Probe(uintptr_t, uintptr_t, uintptr_t, int* found, uintptr_t, uintptr_t);
-
 static int probe(struct Symbol* symbol, const uintptr_t* words, int* found, const void* caller) {
   static _Thread_local struct {
     unsigned long barriers;

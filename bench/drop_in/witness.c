@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* Decodes the %XX escapes of a word in place, and drops the mark that is its first character. */
 static char* decoded(char* word) {
   char* to = word;
   for (const char* from = word + (*word != '\0'); *from != '\0'; ++from) {

@@ -56,6 +56,7 @@ struct Detour {
 /// makecontext() cannot pass a pointer.
 thread_local Detour* starting_detour = nullptr;
 
+/// The first function on the new stack. An exception cannot leave that stack, so it is stored.
 void take_detour() {
   Detour& detour = *starting_detour;
   try {

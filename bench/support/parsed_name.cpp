@@ -11,6 +11,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// Expands a parameter's list, such as "2,4", into its single values.
 std::vector<std::string> each_value(const std::string& key, std::string_view list,
                                     const ReadValues& read_values) {
   std::vector<std::string> values;

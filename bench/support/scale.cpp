@@ -86,6 +86,7 @@ bool is_valid(std::int64_t value, const Scale& scale) {
   return value >= scale.minimum && value <= scale.maximum && value % scale.step == 0;
 }
 
+/// Throws the error for a value that is not on the scale.
 [[noreturn]] void refuse(std::string_view what, std::string_view text, const Scale& scale) {
   constexpr std::array kinds{"an integer", "a number of bytes, such as 256 or 1KiB,",
                              "a number with a unit (ns, us, ms, s, min or h)"};

@@ -21,7 +21,7 @@ class Barrier {
 
   /// Returns once every rank has called it. One thread per rank may be inside at a time.
   virtual void wait() = 0;
-  /// Its split-phase form, or null if it has none. That is declared in team.hpp.
+  /// This barrier's split-phase form, or null if it has none. team.hpp declares SplittableBarrier.
   virtual SplittableBarrier* split_form() { return nullptr; }
 };
 

@@ -62,7 +62,7 @@ class SplittableBarrier : public Barrier {
  public:
   SplittableBarrier* split_form() override { return this; }
 
-  /// These two never block.
+  /// arrive() and test() never block.
   virtual void arrive() = 0;
   virtual bool test() = 0;
   virtual void complete() = 0;

@@ -13,7 +13,8 @@ namespace barrier_bench {
 /// 32 atomic bits in memory that processes share.
 class Word {
  public:
-  /// Only the model checker has a use for these, to name the line that called the Waiter.
+  /// Only the model checker has a use for Caller and note(), to name the line that called the
+  /// Waiter.
   struct Caller {};
   static void note(Caller /*caller*/) {}
 

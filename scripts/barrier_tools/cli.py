@@ -45,6 +45,7 @@ class Parser(argparse.ArgumentParser):
 
 
 def _imported(tool: str) -> ModuleType:
+    """Imports a tool's module, and turns a broken installation into a short error."""
     try:
         return importlib.import_module(f"barrier_tools.{tool}")
     except ModuleNotFoundError:
@@ -72,6 +73,7 @@ def run_tool(tool: str, programs: Path) -> int:
 
 
 def note(message: str) -> None:
+    """Prints a line on standard error, after the tool's name."""
     print(f"{Path(sys.argv[0]).name}: {printable(message)}", file=sys.stderr, flush=True)
 
 

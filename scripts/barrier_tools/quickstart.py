@@ -21,7 +21,7 @@ _LONGEST_EXTRA_S = 900
 
 
 def _parse(arguments: list[str]) -> argparse.Namespace:
-    """scripts/quickstart has refused what a user may get wrong, before it built anything."""
+    """Reads the options that scripts/quickstart passes on, which has already checked them."""
     parser = argparse.ArgumentParser()
     parser.add_argument("--ranks", type=int, required=True)
     parser.add_argument("--out", type=Path, required=True)

@@ -28,7 +28,8 @@ std::string describe_crowd(const TeamSet& team_set, const Machine& machine) {
                      counted(std::ssize(cpus), "CPU"), format_cpus(cpus));
 }
 
-void warn_of_places(Warnings& warnings, const Machine& machine, const Plan& plan) {
+/// Warns if the CPUs that the ranks are placed on will distort their times.
+void warn_of_placement(Warnings& warnings, const Machine& machine, const Plan& plan) {
   warn_of_team_sets(
       warnings, plan, "oversubscribed", &Seating::oversubscribed, [&](const TeamSet& at) {
         return describe_crowd(at, machine) +
@@ -51,8 +52,7 @@ void warn_of_places(Warnings& warnings, const Machine& machine, const Plan& plan
         return fmt::format(
             "under {}, {} left the NUMA node on which MPI was started. The pages stay there, "
             "which slows MPI_Barrier and the other cases over mpi. Give each placement a launch of "
-            "its "
-            "own, and do not let the launcher bind the ranks",
+            "its own, and do not let the launcher bind the ranks",
             to_string(at.placement), name_ranks(away(at)));
       });
   if (!machine.false_topology_from.empty()) {
@@ -130,6 +130,7 @@ Warnings environment_warnings(const Environment& environment) {
 
 }  // namespace
 
+/// Adds one warning for all the cases of the affected team sets, worded for the first of them.
 void warn_of_team_sets(Warnings& warnings, const Plan& plan, const std::string& code,
                        const std::function<bool(const TeamSet&)>& affected,
                        const std::function<std::string(const TeamSet&)>& message) {
@@ -143,7 +144,7 @@ void warn_of_team_sets(Warnings& warnings, const Plan& plan, const std::string& 
 
 Warnings warnings_before(const Environment& environment, const Machine& machine, const Plan& plan) {
   Warnings warnings = environment_warnings(environment);
-  warn_of_places(warnings, machine, plan);
+  warn_of_placement(warnings, machine, plan);
   return warnings;
 }
 

@@ -13,6 +13,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// The library that wraps MPI_Barrier, such as a profiler, or "" if there is none.
 std::string find_interceptor() {
   const auto provider = library_at(dlsym(RTLD_DEFAULT, "MPI_Barrier"));
   return provider == library_at(dlsym(RTLD_DEFAULT, "PMPI_Barrier")) ? "" : provider.string();

@@ -47,13 +47,15 @@ std::vector<std::string> matching_schedules(const Matrix& observed, const Seatin
       continue;  // A plug-in that is wrong, or a schedule that is too large, matches nothing.
     }
   }
-  // Those that match as they are come first.
+  // Schedules that match with their default parameters come first.
   std::ranges::sort(names, {}, [](const std::string& name) {
     return std::pair(name.find(':') != std::string::npos, name);
   });
   return names;
 }
 
+/// Who sent how many messages to whom in MPI_Barrier, by the library's own counter, and which of
+/// our schedules send the same.
 std::vector<ObservedMessages> observe_messages(const Results& results, const Library& library,
                                                const Catalogue& catalogue) {
   std::vector<ObservedMessages> observed;
@@ -130,6 +132,8 @@ class Variants {
   bool measured_any_;
 };
 
+/// Finds the variant that wins at the largest rank count and loses at none, and returns its gain at
+/// each count. Returns nothing if there is no such variant.
 std::vector<Gain> gains_of_one_variant(const std::map<int, Variants>& by_ranks) {
   for (auto larger = by_ranks.rbegin(); larger != by_ranks.rend(); ++larger) {
     const std::optional<Gain> best = larger->second.best();

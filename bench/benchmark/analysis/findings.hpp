@@ -42,6 +42,7 @@ struct LibraryFindings {
   int suggested_for = 0;
 };
 
+/// What the results of `barrier-bench library` show about the library's barrier, and what to set.
 LibraryFindings conclude(const Results& results, const Library& library,
                          const Catalogue& catalogue);
 

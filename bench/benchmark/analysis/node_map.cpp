@@ -11,6 +11,7 @@ Spread spread_of(const std::vector<double>& values) {
   return {std::ranges::min(values), median(values), std::ranges::max(values)};
 }
 
+/// The CPUs of each group at `level`, such as those of each L3 cache. `cpus` has each rank's CPU.
 std::vector<CpuSet> groups_of(const Level& level, const std::vector<int>& cpus) {
   std::map<int, std::set<int>> by_leader;
   for (std::size_t rank = 0; rank < cpus.size(); ++rank)

@@ -11,6 +11,7 @@ struct Exposure {
   double ns_per_episode = 0;
 };
 
+/// For how long noise could have held up a case's samples, and for how long they were held up.
 Exposure exposure_of(const CaseLog& log, const NoiseLog& noise) {
   Exposure exposure;
   double exposed_ns = 0;

@@ -57,8 +57,8 @@ struct CaseResult {
   std::optional<Estimate> over_core_to_core{};
   std::optional<double> cpu_share{};
   std::optional<double> core_to_core_ns{};
-  /// These two are filled only if the case has a time: the `percentiles` if the pattern times
-  /// single episodes, and the pattern's own figures, which are the slowest team's.
+  /// The next two fields are filled only if the case has a time: the `percentiles` if the pattern
+  /// times single episodes, and the pattern's own figures, which are the slowest team's.
   std::vector<double> percentiles_ns{};
   std::vector<std::optional<Estimate>> figures{};
   /// The case at the machine's fast and then its slow speed. Empty if the machine kept its speed.
@@ -100,6 +100,7 @@ struct Group {
   [[nodiscard]] bool is_stalled() const;
 };
 
+/// Sorts the cases into the groups that are each printed as one table.
 std::vector<Group> groups_of(const Results& results);
 
 /// The groups that were timed, are neither oversubscribed nor stalled, and have several ranks

@@ -14,7 +14,7 @@ std::string help_row(const std::string& name, const std::string& text, bool whol
   return fmt::format("  {:<20}  {}\n", name, fmt::join(lines, "\n" + std::string(24, ' ')));
 }
 
-bool takes(const CommandSyntax& command, const Option& option) {
+bool takes_option(const CommandSyntax& command, const Option& option) {
   return std::ranges::count(command.options, option.group) > 0;
 }
 
@@ -39,7 +39,7 @@ std::string example_rows(const CommandSyntax& command) {
 std::string help_text(const CommandSyntax& command, const std::vector<CommandSyntax>& commands,
                       bool whole) {
   const auto is_shown = [&](const Option& option) {
-    return takes(command, option) &&
+    return takes_option(command, option) &&
            (whole || std::ranges::count(command.common, split(option.names, ',').back()) > 0);
   };
   const bool is_main = command.name.empty();
@@ -52,7 +52,9 @@ std::string help_text(const CommandSyntax& command, const std::vector<CommandSyn
     (other.name.starts_with("--") ? options : others) += help_row(other.name, other.summary, whole);
     if (!whole) continue;
     const std::string own = option_rows(
-        [&](const Option& option) { return takes(other, option) && !takes(command, option); },
+        [&](const Option& option) {
+          return takes_option(other, option) && !takes_option(command, option);
+        },
         whole);
     if (!own.empty()) their_options += fmt::format("\nFurther options of {}:\n{}", other.name, own);
     examples += example_rows(other);

@@ -64,6 +64,7 @@ PairTable table_of(const Sheet& sheet) {
   return table;
 }
 
+/// Reads the lower triangle of pair times in a map's JSON. A null is a pair that was not measured.
 PairTable table_from(const nlohmann::json& triangle) {
   require_few_cpus(triangle.size());
   Sheet sheet;

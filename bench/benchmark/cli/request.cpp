@@ -14,6 +14,7 @@ namespace {
 using enum OptionGroup;
 using enum Option::Form;
 
+/// The enumerator with this name. Throws an error that lists the names if there is none.
 template <class Enum>
 Enum one_of(std::string_view what, std::string_view name, const auto& names) {
   return static_cast<Enum>(index_of_name(what, name, {names.begin(), names.end()}));

@@ -11,7 +11,7 @@ namespace barrier_bench::internal {
 inline constexpr Scale round_counts{Scale::Of::count, 1, 10'000};
 
 struct Request {
-  /// These two are only written into result files.
+  /// The arguments and the loaded files are only written into result files.
   std::vector<std::string> arguments;
   std::vector<LoadedFile> loaded_files;
   Axes axes;

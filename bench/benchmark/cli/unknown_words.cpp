@@ -28,6 +28,7 @@ double edits_between(const std::string& word, const std::string& name) {
   return row.back();
 }
 
+/// An option of another benchmark that users may type out of habit, and what to write here.
 struct ForeignOption {
   const char* names;
   const char* benchmark;

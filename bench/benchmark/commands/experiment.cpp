@@ -15,6 +15,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// The warnings that can be given before anything is timed.
 Warnings warnings_about(const PlannedLaunch& planned, const Environment& environment) {
   const Machine& machine = planned.machine;
   Warnings warnings = warnings_before(environment, machine, planned.plan);

@@ -111,6 +111,7 @@ void require_searchable(const Request& request, const std::vector<Scene>& scenes
   }
 }
 
+/// The barriers that `--best` finds for this scene. Throws if the model can predict none.
 std::vector<AlgorithmSpec> search_in(const Scene& scene, const std::vector<AlgorithmSpec>& starts,
                                      const Request& request) {
   std::vector<AlgorithmSpec> best = best_barriers(starts, scene.ranked_by, scene,

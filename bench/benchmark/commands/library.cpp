@@ -34,6 +34,7 @@ std::string pvar_list(const Library& library) {
          (lacks_counter ? paragraph("  ", hint) : "");
 }
 
+/// The text of each table of the messages that MPI_Barrier was seen to send.
 std::string observed_matrices(const Results& results, const LibraryFindings& findings) {
   std::string text;
   for (const Group& group : groups_of(results)) {
@@ -48,6 +49,7 @@ std::string observed_matrices(const Results& results, const LibraryFindings& fin
 
 using Variables = std::map<std::string, std::string>;
 
+/// The variables as NAME=value words for a shell.
 std::string assignments(const Variables& variables) {
   std::string text;
   for (const auto& [name, value] : variables)

@@ -18,7 +18,7 @@ std::string describe_for_list(const Parameter& parameter) {
                      valid_values(parameter), parameter.summary);
 }
 
-std::string entry(const Algorithm& algorithm) {
+std::string describe_algorithm(const Algorithm& algorithm) {
   std::vector<std::string_view> transports;
   transports.reserve(algorithm.transports().size());
   for (const Transport transport : algorithm.transports())
@@ -47,7 +47,7 @@ int print_list(const Request& /*request*/, const Catalogue& catalogue) {
   std::string baselines;
   std::map<std::string, Parameter> shm_parameters;
   for (const AlgorithmSpec& spec : catalogue.all()) {
-    (spec.algorithm->baseline ? baselines : ours) += entry(*spec.algorithm);
+    (spec.algorithm->baseline ? baselines : ours) += describe_algorithm(*spec.algorithm);
     for (const Parameter& parameter : spec.algorithm->shm_parameters()) {
       shm_parameters.emplace(parameter.name, parameter);
     }

@@ -9,17 +9,20 @@
 namespace barrier_bench::internal {
 namespace {
 
-Placement resolve(Placement placement) {
+/// The placement that `explain` uses, since it launches no ranks.
+Placement without_launcher(Placement placement) {
   if (placement == Placement::launcher) {
     throw Error("explain has no launcher to place ranks; choose from: compact, spread, smt");
   }
   return placement == Placement::automatic ? Placement::compact : placement;
 }
 
+/// The machine on which `explain` imagines the ranks, which need not be this one.
 struct ExplainedMachine {
   Topology topology;
   CpuSet cpus;
-  /// The CPUs make one level, and `topology` stands for nothing. hwloc is slow to build a wide one.
+  /// Whether the CPUs are taken as one level. `topology` is then a dummy, since hwloc is slow to
+  /// build a wide one.
   bool flat = false;
 
   [[nodiscard]] Seating place(const CpuSet& usable, Placement placement, int ranks) const {
@@ -80,14 +83,15 @@ std::vector<Scene> list_scenes(const Request& request, std::size_t algorithms) {
   const std::optional<LatencyFile>& map = request.latencies;
   std::map<Placement, Seating> placed;
   for (const Placement placement : placements) {
-    placed.emplace(placement, machine.place(usable, resolve(placement), std::ranges::max(counts)));
+    placed.emplace(placement,
+                   machine.place(usable, without_launcher(placement), std::ranges::max(counts)));
     if (map) require_in_map(*map, placed.at(placement).cpus);
   }
   std::vector<Scene> scenes;
   for (const int ranks : counts) {
     for (const Placement placement : placements) {
       Scene& scene = scenes.emplace_back(
-          Scene{form_teams(topology, placed.at(placement), resolve(placement), ranks),
+          Scene{form_teams(topology, placed.at(placement), without_launcher(placement), ranks),
                 machine.summary()});
       scene.processor = topology.processor();
       if (!machine.flat) scene.boundaries = boundaries_of(topology, scene.cpus);

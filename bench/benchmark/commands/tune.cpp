@@ -166,6 +166,7 @@ std::string winners_report(const TuningFile& file, std::size_t earlier, const Re
       command_for(results.log->plan.team_sets.back(), options, "them", results.environment));
 }
 
+/// Fixes the cases that `tune` times. The user may still choose rank counts, placements and waits.
 void set_axes(Request& request, const Catalogue& catalogue) {
   Axes& axes = request.axes;
   axes.algorithms = catalogue.parse("tuned:effort=thorough");

@@ -28,6 +28,7 @@ bool has_passed_all(const CaseLog& log) {
       log.checks, [](const auto& check) { return check.second.result == Finding::Result::passed; });
 }
 
+/// One case's status, and below it a line for each check that did not fail.
 std::string verdict_on(const CaseResult& result) {
   const CaseLog& log = *result.log;
   const std::string& name = result.planned->name;
@@ -43,6 +44,7 @@ std::string verdict_on(const CaseResult& result) {
   return text;
 }
 
+/// The whole text that `verify` prints: each case's verdict, and then their totals.
 std::string verdicts(const Results& results) {
   std::string text;
   std::map<Status, int> counts;

@@ -10,6 +10,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// Locks a robust mutex for the rest of this thread's life. Whoever waits for the mutex is woken
+/// when the thread dies.
 void hold(pthread_mutex_t& lifeline) {
   pthread_mutexattr_t attributes;
   pthread_mutexattr_init(&attributes);

@@ -19,6 +19,7 @@ Communicator split_by_host(MPI_Comm world) {
                              static_cast<int>(std::ranges::find(names, name) - names.begin()));
 }
 
+/// Gathers from all ranks which CPUs they were given, and works out where they can be placed.
 class Survey {
  public:
   Survey(const Communicators& world, const Home& home) : world_(world), home_(home) {

@@ -53,8 +53,8 @@ class CaseChecker {
   /// Gives the order again and again, on a barrier that is built anew. `check` and `stage` name it
   /// in the verdict. Returns false if it did not pass.
   bool run(Check check, std::string_view stage, Order order, const CheckBudget::Part& budget);
-  /// The same without a verdict. Returns the fault, an empty text if there is none, or nothing if
-  /// it could not finish.
+  /// Does what run() does, but records no verdict. Returns the fault, an empty text if there is
+  /// none, or nothing if it could not finish.
   std::optional<std::string> attempt(Order order, const CheckBudget::Part& budget);
   void fail(Check check, std::string_view stage, const std::string& fault);
 

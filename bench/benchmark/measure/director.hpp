@@ -9,6 +9,7 @@ namespace barrier_bench::internal {
 
 inline constexpr std::int64_t long_sleep_ns = 200'000'000;
 
+/// What rank 0 tells the ranks to do next: one check, sample or probe.
 struct Order {
   enum class Kind : std::int32_t {
     /// Sleep until the next order.
@@ -23,7 +24,7 @@ struct Order {
     check_long,
     time,
     count_pvars,
-    /// From here on, `subject` is an index into the plan's team sets.
+    /// For this kind and those below, `subject` is an index into the plan's team sets.
     core_to_core,
     probe_noise,
     /// Between the ranks `first` and `second`, the lower first.
@@ -61,6 +62,7 @@ struct Order {
   }
 };
 
+/// What one rank reports once it has carried out an Order.
 struct Reply {
   RankTimes times{};
   /// What a check found wrong.

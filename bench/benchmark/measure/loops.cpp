@@ -5,6 +5,8 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// Times each episode from its last entry to its last exit. Also notes in `data` how far apart the
+/// exits were, in the episodes that noise did not hold up.
 Reduced from_last_arrival(const std::vector<RankTimes>& ranks, std::int64_t episodes,
                           PatternData& data) {
   std::vector<std::int64_t> durations;

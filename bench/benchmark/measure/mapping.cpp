@@ -15,6 +15,7 @@ constexpr std::int64_t round_trips = 200;
 constexpr std::size_t fewest_per_level = 8;
 constexpr int most_passes = 21;
 
+/// Two ranks whose latency is to be measured.
 struct Pair {
   int first;
   int second;
@@ -36,7 +37,8 @@ std::vector<Pair> pairs_in_order(const TeamSet& team_set, std::uint32_t seed) {
   return pairs;
 }
 
-void measure(Director& director, const Pair& pair, int pass) {
+/// Times a cache line and a message between two ranks once, and adds both to the pair's log.
+void measure_pair(Director& director, const Pair& pair, int pass) {
   const std::vector<Reply> replies = director.give({.kind = Order::Kind::map_pair,
                                                     .round = pass,
                                                     .count = round_trips,
@@ -67,7 +69,7 @@ void map_pairs(Director& director, double budget_ns) {
     for (const Pair& pair : pairs) {
       if (director.should_stop()) return;
       if (spent_ns() > budget_ns && pair.turn >= fewest_per_level) return;
-      measure(director, pair, pass);
+      measure_pair(director, pair, pass);
       director.show_progress(
           fmt::format("measured {} of {} pairs", director.log.pairs.size(), pairs.size()));
     }

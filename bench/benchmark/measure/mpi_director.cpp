@@ -150,7 +150,7 @@ std::string MpiDirector::who_is_stuck() const {
       by_episode[episode].push_back(rank);
     }
   }
-  // Those in later episodes merely wait for those in the earliest.
+  // Ranks in later episodes merely wait for those in the earliest.
   const std::string stuck = by_episode.empty()
                                 ? "no rank of this node is inside the barrier"
                                 : name_ranks(by_episode.begin()->second) + " did not come out";

@@ -8,6 +8,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// One probe for noise, taken over all the members of a team.
 struct TeamProbe {
   LoopTime time;
   std::int64_t hold_ups = 0;

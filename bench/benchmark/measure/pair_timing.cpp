@@ -29,7 +29,8 @@ LoopTime time_cache_line(MPI_Comm world, int partner, bool starts, std::byte* li
   return stretches.total();
 }
 
-/// The same with zero-byte messages. Returns the time of all `round_trips`, at their median pace.
+/// Times a ping-pong of zero-byte messages. Returns the time of all `round_trips`, at their median
+/// pace.
 double time_messages(MPI_Comm world, int partner, bool starts, std::int64_t round_trips) {
   constexpr int ping_tag = 4;
   const auto round_trip = [&] {

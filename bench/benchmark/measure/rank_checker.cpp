@@ -29,6 +29,7 @@ void write(volatile std::uint64_t& place, std::uint64_t value, [[maybe_unused]] 
   place = value;
 }
 
+/// Carries out one order to check a barrier, on one rank.
 class RankChecker {
  public:
   explicit RankChecker(const RankCheck& check)
@@ -140,8 +141,8 @@ class RankChecker {
   }
 
   void listen_for_early_exits() {
-    // It counts polls as well as time, since under load the time could pass before the others have
-    // had a CPU.
+    // The loop counts polls as well as time, since under load the time could pass before the others
+    // have had a CPU.
     constexpr int fewest_polls = 3;
     const std::int64_t start = now_ns();
     for (int look = 0; look < fewest_polls || ns_since(start) < listening_ns; ++look) {
@@ -168,7 +169,7 @@ class RankChecker {
     }
     phases->arrive();
     before_waiting();
-    // Only complete() can be abandoned. Now and then it follows a test that failed.
+    // Only complete() can be abandoned. Now and then it is called after a test() that failed.
     const std::int64_t most_tests = way == tested ? INT64_MAX : episode / ways % 2;
     for (std::int64_t tests = 0; tests < most_tests && !should_give_up(); ++tests) {
       if (phases->test()) return;

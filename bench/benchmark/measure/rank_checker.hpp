@@ -11,9 +11,9 @@ namespace barrier_bench::internal {
 /// All that one rank needs to carry out an order for a check.
 struct RankCheck {
   Barrier& barrier;
-  /// Whether some of the data that it must order are written by streaming stores.
+  /// Whether some of the data that the barrier must order are written by streaming stores.
   bool streams;
-  /// Whether a crash inside it is to be taken for a fault of its own.
+  /// Whether a crash inside the barrier is to be taken for the barrier's fault.
   bool may_crash;
   const Order& order;
   const Batch& batch;

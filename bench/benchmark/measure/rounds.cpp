@@ -10,24 +10,24 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// The team sets on which any of the cases that `takes` accepts runs.
-std::set<std::size_t> team_sets_in_use(const Plan& plan, const CaseFilter& takes) {
+/// The team sets on which any of the cases that `is_wanted` accepts runs.
+std::set<std::size_t> team_sets_in_use(const Plan& plan, const CaseFilter& is_wanted) {
   std::set<std::size_t> team_sets;
   for (std::size_t index = 0; index < plan.cases.size(); ++index) {
-    if (takes(index)) team_sets.insert(plan.cases[index].team_set);
+    if (is_wanted(index)) team_sets.insert(plan.cases[index].team_set);
   }
   return team_sets;
 }
 
 /// A sampler for each case that can run, and for the core-to-core latency of each team set.
-std::vector<Sampler> make_samplers(Director& director, const CaseFilter& takes) {
+std::vector<Sampler> make_samplers(Director& director, const CaseFilter& is_wanted) {
   const SampleLog& log = director.log;
   std::vector<Sampler> samplers;
   for (std::size_t index = 0; index < log.cases.size(); ++index) {
-    if (log.cases[index].runnable && takes(index))
+    if (log.cases[index].runnable && is_wanted(index))
       samplers.emplace_back(director, Order::Kind::time, index);
   }
-  for (const std::size_t index : team_sets_in_use(log.plan, takes)) {
+  for (const std::size_t index : team_sets_in_use(log.plan, is_wanted)) {
     if (!log.plan.team_sets[index].farthest.empty())
       samplers.emplace_back(director, Order::Kind::core_to_core, index);
   }
@@ -75,11 +75,11 @@ void probe_for_noise(Director& director, std::size_t team_set, int due, int roun
   }
 }
 
-void time_in_rounds(Director& director, const CaseFilter& takes,
+void time_in_rounds(Director& director, const CaseFilter& is_wanted,
                     const std::function<void()>& after_each_round) {
   const Plan& plan = director.log.plan;
-  const std::set<std::size_t> team_sets = team_sets_in_use(plan, takes);
-  std::vector<Sampler> samplers = make_samplers(director, takes);
+  const std::set<std::size_t> team_sets = team_sets_in_use(plan, is_wanted);
+  std::vector<Sampler> samplers = make_samplers(director, is_wanted);
   for (const std::size_t team_set : team_sets)
     probe_for_noise(director, team_set, probes_before_rounds);
   calibrate(director, samplers);

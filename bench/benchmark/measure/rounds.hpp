@@ -5,10 +5,10 @@
 
 namespace barrier_bench::internal {
 
-/// Finds the length of samples, reads the performance variables, and times the cases that have
-/// passed their checks.
+/// Finds the length of samples, reads the performance variables, and times those cases that
+/// `is_wanted` accepts and that have passed their checks.
 void time_in_rounds(
-    Director& director, const CaseFilter& takes = any_case,
+    Director& director, const CaseFilter& is_wanted = any_case,
     const std::function<void()>& after_each_round = [] {});
 
 /// Probes the noise of one team set until it has had `due` probes, unless it is oversubscribed.

@@ -8,6 +8,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// A text that is equal for two schedules if they send the same messages in the same order.
 std::string as_messages(const TeamSchedule& schedule) {
   std::string text;
   for (const Schedule& steps : schedule) {
@@ -19,6 +20,7 @@ std::string as_messages(const TeamSchedule& schedule) {
   return text;
 }
 
+/// A text that is equal for two barriers if they touch the same flags in the same way.
 std::string as_flags(const TeamSchedule& schedule, const Parameters& parameters,
                      const Locality& locality) {
   const Wiring wiring = wire(schedule, prove(schedule), flags_in(parameters));

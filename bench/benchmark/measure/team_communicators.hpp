@@ -11,11 +11,11 @@ class TeamCommunicators {
   /// Collective over `world`.
   TeamCommunicators(const Communicators& world, const Plan& plan);
 
-  /// Those of this rank's team. This rank must be in `team_set`, here and below.
+  /// The communicators of this rank's team. This rank must be in `team_set`, here and below.
   [[nodiscard]] const Communicators& of_my_team(const TeamSet& team_set) const {
     return by_split_.at({team_set.teams.size(), team_set.ranks}).value();
   }
-  /// Those that join all teams of `team_set`.
+  /// The communicators that join all teams of `team_set`.
   [[nodiscard]] const Communicators& of_all_teams(const TeamSet& team_set) const {
     return by_split_.at({1, team_set.ranks}).value();
   }

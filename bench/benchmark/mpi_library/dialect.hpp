@@ -15,12 +15,14 @@ struct Situation {
   int nodes;
 };
 
+/// One sentence about what the library's barrier does.
 struct Statement {
-  /// True if it was seen in this run, and false if it is known from that version's source.
+  /// True if the fact was seen in this run, and false if it is known from that version's source.
   bool observed;
   std::string text;
 };
 
+/// A value for one of the library's MPI_T control variables.
 struct Setting {
   std::string variable;
   int value;
@@ -33,9 +35,9 @@ struct Setting {
 struct Variant {
   std::string name;
   std::vector<Setting> settings;
-  /// Why it cannot be measured here, and what would allow it.
+  /// Why the variant cannot be measured here, and what would allow it.
   std::string obstacle{};
-  /// The source says that MPI_Barrier does just this already, so any gain over it is noise.
+  /// By the library's source, MPI_Barrier runs this variant already, so any gain from it is noise.
   bool is_default = false;
   /// Variables would force it on larger communicators too, where it fails.
   bool is_only_for_two_ranks = false;
@@ -55,11 +57,13 @@ struct KnownSchedule {
   bool then_broadcast = false;
 };
 
+/// A file in the library's own format that selects a barrier for each communicator size.
 struct RulesFile {
   std::string text;
   /// The settings that make the library read the file.
   std::vector<Setting> settings;
-  /// The variable that names it. The library reads one file only, so ours would displace a site's.
+  /// The variable that names the file. The library reads one file only, so ours would displace a
+  /// site's.
   std::string variable;
 };
 

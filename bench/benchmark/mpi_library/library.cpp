@@ -11,6 +11,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// The dialect of the MPI library in use, or a plain one if the library is unknown.
 std::unique_ptr<Dialect> recognize(const ToolInterface& tools) {
   const std::string text = library_version_text();
   for (const auto recognizer : registered<Recognizer>()) {
@@ -19,6 +20,7 @@ std::unique_ptr<Dialect> recognize(const ToolInterface& tools) {
   return std::make_unique<Dialect>(tools, LibraryIdentity{split(text, '\n').front(), "", "", text});
 }
 
+/// The variant of MPI_Barrier that `spec` names, or null if it names none.
 const Variant* find_variant(const std::vector<Variant>& variants, const AlgorithmSpec& spec) {
   const auto given = spec.given.find("variant");
   if (spec.algorithm->name != "mpi-barrier" || given == spec.given.end()) return nullptr;

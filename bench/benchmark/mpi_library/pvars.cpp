@@ -28,6 +28,7 @@ const PerformanceVariable* companion_of(const PerformanceVariable& variable, int
   return nullptr;
 }
 
+/// A reading of `variable` that has a label for each element, and no values yet.
 PvarReading blank_reading(const PerformanceVariable& variable, int elements,
                           const Library& library) {
   const bool per_peer = library.dialect().counts_per_peer(variable.name);

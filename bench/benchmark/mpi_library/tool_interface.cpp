@@ -18,6 +18,7 @@ struct Text {
   int length = static_cast<int>(letters.size()) - 1;
 };
 
+/// Reads one element of an MPI_T buffer of `Number`s.
 template <class Number>
 double number_at(const void* values, std::size_t index) {
   Number number{};

@@ -40,7 +40,7 @@ struct PerformanceVariable {
   std::vector<EnumItem> items;
 
   [[nodiscard]] std::string_view class_name() const;
-  /// Whether it holds numbers, and needs no object but a communicator.
+  /// Whether the variable holds numbers, and needs no object but a communicator.
   [[nodiscard]] bool readable() const;
 };
 

@@ -11,6 +11,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// One kind of core, such as the performance cores, as hwloc reports it.
 struct Kind {
   CpuSet cpus;
   /// From 0 for the slowest; -1 if unknown.

@@ -43,6 +43,7 @@ inline constexpr std::int64_t probe_length_ns = 2'000'000;
 /// The length of samples and stretches depends on the noise, so a few probes come first.
 inline constexpr int probes_before_rounds = 3;
 inline constexpr int fewest_probes = 10;
+/// How many probes for noise a run of so many rounds takes.
 inline int probes_for(int rounds) { return std::clamp(rounds, fewest_probes, 100); }
 
 }  // namespace barrier_bench::internal

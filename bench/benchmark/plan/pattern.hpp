@@ -47,12 +47,13 @@ struct RankTimes {
   double preempted_ns = 0;
   /// CPU time over wall time.
   double cpu_share = 0;
-  /// The CPU time that the other threads of its process took meanwhile.
+  /// The CPU time that the other threads of the rank's process took meanwhile.
   double other_threads_ns = 0;
 
   [[nodiscard]] bool was_preempted() const { return preempted_ns > wall_ns / 10; }
 };
 
+/// The loop of the rank that took longest, not counting the stretches that noise held up.
 inline const LoopTime& slowest_loop(const std::vector<RankTimes>& ranks) {
   const auto quiet_ns = [](const RankTimes& rank) { return rank.loop.quiet_ns; };
   return std::ranges::max_element(ranks, {}, quiet_ns)->loop;
@@ -85,7 +86,7 @@ struct Figure {
 
   /// The figure's key in result files. With an `interval_key`, its interval is given too.
   std::string key;
-  /// Its heading in the table, which leaves out a figure without one.
+  /// The figure's heading in the table, which leaves out a figure without one.
   std::string heading;
   std::vector<double> (*values)(const PatternData&) = [](const PatternData& data) {
     return data.by_sample;
@@ -104,15 +105,18 @@ struct PatternParameter {
   }
 };
 
+/// The declaration of one pattern: its parameters, its timed loop and its figures.
 struct PatternKind {
   std::string name;
   std::vector<PatternParameter> parameters{};
-  /// Whether it reads the clock around every barrier, and compares one rank's with another's.
+  /// Whether the pattern reads the clock around every barrier, and compares one rank's with
+  /// another's.
   bool times_each_call = false;
   bool needs_shared_clock = false;
   /// With `split`, `run` is given a barrier that has a split form.
   Form form = Form::whole;
-  /// The key of the value by which ranks are late, if they are. Its default is only the least.
+  /// The key of the value by which ranks are late, if they are. Unless the user gives that value, a
+  /// slow barrier gets a longer delay than the default.
   std::string delay_key{};
   /// How many loops of a sample's length `run` times.
   int loops = 1;
@@ -125,6 +129,7 @@ struct PatternKind {
   std::vector<Figure> figures{};
 };
 
+/// A kind of pattern, with a value for each of its parameters.
 struct Pattern {
   const PatternKind* kind;
   /// The name with only the parameters that the user gave.

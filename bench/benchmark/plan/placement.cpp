@@ -10,9 +10,10 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// A hardware thread.
 struct Thread {
   hwloc_obj_t object;
-  /// Its number among the usable threads of its core.
+  /// The thread's number among the usable threads of its core.
   int place_in_core;
 
   [[nodiscard]] int cpu() const { return static_cast<int>(object->os_index); }

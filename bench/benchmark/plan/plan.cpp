@@ -87,7 +87,8 @@ void add_case(Plan& plan, const AlgorithmSpec& contender, std::optional<Wait> wa
                            to_string(team_set.placement), added.wait_name(), pattern.name);
 }
 
-std::size_t waits_of(const AlgorithmSpec& contender, const Axes& axes) {
+/// How many ways of waiting are timed. A baseline has only its own.
+std::size_t wait_count_of(const AlgorithmSpec& contender, const Axes& axes) {
   return contender.algorithm->baseline ? 1 : axes.waits.size();
 }
 
@@ -97,7 +98,7 @@ void add_group(Plan& plan, const Axes& axes, const std::vector<AlgorithmSpec>& c
                const Pattern& pattern) {
   const std::size_t first = plan.cases.size();
   for (const AlgorithmSpec& contender : contenders) {
-    for (std::size_t wait = 0; wait < waits_of(contender, axes); ++wait)
+    for (std::size_t wait = 0; wait < wait_count_of(contender, axes); ++wait)
       add_case(plan, contender, axes.waits[wait], pattern);
   }
   if (!axes.baseline) return;
@@ -180,7 +181,7 @@ Plan make_plan(const Axes& axes, const Sampling& sampling, const Machine& machin
   require_room_for_samples(sampling, axes.patterns);
   double cases = 0;
   for (const AlgorithmSpec& contender : contenders)
-    cases += static_cast<double>(waits_of(contender, axes));
+    cases += static_cast<double>(wait_count_of(contender, axes));
   cases *= static_cast<double>(all_sizes.size() * axes.placements.size() * axes.patterns.size());
   require_at_most(cases, most_cases, "cases");
   require_at_most(cases * sampling.rounds.value_or(0), most_samples, "samples (cases x rounds)");

@@ -11,7 +11,7 @@ struct TeamSet : Seating {
   Placement placement;
   /// The teams are of equal size, and take the ranks in order.
   std::vector<Seating> teams{};
-  /// Whether it has both performance and efficiency cores.
+  /// Whether the ranks are on both performance and efficiency cores.
   bool mixes_core_kinds = false;
   /// The two most distant ranks of any team, if there is a core-to-core latency to measure.
   std::vector<int> farthest{};

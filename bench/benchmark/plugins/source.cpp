@@ -54,6 +54,7 @@ Paths inputs_in(const std::string& rule) {
   return inputs;
 }
 
+/// Compiles a plug-in's source to a shared library, unless the cache has a build of the same files.
 class Builder {
  public:
   Builder(const fs::path& source, Purpose purpose)

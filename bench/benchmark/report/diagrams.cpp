@@ -12,20 +12,20 @@ namespace {
 
 constexpr std::size_t pitch = 5;
 
-std::size_t column(int rank) { return static_cast<std::size_t>(rank) * pitch; }
+std::size_t column_of(int rank) { return static_cast<std::size_t>(rank) * pitch; }
 
 /// Draws one step's signals on the first of `lines` that has room, or on a new one.
 void draw(std::vector<std::string>& lines, const std::string& blank, int sender,
           const std::vector<int>& receivers) {
-  const std::size_t left = column(std::min(sender, std::ranges::min(receivers)));
-  const std::size_t length = column(std::max(sender, std::ranges::max(receivers))) - left + 1;
+  const std::size_t left = column_of(std::min(sender, std::ranges::min(receivers)));
+  const std::size_t length = column_of(std::max(sender, std::ranges::max(receivers))) - left + 1;
   auto line = std::ranges::find_if(lines, [&](const std::string& each) {
     return each.compare(left, length, blank, left, length) == 0;
   });
   if (line == lines.end()) line = lines.insert(line, blank);
   line->replace(left, length, length, '-');
-  for (const int receiver : receivers) (*line)[column(receiver)] = receiver > sender ? '>' : '<';
-  (*line)[column(sender)] = 'o';
+  for (const int receiver : receivers) (*line)[column_of(receiver)] = receiver > sender ? '>' : '<';
+  (*line)[column_of(sender)] = 'o';
 }
 
 }  // namespace
@@ -33,10 +33,10 @@ void draw(std::vector<std::string>& lines, const std::string& blank, int sender,
 std::string timeline(const TeamSchedule& schedule,
                      const std::vector<std::vector<int>>& depth_before) {
   const auto ranks = static_cast<int>(schedule.size());
-  std::string blank(column(ranks - 1) + 1, ' ');
+  std::string blank(column_of(ranks - 1) + 1, ' ');
   std::string text = "  rank  ";
   for (int rank = 0; rank < ranks; ++rank) {
-    blank[column(rank)] = '|';
+    blank[column_of(rank)] = '|';
     text += fmt::format("{:>{}}", rank, rank == 0 ? 3 : pitch);
   }
   std::map<int, std::vector<std::string>> hops;

@@ -21,7 +21,7 @@ struct Explanation {
   /// Set if `spec` is the first choice of `tuned`: `tuned` as the user named it.
   std::optional<AlgorithmSpec> chooser{};
   TeamSchedule schedule{};
-  /// Only a proved schedule has these. Otherwise `remark` says why not.
+  /// Only a proved schedule has costs and depths. Otherwise `remark` says why not.
   std::optional<Costs> costs{};
   int depth = 0;
   std::vector<std::vector<int>> depth_before{};

@@ -6,6 +6,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// On a critical path, each transfer also gets the time that it adds to the path.
 Json transfers(const std::vector<Transfer>& all, const Locality& locality, bool is_path) {
   Json list = Json::array();
   double before_ns = 0;
@@ -42,7 +43,7 @@ void add_predictions(Json& json, const Explanation& explanation, const Scene& sc
     json["levels"].push_back({{"name", level.name}, {"leaders", level.leader}});
 }
 
-Json record(const Explanation& explanation, const Scene& scene) {
+Json as_record(const Explanation& explanation, const Scene& scene) {
   const AlgorithmSpec& spec = explanation.spec;
   const std::optional<Costs>& costs = explanation.costs;
   Json json;
@@ -82,7 +83,7 @@ std::string explanations_as_json(const std::vector<Scene>& scenes) {
   std::string text;
   for (const Scene& scene : scenes) {
     for (const Explanation& explanation : scene.explanations) {
-      text += (text.empty() ? "[" : ",\n ") + dump(record(explanation, scene));
+      text += (text.empty() ? "[" : ",\n ") + dump(as_record(explanation, scene));
     }
   }
   return text + "]\n";

@@ -26,6 +26,7 @@ std::string setting_in_words(const Scene& scene) {
   return text;
 }
 
+/// The table that sets a scene's barriers side by side: proof, depth, signals and predicted time.
 std::string comparison(const Scene& scene) {
   std::vector<std::size_t> levels;
   std::vector<std::string> headings{"algorithm", "proof", "depth", "signals", "writes"};
@@ -56,6 +57,7 @@ std::string comparison(const Scene& scene) {
   return grid.render();
 }
 
+/// The timeline of the scene's barrier, if there is only one and it is small enough to draw.
 std::string diagram(const Scene& scene) {
   const Explanation& only = scene.explanations.front();
   if (scene.explanations.size() > 1 || !only.costs || only.costs->signals == 0 ||

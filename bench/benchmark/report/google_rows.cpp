@@ -25,6 +25,7 @@ using GoogleRun = benchmark::BenchmarkReporter::Run;
 /// barrier that ends takes 1,000 s.
 constexpr double no_time_ns = 1e12;
 
+/// A row that Google Benchmark adds to a case's repetitions, such as their median.
 struct Aggregate {
   const char* name;
   double (*of)(const std::vector<double>&);
@@ -55,6 +56,7 @@ std::vector<double> cpu_times_ns(const CaseResult& result) {
   return times_ns;
 }
 
+/// Google Benchmark's record of the case at `index`, from its times per iteration.
 GoogleRun run_of(std::size_t index, std::int64_t iterations, double real_ns, double cpu_ns) {
   GoogleRun run;
   run.repetitions = 1;  // The reporter reads it. google_document() writes the true count.

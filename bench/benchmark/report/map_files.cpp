@@ -16,7 +16,7 @@ std::string map_as_csv(const Results& results) {
   return matrix_as_csv(results.map.value().latencies.core_to_core);
 }
 
-Json triangle(int size, const std::function<Json(int, int)>& cell) {
+Json lower_triangle(int size, const std::function<Json(int, int)>& cell) {
   Json rows = Json::array();
   for (int row = 0; row < size; ++row) {
     Json& cells = rows.emplace_back(Json::array());
@@ -26,12 +26,12 @@ Json triangle(int size, const std::function<Json(int, int)>& cell) {
 }
 
 Json times_as_json(const PairTable& table) {
-  return triangle(table.size(), [&](int row, int column) {
+  return lower_triangle(table.size(), [&](int row, int column) {
     return table.has(row, column) ? Json(rounded(table.at(row, column))) : Json();
   });
 }
 
-Json spread(const Spread& ns) {
+Json spread_as_json(const Spread& ns) {
   return {{"min", rounded(ns.least)}, {"median", rounded(ns.median)}, {"max", rounded(ns.most)}};
 }
 
@@ -46,8 +46,8 @@ std::string map_as_json(const Results& results) {
                               {"groups", level.groups},
                               {"pairs", level.pairs},
                               {"measured", level.measured},
-                              {"handover_ns", spread(level.core_to_core_ns)},
-                              {"message_ns", spread(level.message_ns)}});
+                              {"handover_ns", spread_as_json(level.core_to_core_ns)},
+                              {"message_ns", spread_as_json(level.message_ns)}});
   }
   for (const OutlierPair& misfit : map.misfits) {
     json["misfits"].push_back({{"cpus", {misfit.one, misfit.other}},
@@ -56,7 +56,7 @@ std::string map_as_json(const Results& results) {
   }
   json["handover_ns"] = times_as_json(map.latencies.core_to_core);
   json["message_ns"] = times_as_json(map.latencies.message);
-  json["measured"] = triangle(map.measured.size(), [&](int row, int column) {
+  json["measured"] = lower_triangle(map.measured.size(), [&](int row, int column) {
     return Json(map.measured.has(row, column));
   });
   json["topology_xml"] = map.topology_xml;

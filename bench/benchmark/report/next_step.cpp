@@ -19,6 +19,7 @@ struct Binding {
   std::string difference{};
 };
 
+/// The launcher's options that put a program's ranks on the CPUs on which the barrier was timed.
 Binding binding_of(const TeamSet& team_set, const Environment& environment) {
   if (!team_set.pinned) return {"", "Add the binding that this run's launcher had, if any."};
   const auto lies_as = [&](Placement placement) {

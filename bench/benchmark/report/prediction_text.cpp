@@ -11,6 +11,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// The model's time, or HUGE_VAL if it has none, so that such a barrier sorts last.
 double predicted_ns(const Explanation& explanation, Transport transport) {
   const auto found = explanation.forecasts.find(transport);
   return found == explanation.forecasts.end() ? HUGE_VAL : found->second.ns;
@@ -18,6 +19,7 @@ double predicted_ns(const Explanation& explanation, Transport transport) {
 
 std::string cell(double ns) { return ns == HUGE_VAL ? "-" : format_number(ns); }
 
+/// Adds a row for each of the scene's barriers, the fastest first.
 void add_rows(Grid& grid, const Scene& scene) {
   std::vector<const Explanation*> ranked;
   ranked.reserve(scene.explanations.size());

@@ -38,6 +38,7 @@ Cells name_cells(const CaseResult& result) {
           std::string(result.planned->wait_name())};
 }
 
+/// An empty table that has the three columns which name a case, and then `headings`.
 Grid grid_with(const Cells& headings) {
   return Grid(joined({"algorithm", "over", "wait"}, headings), 3);
 }
@@ -68,6 +69,7 @@ std::string what_ran(const CaseLog& log) {
   return fmt::format("{}; had no time or room for {} more", text, choice.left_out.size());
 }
 
+/// The text at the end of a case's row: what ran, and what may have affected its time.
 std::string remark_on(const CaseResult& result) {
   Cells parts{what_ran(*result.log)};
   // Pauses of under a fiftieth of the time decide no winner, and get no remark.
@@ -121,6 +123,7 @@ std::string how_to_read_names(const Group& group) {
       "  ", "Names read algorithm:parameter=value. -a takes them, and --list explains them.");
 }
 
+/// The notes that say which of a table's rows are the very same barrier.
 std::string same_barriers(const Group& group) {
   std::string text;
   for (auto first = group.ranked.begin(); first != group.ranked.end();) {
@@ -164,6 +167,7 @@ std::string why_no_speedups(const Group& group) {
   return paragraph("  ", text);
 }
 
+/// The table of a group's times and speed-ups.
 std::string times(const Group& group) {
   const bool predicts = std::ranges::any_of(
       group.ranked, [](auto* each) { return each->log->predicted_ns.has_value(); });

@@ -54,6 +54,7 @@ std::string function_in(Dwarf_Die* unit, Dwarf_Addr address) {
   return {};
 }
 
+/// Finds the function, file and line of an address in one ELF file, with libdw.
 class Symbols {
  public:
   explicit Symbols(const std::string& path)
@@ -98,6 +99,7 @@ class Symbols {
   Dwfl_Module* module_;
 };
 #else
+/// Without libdw, no address has a name.
 struct Symbols {
   explicit Symbols(const std::string& /*path*/) {}
   [[nodiscard]] Source at(std::uint64_t /*address*/) const { return {}; }

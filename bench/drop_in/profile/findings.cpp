@@ -49,6 +49,7 @@ std::string blame(const Profile::Site& site) {
 
 bool ran_drop_in(const Profile& profile) { return profile.algorithm != "mpi-barrier"; }
 
+/// The sentence on how many barriers the drop-in replaces, and why the library keeps the others.
 std::string replacements(const Profile& profile, std::int64_t calls) {
   std::vector<std::string> kept;
   for (const Reason& reason : reasons) {

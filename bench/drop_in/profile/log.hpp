@@ -12,10 +12,10 @@ namespace barrier_bench::internal::drop_in {
 
 /// The ranks of a communicator, of both groups if it has two. All of them know these alike.
 struct Members {
-  /// Their ranks in the job, in order. Empty means all, so that the usual log does not grow with
-  /// the job.
+  /// The members' ranks in the job, in order. Empty means all, so that the usual log does not grow
+  /// with the job.
   std::vector<int> ranks;
-  /// It has ranks of another job too, which may not be profiled.
+  /// Whether the communicator has ranks of another job too, which may not be profiled.
   bool reaches_outside;
 
   static Members of(MPI_Comm communicator, MPI_Comm job);

@@ -10,6 +10,7 @@
 namespace barrier_bench::internal::drop_in {
 namespace {
 
+/// A reading of the processor's counter and of the system's clock, taken close together.
 struct BothClocks {
   std::int64_t ticks;
   std::int64_t ns;
@@ -28,6 +29,8 @@ BothClocks read_both() {
   return std::ranges::min(tries, {}, &BothClocks::ticks_apart);
 }
 
+/// The processor's counter, timed against the system's clock, if the kernel itself trusts that
+/// counter. Otherwise, the system's clock.
 NodeClock best_clock() {
   std::string source;
   std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;

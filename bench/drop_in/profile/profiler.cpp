@@ -39,6 +39,7 @@ void warn_of(const std::string& failure, std::string_view consequence) {
   if (!failure.empty()) say(fmt::format("warning: {}. {}", failure, consequence));
 }
 
+/// Collective. Starts recording, and returns the clock to stamp calls with, or nothing on failure.
 std::optional<Ticks> start(const Communicators& job) {
   const std::string differing =
       failure_of([&] { require_same(job.all(), "files for the profile", settings().profile); });
@@ -55,6 +56,8 @@ std::optional<Ticks> start(const Communicators& job) {
   return failure.empty() ? std::optional(recorder->ticks()) : std::nullopt;
 }
 
+/// Gathers the last calls and writes the profile. A failure only warns, so that the program goes
+/// on.
 void finish() {
   const std::string failure = failure_of([] {
     if (file != nullptr) file->stop_saving();

@@ -10,7 +10,8 @@
 
 namespace barrier_bench::internal::drop_in {
 
-/// Any thread may use it. Tallies are gathered towards rank 0, where they stay.
+/// The sums that one rank has made so far. Any thread may use them. Tallies are gathered towards
+/// rank 0, where they stay.
 class RankTotals {
  public:
   RankTotals(int rank, NodeClock clock) : rank_(rank), clock_(clock) {}

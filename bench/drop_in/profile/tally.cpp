@@ -75,6 +75,7 @@ struct Sums {
   std::vector<std::int64_t> last_arrivals;
 };
 
+/// Adds episodes to a tally, each under the call site from which its ranks entered it.
 class EpisodeAdder {
  public:
   EpisodeAdder(Tally& tally, std::span<const RankCalls> columns)

@@ -33,13 +33,14 @@ struct Algorithm : BarrierAlgorithm {
   /// The address of the object that registered it, which tells the library that it came from.
   const void* registration = nullptr;
 
-  /// Whether it comes from outside our library: loaded by --plugin, or linked into a program.
+  /// Whether the algorithm comes from outside our library: loaded by --plugin, or linked into a
+  /// program.
   [[nodiscard]] bool is_plugin() const;
   [[nodiscard]] std::vector<Transport> transports() const;
   /// The parameters that it takes over `shm` besides its own, such as `padding` and `poll`.
   [[nodiscard]] std::vector<Parameter> shm_parameters() const;
   [[nodiscard]] std::vector<Parameter> parameters_on(Transport over) const;
-  /// Why it cannot take the place of a program's barrier. Empty if it can.
+  /// Why the algorithm cannot take the place of a program's barrier. Empty if it can.
   [[nodiscard]] std::string_view unfit_for_programs() const;
 };
 

@@ -36,6 +36,7 @@ void claim_name(const std::string& name, std::set<std::string>& taken,
   }
 }
 
+/// Throws unless the algorithm can be built, and its parameters have sound names and defaults.
 void check_declaration(const Algorithm& algorithm) {
   if (!algorithm.schedule && !algorithm.prepare && !algorithm.make && !algorithm.threads.run &&
       algorithm.unavailable.empty()) {

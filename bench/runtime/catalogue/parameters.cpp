@@ -15,6 +15,7 @@
 namespace barrier_bench::internal {
 namespace {
 
+/// A parameter's value. Throws unless the algorithm declared the parameter with this type.
 template <class Type>
 const Type& look_up(const Parameters& parameters, const std::string& name, std::string_view kind) {
   const auto found = parameters.find(name);
@@ -24,6 +25,7 @@ const Type& look_up(const Parameters& parameters, const std::string& name, std::
   return std::get<Type>(found->second);
 }
 
+/// The unit and the range in which a numeric parameter is read.
 Scale scale_of(const Parameter& parameter) {
   if (parameter.name != padding_parameter().name)
     return {Scale::Of::count, parameter.minimum, parameter.maximum};

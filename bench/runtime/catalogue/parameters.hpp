@@ -17,7 +17,7 @@ const Parameter& fence_parameter();
 /// Whether a schedule begins with a fence for stores alone, and not with a full one.
 bool fences_only_stores(const Parameters& parameters);
 
-/// Whether it takes any text, which only its schedule can judge.
+/// Whether the parameter takes any text, which only its algorithm's schedule can judge.
 bool is_free_text(const Parameter& parameter);
 
 /// Reads one value of a parameter. Throws an Error that names the valid values.

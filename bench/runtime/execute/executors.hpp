@@ -7,7 +7,8 @@
 
 namespace barrier_bench::internal {
 
-/// Each prepares one rank's part: on flags in shared memory, on messages, or on one-sided calls.
+/// Each of these three prepares one rank's part: on flags in shared memory, on messages, or on
+/// one-sided calls.
 std::unique_ptr<PreparedBarrier> shm_executor(const Participant& self, Wiring wiring,
                                               bool fences_only_stores);
 

@@ -51,7 +51,8 @@ class YieldBackoff {
 /// Sleeps now and then, for a small share of the time waited so far. Returns false while the rank
 /// should stay awake: at first, and just after the bell has rung.
 bool nap(Waited& waited, Word* bell) {
-  // This is long enough for all to wake and end the barrier. If it does not end, they sleep again.
+  // This time is enough for all ranks to wake and end the barrier. If the barrier does not end,
+  // they sleep again.
   constexpr std::int64_t awake_after_bell_ns = 200'000;
   const std::int64_t now = now_ns();
   if (waited.since_ns == 0) waited.awake_until_ns = (waited.since_ns = now) + longest_sleep_ns;

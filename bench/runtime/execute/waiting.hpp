@@ -24,8 +24,8 @@ enum class Wait : std::uint8_t {
 
 inline bool is_for_applications(Wait wait) { return wait == Wait::adaptive || wait == Wait::nap; }
 
-/// So many rests take some ten microseconds, so that few waits end while their rank is in the
-/// kernel. A rest is what a waiter does between polls besides pausing.
+/// This number of rests takes some ten microseconds, so that few waits end while their rank is in
+/// the kernel. A rest is what a waiter does between polls besides pausing.
 inline constexpr std::uint32_t rests_between_yields = 512;
 
 /// Yields or naps if the wait has lasted long enough. `adaptive` and `nap` call it between two

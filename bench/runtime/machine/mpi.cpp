@@ -171,7 +171,8 @@ std::vector<std::string> gather_on(int root, MPI_Comm communicator, const std::s
 }
 
 std::optional<Remark> first_remark(MPI_Comm communicator, std::string mine) {
-  // These are laid out as MPI_2INT, so that MPI_MINLOC brings the length along with the least rank.
+  // The two fields are laid out as MPI_2INT, so that MPI_MINLOC brings the length along with the
+  // least rank.
   struct {
     int rank;
     int length;

@@ -36,6 +36,7 @@ void run_nonblocking(Start start, const Rest& rest = std::this_thread::yield) {
 /// Marks a communicator as barrier-bench's own. From then on it returns its errors, and may get
 /// nonblocking collectives.
 void make_ours(MPI_Comm communicator);
+/// Whether make_ours() has marked the communicator.
 bool is_ours(MPI_Comm communicator);
 
 /// Runs a collective in the form that suits the communicator. MPICH's blocking calls spin through
@@ -87,7 +88,7 @@ class Communicator {
   /// The ranks of `other`, which is part of `parent`, with no call on `other`. Blocks, and is
   /// collective over those ranks alone. Calls that overlap in time need different tags.
   static Communicator like(MPI_Comm other, MPI_Comm parent, int tag);
-  /// The same for these `ranks` of `parent`.
+  /// Works as like() does, for the given `ranks` of `parent`.
   static Communicator of_ranks(const std::vector<int>& ranks, MPI_Comm parent, int tag);
   static Communicator adopt(MPI_Comm handle) { return Communicator(handle); }
 
@@ -107,7 +108,7 @@ void synchronize(MPI_Comm communicator);
 
 /// Replaces each value by its maximum over the ranks, or what else `operation` makes of them.
 void combine(MPI_Comm communicator, std::span<double> values, MPI_Op operation = MPI_MAX);
-/// The same for one value.
+/// Combines one value from each rank.
 double combined(MPI_Comm communicator, double mine, MPI_Op operation = MPI_MAX);
 
 template <class Item>
@@ -145,6 +146,7 @@ Record from_first_rank(MPI_Comm communicator, Record mine) {
 /// Each rank's bytes on `root`, and nothing elsewhere.
 std::vector<std::string> gather_on(int root, MPI_Comm communicator, const std::string& mine);
 
+/// A text, and the rank that it came from.
 struct Remark {
   int rank;
   std::string text;

@@ -24,6 +24,7 @@ struct EntryOnHost {
   CpuMask binding;
 };
 
+/// One field of each seat.
 template <class Field>
 std::vector<Field> each_of(const std::vector<Seat>& seats, Field Seat::* field) {
   std::vector<Field> values(seats.size());

@@ -31,7 +31,7 @@ struct Seating {
 
   std::vector<Seat> seats;
   Locality locality;
-  /// These follow from the seats.
+  /// The remaining fields follow from the seats.
   std::vector<int> ranks;
   std::vector<int> cpus;
   int nodes;
@@ -42,7 +42,8 @@ struct Seating {
 /// Where the calling thread is.
 struct Position {
   static Position in(const Topology& topology, int rank);
-  /// The same without hwloc and in microseconds, from a few of the kernel's files below `root`.
+  /// Finds the position without hwloc and in microseconds, from a few of the kernel's files below
+  /// `root`.
   static Position from_kernel(int rank);
   static Position from_kernel(const CpuSet& binding, unsigned numa_node, int rank,
                               const std::string& root);

@@ -202,6 +202,7 @@ class Player {
   std::vector<Transfer> transfers_;
 };
 
+/// Plays a barrier whose signals are MPI messages.
 class Messages final : public Player {
  public:
   using Player::Player;
@@ -236,6 +237,7 @@ class Messages final : public Player {
   std::vector<Mailbox> mailboxes_ = std::vector<Mailbox>(words());
 };
 
+/// Plays a barrier whose signals are words in cache lines, which move from core to core.
 class SharedMemory final : public Player {
  public:
   SharedMemory(const Wiring& wiring, Spacing spacing, const PairTime& core_to_core_ns)

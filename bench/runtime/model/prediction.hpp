@@ -24,6 +24,7 @@ PairTime pair_times(Transport transport, const Seating& team, const LatencyMap& 
 std::optional<Prediction> predict(const AlgorithmSpec& spec, const Seating& team,
                                   const LatencyMap& map);
 
+/// The model's lower bound on any barrier of this team, or nothing if members share a CPU.
 std::optional<double> bound_ns(const Seating& team, const LatencyMap& map);
 
 }  // namespace barrier_bench::internal

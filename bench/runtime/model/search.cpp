@@ -88,19 +88,19 @@ struct Climb {
   }
 };
 
-void mix(std::uint64_t& hash, std::uint64_t value) {
+void add_to_hash(std::uint64_t& hash, std::uint64_t value) {
   hash = (hash + value + 1) * 0x9e3779b97f4a7c15U;
   hash ^= hash >> 32U;
 }
 
-void mix(std::uint64_t& hash, const WordAccesses& accesses) {
-  mix(hash, accesses.size());
+void add_to_hash(std::uint64_t& hash, const WordAccesses& accesses) {
+  add_to_hash(hash, accesses.size());
   for (const WordAccess& access : accesses) {
     for (const int part : {static_cast<int>(access.kind), access.owner, access.index, access.writes,
                            access.swept ? 1 : 0})
-      mix(hash, part);
-    mix(hash, access.if_last);
-    mix(hash, access.otherwise);
+      add_to_hash(hash, part);
+    add_to_hash(hash, access.if_last);
+    add_to_hash(hash, access.otherwise);
   }
 }
 
@@ -110,9 +110,10 @@ double fingerprint(const Modelled& barrier) {
   const Wiring& wiring = barrier.wiring;
   std::size_t start = 0;
   for (int rank = 0; rank < std::ssize(wiring.accesses); ++rank) {
-    mix(hash, wiring.accesses[rank]);
+    add_to_hash(hash, wiring.accesses[rank]);
     const std::vector<std::size_t> offsets = wiring.words.offsets(rank, barrier.spacing.padding);
-    std::for_each(offsets.begin(), offsets.end() - 1, [&](auto each) { mix(hash, start + each); });
+    std::for_each(offsets.begin(), offsets.end() - 1,
+                  [&](auto each) { add_to_hash(hash, start + each); });
     start += offsets.back();
   }
   return static_cast<double>(hash >> 12U);

@@ -8,7 +8,7 @@ namespace {
 /// How much some loops were held up.
 struct HoldUpRate {
   double quiet_ns = 0;
-  /// Their hold-ups over their quiet time.
+  /// The loops' hold-ups, divided by their quiet time.
   double rate = 0;
   /// The variance that the hold-ups gain with each nanosecond of quiet time.
   double scatter = 0;

@@ -26,12 +26,13 @@ struct TrialHistory {
   }
 };
 
+/// A barrier that is still in the race, with its times back to back and after a late arrival.
 struct Contender {
   const AlgorithmSpec* spec;
   TrialHistory loop;
   TrialHistory late{};
   std::vector<LoopTime> loop_times{};
-  /// Its own rare pauses, as a share of its time.
+  /// The barrier's own rare pauses, as a share of its time.
   double pauses = 0;
 
   /// Lower is better. Both kinds of trial count, since a long gap between polls can win the empty
@@ -39,6 +40,7 @@ struct Contender {
   [[nodiscard]] double score() const { return loop.score() * late.score() * (1 + pauses); }
 };
 
+/// Times the contenders in rounds, and drops the slower ones, until the budget is spent.
 class Race {
  public:
   Race(const RaceRules& rules, const RunTrial& run_trial) : rules_(rules), run_trial_(run_trial) {}
@@ -81,6 +83,8 @@ class Race {
     return true;
   }
 
+  /// The best few, with the winner first. The barrier in use stays first unless it is clearly
+  /// beaten.
   std::vector<const AlgorithmSpec*> finalists() {
     sort_rivals();
     // The fewer the rounds, the more of a lead may be noise.
@@ -94,6 +98,7 @@ class Race {
   }
 
  private:
+  /// Runs one trial of the contender, sized to the length that the rules give a trial.
   void time(Contender& contender, Trial::Kind kind) {
     const bool late = kind == Trial::Kind::late;
     Trial trial{kind, 0, round_ % addresses, contender.loop.latest_ns};
@@ -106,6 +111,7 @@ class Race {
     spent_ns_ = timed.since_start_ns;
   }
 
+  /// Ends a round: divides each contender's latest time by the round's best, and keeps the ratio.
   void note_ratios(TrialHistory Contender::* kind) {
     double best_ns = (contenders_.front().*kind).latest_ns;
     for (const Contender& contender : contenders_)

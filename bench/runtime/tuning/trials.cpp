@@ -31,6 +31,7 @@ class PmpiBarrier final : public SplittableBarrier {
   MPI_Request request_ = MPI_REQUEST_NULL;
 };
 
+/// A barrier's name without its way of polling.
 std::string without_poll(AlgorithmSpec spec) {
   spec.given.erase("poll");
   return spec.name();
@@ -38,6 +39,7 @@ std::string without_poll(AlgorithmSpec spec) {
 
 template <class Body>
 LoopTime time_loop(const Trial& trial, Body body) {
+  // A quarter as many barriers come first, as a warm-up.
   for (int left = trial.barriers / 4 + 1; left > 0; --left) body();
   Stretches stretches;
   stretches.time(now_ns, trial.barriers, iterations_per_stretch(trial.expected_ns), body);

@@ -16,6 +16,7 @@ namespace {
 
 constexpr int tuning_format = 1;
 
+/// How many groups the team has at the level of this name, such as how many sockets.
 std::optional<int> groups_at(const Locality& locality, const char* name) {
   const auto level = std::ranges::find(locality, name, &Level::name);
   return level == locality.end() ? std::nullopt : std::optional(count_different(level->leader));

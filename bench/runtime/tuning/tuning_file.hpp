@@ -27,8 +27,8 @@ struct TuningEntry {
   TuningKey key;
   /// A name that works after `-a`.
   std::string barrier;
-  /// These are stored only for the reader: the times back to back and after a late arrival, ours
-  /// and the library's.
+  /// The next fields are stored only for people who read the file: the times back to back and after
+  /// a late arrival, ours and the library's.
   std::string placement{};
   double ns = 0;
   double late_ns = 0;

@@ -17,6 +17,8 @@ _FILE = "sweep.asked"
 
 @dataclass(frozen=True)
 class Asked:
+    """What a sweep was asked to run, by which a reader of its folder can tell what is missing."""
+
     launches: int
     # The name of this set, and the names of all the sweep's sets in their first order.
     name: str = ""

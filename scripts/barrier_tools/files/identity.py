@@ -15,6 +15,8 @@ _UNSET = "unset"
 
 
 class File(NamedTuple):
+    """One file that a launch ran or read, with an id of its content."""
+
     # "program", "library", "plug-in" or "input".
     role: str
     name: str
@@ -38,6 +40,8 @@ class File(NamedTuple):
 
 @dataclass(frozen=True)
 class Identity:
+    """What a launch ran, and with which settings. Launches are pooled only if these agree."""
+
     files: tuple[File, ...]
     # Options, variables, and the processor and topology, by name.
     settings: tuple[tuple[str, str], ...]
@@ -72,6 +76,8 @@ class Identity:
 
 
 class Difference(NamedTuple):
+    """One thing in which two launches differ."""
+
     name: str
     old: str
     new: str

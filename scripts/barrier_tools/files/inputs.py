@@ -17,6 +17,8 @@ from barrier_tools.files.sweep_files import crashes_in, read_turns, set_folders
 
 @dataclass
 class Inputs:
+    """All that the files on a command line hold, sorted by kind."""
+
     launches: list[Launch] = field(default_factory=list)
     # A launch of `barrier-bench library` for each folder that has one.
     libraries: list[Launch] = field(default_factory=list)

@@ -20,6 +20,8 @@ Tables = dict[str, NDArray[numpy.float32]]
 
 @dataclass(frozen=True)
 class NodeMap:
+    """A node's core-to-core latencies, as `barrier-bench map` or another tool wrote them."""
+
     path: Path
     title: str
     remark: str
@@ -36,6 +38,7 @@ class NodeMap:
 
 
 def _matrix(command: list[str]) -> NDArray[numpy.float32]:
+    """Runs `barrier-bench matrix`, the one reader of maps, and returns the table that it prints."""
     done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     if done.returncode != 0:
         raise UserError(done.stderr.strip().removeprefix(ERROR_PREFIX))

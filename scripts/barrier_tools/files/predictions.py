@@ -8,11 +8,15 @@ from barrier_tools.files.results import Parameters, Scene, Series, figure_in, pa
 
 
 class Level(NamedTuple):
+    """One level of a machine, such as the L3 caches, and which of its members belong together."""
+
     name: str
     groups: list[list[int]]
 
 
 class Transfer(NamedTuple):
+    """One signal of a predicted barrier."""
+
     sender: int
     receiver: int
     sent_ns: float
@@ -21,6 +25,8 @@ class Transfer(NamedTuple):
 
 @dataclass(frozen=True)
 class Prediction:
+    """The model's time for one barrier in one scene."""
+
     series: Series
     scene: Scene
     parameters: Parameters
@@ -37,6 +43,8 @@ class Prediction:
 
 @dataclass(frozen=True)
 class PredictionFile:
+    """The JSON that `barrier-bench explain` writes."""
+
     name: str
     # The topology and the CPU are empty if the file does not name them.
     topology: str
@@ -54,7 +62,7 @@ def nested_order(members: list[int], levels: list[Level]) -> list[int]:
     return order
 
 
-def _transfers(records: Any, ranks: int) -> list[Transfer]:
+def _read_transfers(records: Any, ranks: int) -> list[Transfer]:
     transfers = [
         Transfer(
             field(each, "from", int),
@@ -90,8 +98,8 @@ def _predictions_from(record: Any) -> list[Prediction]:
             levels,
             {part: int(most) for part, most in field(record, "boundaries", dict, {}).items()},
             library,
-            _transfers(record["timeline"][over], ranks),
-            _transfers(record["critical_path"][over], ranks),
+            _read_transfers(record["timeline"][over], ranks),
+            _read_transfers(record["critical_path"][over], ranks),
         )
         for over, ns in field(record, "predicted_ns", dict).items()
         if ns

@@ -17,6 +17,8 @@ PARTS = {
 
 @dataclass(frozen=True)
 class Site:
+    """One place in a program that calls MPI_Barrier."""
+
     where: str
     calls: int
     ranks: int
@@ -31,6 +33,8 @@ class Site:
 
 @dataclass(frozen=True)
 class Profile:
+    """The JSON that `barrier-run --profile` writes."""
+
     name: str
     algorithm: str
     ranks: int
@@ -66,6 +70,7 @@ class Profile:
 
 
 def _by_rank(record: Any, key: str, ranks: int) -> dict[int, float]:
+    """Reads a field that maps ranks to figures."""
     values = {
         int(rank): figure_in(value, key) for rank, value in field(record, key, dict, {}).items()
     }
@@ -74,7 +79,7 @@ def _by_rank(record: Any, key: str, ranks: int) -> dict[int, float]:
     return values
 
 
-def _site(record: Any, ranks: int) -> Site:
+def _read_site(record: Any, ranks: int) -> Site:
     where = field(record, "where", str)
     times = {"unsplit_ns": 0} | record
     return Site(
@@ -101,7 +106,7 @@ def profile_from(name: str, record: Any) -> Profile:
         field(record, "algorithm", str, ""),
         ranks,
         figure_in(record.get("wall_ns"), "wall_ns"),
-        [_site(each, ranks) for each in field(record, "sites", list)],
+        [_read_site(each, ranks) for each in field(record, "sites", list)],
         field(record, "complete", bool, True),
         [
             str(line)

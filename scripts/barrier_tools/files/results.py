@@ -102,6 +102,8 @@ Parameters = tuple[tuple[str, float | str], ...]
 
 @dataclass(frozen=True, slots=True)
 class Case:
+    """One barrier in one scene, as one launch measured it."""
+
     name: str
     series: Series
     scene: Scene
@@ -120,7 +122,7 @@ class Case:
     intervals: Mapping[str, Interval] = dataclasses.field(default_factory=dict)
     same_as: str = ""
     escapes_noise: bool = True
-    # These two hold a value for each round.
+    # Each of the next two fields holds a value for each round.
     rounds_ns: Sequence[float] = ()
     core_to_core_by_round: Sequence[float] = ()
 
@@ -164,6 +166,8 @@ class Findings(NamedTuple):
 
 @dataclass(frozen=True)
 class Launch:
+    """One result file."""
+
     path: Path
     complete: bool
     label: str = ""
@@ -300,6 +304,7 @@ def require_format(record: Any) -> None:
 
 
 def _findings(ours: Any) -> Findings | None:
+    """Reads what `barrier-bench library` concluded. Other commands' files have no such part."""
     library = field(ours, "library", dict, {})
     if not library:
         return None

@@ -29,6 +29,7 @@ def baseline_called(text: str, cases: Sequence[Case]) -> str:
 
 
 def _speed_up(case: Case, baseline: Case) -> Estimate:
+    """A case's speed-up over `baseline`, round by round if the file has the rounds."""
     ratios = paired_ratios(baseline.rounds_ns, case.rounds_ns)
     median, interval = estimate_median(
         ratios or [baseline.figures["median_ns"] / case.figures["median_ns"]]

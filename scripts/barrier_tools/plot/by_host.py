@@ -12,6 +12,7 @@ _LOOKS = {"shm": ("o", style.BLUE), "mpi": ("s", "#D55E00"), "rma": ("D", "#009E
 
 
 def by_host(sheet: Sheet, hosts: Hosts) -> None:
+    """Draws how much slower or faster than the others each host's launches were."""
     worst: dict[str, float] = {}
     for launches in hosts.slowness.values():
         for host, ratios in launches.items():

@@ -19,6 +19,7 @@ class Change(NamedTuple):
 
 
 def timed_in(results: ResultSet, scene: Scene, series: Series) -> Summary | None:
+    """A barrier's times in a scene, or None if this set has none."""
     return next(
         (summary for summary in results.with_baseline(scene) if summary.case.series == series), None
     )
@@ -28,7 +29,7 @@ def timed_in(results: ResultSet, scene: Scene, series: Series) -> Summary | None
 def change_of(first: ResultSet, results: ResultSet, scene: Scene, series: Series) -> Change | None:
     """Returns None for the first set itself, or if either set lacks a time with a CPU for each
     rank."""
-    # These are imported here, since a plot of one set needs no scipy.
+    # These modules are imported here, since a plot of one set needs no scipy.
     from barrier_tools.statistics.matching import match
     from barrier_tools.statistics.study import timings
 
@@ -42,6 +43,7 @@ def change_of(first: ResultSet, results: ResultSet, scene: Scene, series: Series
 
 
 def _sentence(sets: list[ResultSet], scene: Scene, series: Series) -> str:
+    """One barrier's time in each set, and its change from the first set, in words."""
     parts = []
     for results in sets:
         if summary := timed_in(results, scene, series):

@@ -27,6 +27,8 @@ MOST_TIMELINES = 8
 
 @dataclass(frozen=True)
 class Chart:
+    """One figure of a report, before it is drawn."""
+
     section: str
     name: str
     title: str
@@ -227,7 +229,7 @@ def _of_timed_runs(report: Report) -> Iterator[Chart]:
     yield from tails[1:]
 
 
-def _of_machines(report: Report) -> Iterator[Chart]:
+def _charts_of_machines(report: Report) -> Iterator[Chart]:
     for hosts in (each for each in report.host_groups if each.slowness):
         shown = ResultSet(hosts.label, hosts.launches).by_name.values()
         yield Chart(
@@ -261,7 +263,7 @@ def _of_predictions(report: Report, file: PredictionFile) -> Iterator[Chart]:
             yield Chart("Predicted scaling", "predicted-scaling", title, about, draw, notes=notes)
 
 
-def _of_the_model(report: Report) -> Iterator[Chart]:
+def _charts_of_the_model(report: Report) -> Iterator[Chart]:
     for results in report.sets:
         cases = [each for scene in results.scenes for each in results.with_baseline(scene)]
         if predicted := [each for each in cases if each.median("predicted_ns")]:
@@ -287,7 +289,7 @@ def _of_the_model(report: Report) -> Iterator[Chart]:
         yield Chart("Predicted schedules", "schedule", title, about, draw, notes=notes)
 
 
-def _of_a_program(report: Report) -> Iterator[Chart]:
+def _charts_of_a_program(report: Report) -> Iterator[Chart]:
     if sides := report.program_sides:
         case = sides[0].launches[0].cases[0]
         title = f"{case.series.name} at {case.scene.size}"
@@ -295,7 +297,7 @@ def _of_a_program(report: Report) -> Iterator[Chart]:
         yield Chart("Your program", "program", title, "", draw)
 
 
-def _of_profiles(report: Report) -> Iterator[Chart]:
+def _charts_of_profiles(report: Report) -> Iterator[Chart]:
     if any(each.sites for each in report.profiles):
         for name, title, draw in (
             ("sites", "Time in barriers, by call site", sites.sites),
@@ -310,7 +312,13 @@ def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
     drawn: list[Chart] = []
     left_out: list[Chart] = []
     names: Counter[str] = Counter()
-    for source in (_of_a_program, _of_timed_runs, _of_profiles, _of_machines, _of_the_model):
+    for source in (
+        _charts_of_a_program,
+        _of_timed_runs,
+        _charts_of_profiles,
+        _charts_of_machines,
+        _charts_of_the_model,
+    ):
         for chart in source(report):
             name = re.sub(r"[^a-z0-9]+", "-", chart.name.lower())[:100]
             while names[name]:

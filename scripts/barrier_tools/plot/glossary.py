@@ -28,6 +28,7 @@ _ALWAYS = {
 
 
 def glossary(sets: list[ResultSet]) -> dict[str, str]:
+    """The meanings of those terms that these results use."""
     used = {
         word
         for results in sets

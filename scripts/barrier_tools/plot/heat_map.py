@@ -30,6 +30,7 @@ def _outline_levels(axes: Axes, node: NodeMap, place: dict[int, int]) -> list[Pa
 
 
 def heat_map(sheet: Sheet, node: NodeMap, tables: Tables) -> None:
+    """Draws the time between each pair of CPUs, with a panel for each table."""
     if node.remark:
         sheet.note(f"Caution: {node.remark}.")
     shown = list(tables.items())[: sheet.fitting(len(tables), "tables")]

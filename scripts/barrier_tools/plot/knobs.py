@@ -34,7 +34,7 @@ def _without(name: str, text: str) -> str:
     return re.sub(rf":{re.escape(name.removesuffix('_ns'))}=[^:#]*", "", text)
 
 
-def _numbers(parameters: Parameters) -> Iterator[tuple[str, float]]:
+def _numeric_parameters(parameters: Parameters) -> Iterator[tuple[str, float]]:
     return ((name, value) for name, value in parameters if not isinstance(value, str))
 
 
@@ -53,19 +53,21 @@ def _at_most_ranks(knobs: dict[Knob, Curves]) -> dict[Knob, Curves]:
 
 
 def _timed(sets: list[ResultSet]) -> Iterator[tuple[ResultSet, Summary]]:
+    """Each case of each set, with the baselines."""
     for results in sets:
         for scene in results.scenes:
             yield from ((results, each) for each in results.with_baseline(scene))
 
 
 def varied_parameters(sets: list[ResultSet]) -> dict[Knob, Curves]:
+    """The curves of time against each numeric parameter that took several values."""
     knobs: dict[Knob, Curves] = defaultdict(lambda: defaultdict(list))
     for results, summary in _timed(sets):
         series, scene = summary.case.series, summary.case.scene
-        for name, value in _numbers(summary.case.parameters):
+        for name, value in _numeric_parameters(summary.case.parameters):
             family = series._replace(choice=_without(name, series.choice), title="")
             knobs[Knob(name, scene)][results, family].append((value, summary))
-        for name, value in _numbers(summary.case.pattern_parameters):
+        for name, value in _numeric_parameters(summary.case.pattern_parameters):
             rest = scene._replace(pattern=_without(name, scene.pattern))
             knobs[Knob(name, rest)][results, series].append((value, summary))
     return _at_most_ranks(
@@ -128,6 +130,7 @@ def _draw(
     x_axis: HorizontalAxis,
     place_of: Callable[[float, Summary], str],
 ) -> None:
+    """Draws the curves of one parameter. `place_of` names a point's place in words."""
     shown = [summary for curve in curves.values() for _, summary in curve]
     sheet.caution(shown)
     is_overhead = all(cost_of(each) == "overhead_ns" for each in shown)
@@ -170,6 +173,7 @@ def _value_text(name: str, value: float) -> str:
 
 
 def against_parameter(sheet: Sheet, knob: Knob, curves: Curves) -> None:
+    """Draws time against the value of a numeric parameter, such as the radix."""
     values = sorted({x for curve in curves.values() for x, _ in curve})
     least = next(value for value in values + [1] if value > 0)
     scale: dict[str, Any] = {"value": "linear"}

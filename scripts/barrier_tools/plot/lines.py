@@ -42,6 +42,8 @@ def point_of(x: float, place: str, summary: Summary, figure: str = "median_ns") 
 
 @dataclass
 class Line:
+    """One barrier's measured and predicted points."""
+
     # The key is None for the line of the core-to-core latency.
     key: Key | None
     measured: list[Point] = field(default_factory=list)
@@ -58,6 +60,8 @@ class Line:
 
 
 class Panel(NamedTuple):
+    """One pair of axes in a figure."""
+
     title: str
     # The most wanted line comes first.
     lines: list[Line]
@@ -110,12 +114,14 @@ def _full_names(lines: list[Line]) -> list[str]:
 
 
 def _names(lines: list[Line], letters: float) -> list[str]:
+    """The lines' labels, wrapped to a width of so many letters."""
     labels, _ = labels_of(_keys(lines))
     names = (labels[line.key] + line.remark if line.key else CORE_TO_CORE for line in lines)
     return [style.wrapped(name, letters) for name in names]
 
 
 def _height_of(name: str) -> float:
+    """The height of a label, in ems."""
     return (name.count("\n") + 1) * _PITCH
 
 

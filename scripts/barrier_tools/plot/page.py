@@ -49,6 +49,8 @@ SECTIONS = {
 
 
 class Picture(NamedTuple):
+    """A drawn figure, as the HTML report holds it."""
+
     section: str
     name: str
     title: str
@@ -67,6 +69,7 @@ def _download(content: bytes) -> str:
 
 
 def _downloads_of(table: Table) -> dict[str, str]:
+    """The table's text in each format that the page offers for download."""
     texts = {
         "csv": as_csv(table._replace(references=())),
         "tex": latex_in_column(table, _COLUMN_PT),
@@ -111,7 +114,7 @@ def _cpu_list(cpus: Sequence[int]) -> str:
     return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}-{run[-1]}" for run in runs)
 
 
-def _placement(sets: list[ResultSet]) -> Table:
+def _placement_table(sets: list[ResultSet]) -> Table:
     rows: dict[tuple[Cell, ...], list[Cell]] = {}
     for results in sets:
         for scene, summaries in results.by_scene.items():
@@ -126,7 +129,7 @@ def _placement(sets: list[ResultSet]) -> Table:
     return Table(columns, list(rows.values()))
 
 
-def _environment(sets: list[ResultSet]) -> Table:
+def _environment_table(sets: list[ResultSet]) -> Table:
     fields = [
         environment.describe(each.launches) | {"command": environment.command(each.launches[0])}
         for each in sets
@@ -187,7 +190,7 @@ def render_page(report: Report, title: str, pictures: list[Picture], left_out: l
         library_warnings=lambda launch: ResultSet("", [launch]).warnings(),
         warnings=[f"{each.label}: {text}" for each in sets for text in each.warnings()],
         setup={
-            "Placement": _placement(sets),
-            "Environment": _environment(report.program_sides + sets),
+            "Placement": _placement_table(sets),
+            "Environment": _environment_table(report.program_sides + sets),
         },
     )

@@ -10,6 +10,7 @@ from barrier_tools.statistics.summary import ResultSet, Summary
 
 
 def time_unit(scene: Scene) -> str:
+    """The label of a time axis, which says what the scene's pattern measures."""
     if scene.pattern.startswith(("late", "random")):
         return "last arrival to last exit (ns)"
     return "time per barrier and work (ns)" if scene.has_work else "time per barrier (ns)"
@@ -21,6 +22,7 @@ def cost_of(summary: Summary) -> str:
 
 
 def patterns(sheet: Sheet, sets: list[ResultSet], scenes: list[Scene], shows_all: bool) -> None:
+    """Draws each barrier's time under each arrival pattern."""
     sheet.note(
         "A large marker is a sole winner. Late and random count from the last arrival to the last "
         "exit, and work and overlap what a barrier adds to the work."

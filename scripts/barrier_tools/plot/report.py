@@ -21,6 +21,7 @@ MOST_PROFILES = 6
 
 
 def _renamed(launch: Launch, renaming: Renaming) -> Launch:
+    """The launch, with its barriers under the names that the user has given them."""
     if not renaming.barriers:
         return launch
     titles = {case.name: renaming.of(case.series).title for case in launch.cases}
@@ -32,6 +33,8 @@ def _renamed(launch: Launch, renaming: Renaming) -> Launch:
 
 
 class Report:
+    """The inputs of one run of barrier-plot, from which its figures and its page are made."""
+
     def __init__(self, options: argparse.Namespace, programs: Path) -> None:
         inputs = read_inputs(options.inputs)
         self.files, self.libraries, self.profiles = inputs.files, inputs.libraries, inputs.profiles
@@ -94,7 +97,7 @@ class Report:
         if len(names := {launch.cases[0].name for launch in launches}) > 1:
             raise UserError(f"plot each program by itself, and not {listed(sorted(names))}")
         if launches:
-            # These are imported here, since other plots need no scipy.
+            # These modules are imported here, since other plots need no scipy.
             from barrier_tools.reports.gain import gain_answer
             from barrier_tools.reports.study_text import study_table
             from barrier_tools.statistics.study import Study, side_of

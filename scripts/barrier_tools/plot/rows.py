@@ -68,6 +68,7 @@ def _compared(summary: Summary) -> RowContent:
 
 
 def _launches(summary: Summary) -> RowContent:
+    """A row that shows the time of each launch."""
     values = sorted(summary.values())
     return RowContent(
         values, (values[0], values[-1]), f"{number(values[0])} to {number(values[-1])} ns"
@@ -75,6 +76,7 @@ def _launches(summary: Summary) -> RowContent:
 
 
 def _tail(summary: Summary) -> RowContent:
+    """A row that runs from the median call, through the percentiles, to the slowest."""
     median = summary.median("p50_ns") or 0
     ticks = {name: summary.median(key) or median for key, name in _PERCENTILES.items()}
     longest = max(summary.values("max_ns"), default=median)
@@ -170,6 +172,7 @@ def _draw_core_to_core(sheet: Sheet, axes: Axes, ns: float) -> None:
 
 
 def _draw_content(axes: Axes, y: float, content: RowContent, look: dict[str, Any]) -> list[Artist]:
+    """Draws one row's line and markers at the height `y`."""
     several = len(content.marked) > 1
     places = [*content.line, *content.marked]
     look = look | {"linewidth": 0.7 if several or content.ticks else 1.8}
@@ -182,12 +185,14 @@ def _draw_content(axes: Axes, y: float, content: RowContent, look: dict[str, Any
 
 
 def _look(sheet: Sheet, key: Key, wins: bool) -> dict[str, Any]:
+    """The marker and colour of a row, as arguments for matplotlib."""
     colour = style.RED if wins else "black" if key.series.is_mpi_barrier else style.BLUE
     marker, size = ("*", 10) if wins else ("o", 6)
     return style.marked(key.series, colour) | {"marker": marker, "markersize": size * sheet.weight}
 
 
 def _explain(sheet: Sheet, sets: list[ResultSet], cases: Cases, columns: list[str]) -> None:
+    """Adds notes that say what the figure's columns and marks mean."""
     if "gain" in columns:
         baseline = next(
             summary.case.baseline_label for summary in cases.values() if summary.median("speedup")

@@ -63,6 +63,7 @@ def _curves(results: ResultSet, scenes: list[Scene], names_wins: bool = False) -
 
 
 def _core_to_core(results: ResultSet, scenes: list[Scene]) -> Line:
+    """The line of the core-to-core latency, which the barriers' times can be held against."""
     known = [(scene, results.core_to_core_ns(scene)) for scene in scenes if scene in results.scenes]
     return Line(
         None,
@@ -71,6 +72,7 @@ def _core_to_core(results: ResultSet, scenes: list[Scene]) -> Line:
 
 
 def _predicted(predictions: Iterable[Prediction], figure: str = "ns") -> list[Point]:
+    """The points of the predictions, by rank count. `figure` names the field to draw."""
     return sorted(
         {
             Point(prediction.scene.ranks, getattr(prediction, figure), prediction.scene.size)
@@ -154,6 +156,7 @@ def _marks(boundaries: dict[str, int], counts: list[float]) -> dict[float, str]:
 
 
 def _draw(sheet: Sheet, panels: list[Panel], boundaries: dict[str, int], unit: str) -> None:
+    """Draws the panels against the rank count, and marks the machine's boundaries."""
     counts = sorted({point.x for panel in panels for line in panel.lines for point in line.points})
     powers = [2.0**power for power in range(int(math.log2(counts[-1])) + 1)]
     ticks = [each for each in powers if each >= counts[0]]
@@ -189,6 +192,7 @@ def _draw(sheet: Sheet, panels: list[Panel], boundaries: dict[str, int], unit: s
 
 
 def _boundaries(results: ResultSet, scene: Scene) -> dict[str, int]:
+    """The rank counts beyond which a team crosses a cache, a NUMA node or a socket."""
     return environment.boundaries(results.launches[0], scene.placement) if scene.teams == 1 else {}
 
 
@@ -248,6 +252,7 @@ def families(results: ResultSet, view: list[Scene]) -> list[Panel]:
 
 
 def catalogue(sheet: Sheet, results: ResultSet, view: list[Scene], unit: str) -> None:
+    """Draws the scaling of every barrier, with a panel for each family of algorithms."""
     sheet.note("A line is thick where it wins. Bars are 95% intervals.")
     _draw(sheet, families(results, view), _boundaries(results, view[0]), unit)
 

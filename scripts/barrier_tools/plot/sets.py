@@ -18,6 +18,8 @@ _MOST_HOSTS_AS_SETS = 6
 
 
 class _Group(NamedTuple):
+    """The launches that will become one set."""
+
     folder: Path | None
     label: str
     launches: list[Launch]
@@ -48,6 +50,7 @@ def _by_platform(groups: list[list[Launch]]) -> dict[str, list[Launch]]:
 
 
 def _groups(folder: Path | None, label: str, launches: list[Launch]) -> list[_Group]:
+    """Splits launches that did not run the same thing, and labels each part by what differs."""
     first, *others = group_by_identity(launches)
     groups = [_Group(folder, label, first)]
     for other in others:

@@ -64,6 +64,8 @@ class Reading(NamedTuple):
 
 
 class _Text(NamedTuple):
+    """A title or a note above or below the axes."""
+
     words: str
     scale: float
     look: dict[str, str]
@@ -77,6 +79,8 @@ class _Text(NamedTuple):
 
 
 class Sheet:
+    """One figure on its paper. It lays out the title, the notes and the axes."""
+
     def __init__(self, paper: Paper, title: str, about: str = "") -> None:
         self.figure = Figure()
         self.title = paper.title or title

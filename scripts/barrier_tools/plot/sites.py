@@ -53,6 +53,7 @@ def _panels(sheet: Sheet, profiles: list[Profile], has_bars: bool) -> list[tuple
 
 
 def sites(sheet: Sheet, profiles: list[Profile]) -> None:
+    """Draws the time at each call site as a bar, divided by what the time went on."""
     panels = _panels(sheet, profiles, has_bars=True)
     keys = {}
     longest_ms = max(sum(site.times.values()) for each in profiles for site in each.sites) / 1e6
@@ -83,6 +84,7 @@ def sites(sheet: Sheet, profiles: list[Profile]) -> None:
 
 
 def last_arrivals(sheet: Sheet, profiles: list[Profile]) -> None:
+    """Draws how often each rank was the last to arrive at each call site."""
     panels = _panels(sheet, profiles, has_bars=False)
     for (axes, rows), profile in zip(panels, profiles):
         # With very many ranks, neighbours share a cell, so that one late rank is still seen.

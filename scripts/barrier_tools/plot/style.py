@@ -111,6 +111,7 @@ def explain_markers(lines: Iterable[Series]) -> str:
 
 
 def filled(transport: str, colour: str) -> dict[str, str]:
+    """A marker's fill shows its transport: hollow for mpi, half for rma and full for shm."""
     return {
         "color": colour,
         "markerfacecolor": "white" if transport == "mpi" else colour,
@@ -120,6 +121,7 @@ def filled(transport: str, colour: str) -> dict[str, str]:
 
 
 def marked(series: Series, colour: str) -> dict[str, Any]:
+    """A barrier's marker, as arguments for matplotlib."""
     # A plug-in's marker comes from its name, not from which others are plotted with it.
     points = (3, 7, 8, 10)[zlib.crc32(series.algorithm.encode(errors="replace")) % 4]
     marker, _ = _LOOKS.get(series.algorithm, ((points, 1, 0), None))

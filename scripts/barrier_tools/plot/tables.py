@@ -32,12 +32,14 @@ _PREDICTED = "predicted, not measured"
 
 
 def _troubles(summary: Summary) -> list[str]:
+    """The words that a case's row must carry, such as "hung" or "oversubscribed"."""
     status = (summary.fault or summary.case).status
     troubles = [status] if status != "ok" and (summary.fault or not summary.timed) else []
     return troubles + summary.troubles + (["includes noise"] if summary.has_noise_in_it else [])
 
 
 def _remark(summary: Summary, baseline: Summary | None) -> str:
+    """The last cell of a case's row: its troubles, and why its speed-up may look wrong."""
     remarks = _troubles(summary)
     speedup, ns = summary.median("speedup"), summary.median()
     if speedup and ns and baseline:
@@ -50,6 +52,7 @@ def _remark(summary: Summary, baseline: Summary | None) -> str:
 
 
 def _predictions(report: Report) -> Iterator[tuple[str, Prediction]]:
+    """The predictions that the report shows, each with the name of its file."""
     for file in report.predictions:
         yield from (
             (file.name, prediction)
@@ -66,6 +69,7 @@ def _listed(results: ResultSet, scene: Scene) -> list[Summary]:
 
 
 def of_cases(scenes: Iterable[tuple[ResultSet, Scene]]) -> Table:
+    """The table of the measured cases in these scenes."""
     rows: list[list[Cell]] = []
     references = set()
     for results, scene in scenes:
@@ -157,6 +161,7 @@ def _winners(report: Report) -> list[dict[str, object]]:
 
 
 def _with_predictions(report: Report) -> Table:
+    """The table of all measured cases, with a further row for each prediction."""
     table = of_cases((each, scene) for each in report.sets for scene in each.by_scene)
     for name, each in _predictions(report):
         case = f"{each.series.name}/ranks:{each.scene.ranks}/{each.scene.placement}/predicted"
@@ -212,6 +217,7 @@ def by_ranks(report: Report) -> Table:
 
 
 def _abridged(barriers: Iterable[Series]) -> tuple[dict[str, str], str]:
+    """A short name for each barrier's label, and the settings that all of them share."""
     names, shared = short_names(barriers)
     return {series.label: name for series, name in names.items()}, shared
 
@@ -292,6 +298,7 @@ def at_a_glance(report: Report) -> list[Table]:
 
 
 def of_sites(profiles: list[Profile]) -> Table:
+    """The table of the profiles' call sites."""
     columns = [
         Column("profile", "profile", is_setting=True),
         Column("where", "site"),

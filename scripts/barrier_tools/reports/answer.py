@@ -195,6 +195,7 @@ def _why_no_winner(results: ResultSet) -> str:
 
 
 def answer(results: ResultSet) -> list[str]:
+    """The sentences that say which barrier is fastest, and where."""
     views = [wins for view in views_of(results.scenes) if (wins := wins_in(results, view))]
     names_setting = len(views) > 1 or any(wins[0].scene.pattern != "back-to-back" for wins in views)
     lines = [

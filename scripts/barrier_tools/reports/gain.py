@@ -15,6 +15,7 @@ def case_of(side: ResultSet) -> Summary:
 
 
 def _failures(study: Study) -> Iterator[str]:
+    """A sentence for each set under which the program failed."""
     healthy = [side.label for side in study.sides if not case_of(side).fault]
     for side in study.sides:
         summary = case_of(side)
@@ -34,6 +35,7 @@ def _speed(change: Change) -> str:
 
 
 def _verdict(study: Study, judgement: Judgement) -> str:
+    """The sentence on whether the program ran faster under one set than under the first."""
     new, old = judgement.side.label, study.first.label
     assert judgement.match
     change, launches = judgement.match.change, min(judgement.match.launches)

@@ -43,6 +43,7 @@ _ESCAPES = {letter: "\\" + letter for letter in "&%$#_{}"} | {
 
 
 def _letter(letter: str) -> str:
+    """One character of a user's text, as LaTeX."""
     if letter.isascii():
         return _ESCAPES.get(letter, letter)
     # Most letters outside ASCII would stop pdflatex, unless the document loads fonts for them.
@@ -69,6 +70,8 @@ def _ems(text: str) -> float:
 
 
 class _Column:
+    """The texts of one column, which can be wrapped to a width."""
+
     def __init__(self, column: Column, cells: Sequence[Cell]) -> None:
         heading, *texts = map(printable, [column.heading, *map(column.text, cells)])
         self.texts = [heading, *texts]
@@ -143,12 +146,14 @@ def _columns_of(table: Table) -> list[_Column]:
 
 
 def latex(table: Table) -> str:
+    """The table as one tabular at its natural width, with its caption below."""
     shown = table.for_people()
     block = [(column, math.inf) for column in _columns_of(shown)]
     return f"{_tabular(block)}\n{_escaped(printable(shown.caption))}\n"
 
 
 def latex_in_column(table: Table, width_pt: float) -> str:
+    """The table in the largest type that fits the width of a paper's column."""
     shown = table.with_short_names().for_people()
     columns = _columns_of(shown)
     names = max(len(list(takewhile(lambda column: column.is_name, columns))), 1)

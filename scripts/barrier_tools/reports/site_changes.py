@@ -33,6 +33,7 @@ def _sites(old: Profile, new: Profile) -> dict[str, list[dict[str, float | None]
 
 
 def table(old: Profile, new: Profile) -> Table:
+    """The table of two profiles side by side, with a row for each call site."""
     columns = [Column(age, age, is_setting=True) for age in ("old", "new")]
     columns.append(Column("where", "site"))
     columns += [

@@ -53,6 +53,7 @@ def _print_differences(study: Study, side: ResultSet) -> None:
 
 
 def _figures(judgement: Judgement) -> list[str]:
+    """The cells of a case's row: its old and new time, the change, and the change's interval."""
     if judgement.match is None:
         return [*map(number, judgement.medians), "-", "-"]
     change = judgement.match.change
@@ -61,6 +62,7 @@ def _figures(judgement: Judgement) -> list[str]:
 
 
 def _print_changes(study: Study) -> None:
+    """Prints a table for each scene, of the cases that both sides have."""
     scenes: dict[Scene, list[Judgement]] = defaultdict(list)
     for each in study.judgements:
         if each.match or each.new_fault:
@@ -91,6 +93,7 @@ def _print_changes(study: Study) -> None:
 
 
 def _print_left_out(study: Study) -> None:
+    """Lists the cases that could not be compared, each with the reason."""
     compared = {
         id(summary)
         for each in study.judgements
@@ -115,7 +118,7 @@ def _names(study: Study) -> list[str]:
     return ["the old", "the new"] if len(study.later) == 1 else [side.label for side in study.sides]
 
 
-def _latencies(summary: Summary | None) -> str:
+def _core_to_core_range(summary: Summary | None) -> str:
     values = [each.core_to_core_ns for each in timings(summary)]
     return " to ".join(dict.fromkeys(map(number, (min(values), max(values)))))
 
@@ -148,7 +151,7 @@ def _method(judgements: list[Judgement]) -> str:
     )
     return (
         f"The machine itself moved: at {shown.case.scene.size} its core-to-core latency was "
-        f"{_latencies(shown.old)} ns, and then {_latencies(shown.new)} ns. {outcome}. "
+        f"{_core_to_core_range(shown.old)} ns, and then {_core_to_core_range(shown.new)} ns. {outcome}. "
         "barrier-sweep --set interleaves the launches, which is surer."
     )
 
@@ -187,6 +190,7 @@ def print_study(study: Study) -> None:
 
 
 def print_ending(study: Study) -> None:
+    """Prints the last lines: a program's gain, or how many cases could not be judged."""
     if study.is_of_program:
         print()
         for line in gain_answer(study):

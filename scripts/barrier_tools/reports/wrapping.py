@@ -10,6 +10,7 @@ _BREAKS = (r"(?<= )|(?=[:/]\S)", r"(?<=[-_,.=])", r"")
 
 
 def _pieces(text: str, width: float, measure: Measure, level: int = 0) -> Iterator[str]:
+    """Splits text at the best kind of break, and at worse kinds only where a piece is too wide."""
     for piece in filter(None, re.split(_BREAKS[level], text)):
         if measure(piece.rstrip()) > width and level + 1 < len(_BREAKS):
             yield from _pieces(piece, width, measure, level + 1)

@@ -17,6 +17,8 @@ from barrier_tools.statistics.summary import ResultSet
 
 @dataclass
 class Verdict:
+    """Whether a comparison may pass a regression gate, and if not, why."""
+
     # What the launches show to be worse.
     failures: list[str] = field(default_factory=list)
     # What the launches leave open.
@@ -81,6 +83,7 @@ def _account_for_sweep(side: ResultSet, folder: Path, asked: Asked, verdict: Ver
 
 
 def _crash_share(side: ResultSet) -> float:
+    """The share of a set's launches that crashed, counting tries that were repeated."""
     return len(side.crashes) / len({*(launch.path for launch in side.launches + side.failed_tries)})
 
 

@@ -15,6 +15,8 @@ LEAST_DEVIATIONS = 6
 
 
 class Hosts:
+    """Compares the hosts on which one set's launches ran."""
+
     def __init__(self, label: str, launches: list[Launch]) -> None:
         self.label = label
         self.launches = launches

@@ -35,6 +35,7 @@ def side_of(path: Path, launches: list[Launch], label: str = "") -> ResultSet:
 
 
 def timings(summary: Summary | None) -> list[Timing]:
+    """A case's figure in each launch, with the launch's core-to-core latency and its turn."""
     if summary is None:
         return []
     turns = {launch.path: launch.turn for launch in summary.launches}
@@ -90,6 +91,8 @@ class Judgement:
 
 
 class Study:
+    """Compares each later set with the first, case by case."""
+
     def __init__(self, sides: list[ResultSet]) -> None:
         self.sides = sides
         self.first, *self.later = sides

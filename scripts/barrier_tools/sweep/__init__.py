@@ -128,21 +128,22 @@ def _parse(arguments: list[str]) -> tuple[argparse.Namespace, list[str]]:
     return options, rest
 
 
-def _cells(estimate: Estimate | None) -> list[str]:
+def _median_and_interval(estimate: Estimate | None) -> list[str]:
     if estimate is None:
         return ["-", "-"]
     return [number(estimate.median), " .. ".join(map(number, estimate.interval or ())) or "-"]
 
 
 def _row(summary: Summary) -> list[str]:
+    """One case's row in the summary that a sweep prints."""
     if not (values := summary.values()):
         return [summary.case.series.label, (summary.fault or summary.case).status, "", "", "", ""]
     spread = f"{number(min(values))} .. {number(max(values))}"
     return [
         summary.label,
-        *_cells(summary.estimate()),
+        *_median_and_interval(summary.estimate()),
         spread,
-        *_cells(summary.estimate("speedup")),
+        *_median_and_interval(summary.estimate("speedup")),
     ]
 
 
@@ -172,7 +173,7 @@ def _print_summary(results: ResultSet) -> None:
 
 
 def _print_comparison(sides: list[ResultSet]) -> None:
-    # These are imported here, since a sweep without sets needs no scipy.
+    # These modules are imported here, since a sweep without sets needs no scipy.
     from barrier_tools.reports.study_text import print_ending, print_study
     from barrier_tools.statistics.study import Study
 
@@ -228,6 +229,8 @@ def _open_folders(
 
 
 def _tidy_up(folder: SweepFolder, side: ResultSet) -> None:
+    """Deletes the logs of the benchmark's complete launches, and points to those of failed
+    tries."""
     for launch in side.launches:
         if launch.complete and not launch.of_program:
             launch.path.with_suffix(".log").unlink(missing_ok=True)

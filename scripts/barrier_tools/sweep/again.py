@@ -62,6 +62,8 @@ def _recipe_before_0_3(settings: Any, folder: Path) -> Recipe:
 
 @dataclass(frozen=True)
 class _Original:
+    """One set of the sweep that is to be repeated, as its folder describes it."""
+
     recipe: Recipe
     asked: Asked
     settings: dict[str, Any]
@@ -129,6 +131,8 @@ def _with_variables(recipe: Recipe, inherited: dict[str, Any]) -> Recipe:
 
 
 class Again:
+    """Carries out --again, which repeats a stored sweep in a new folder."""
+
     def __init__(self, options: argparse.Namespace, rest: list[str]) -> None:
         source = options.again
         if options.out.resolve().is_relative_to(source.resolve()):

@@ -58,6 +58,8 @@ def option_files(options: Iterable[str]) -> list[str]:
 
 
 def with_files_replaced(options: Iterable[str], replacements: dict[str, str]) -> list[str]:
+    """The options, with each path that is in `replacements` exchanged, in --flag=path too."""
+
     def replaced(word: str) -> str:
         flag, equals, value = word.partition("=") if word.startswith("--") else ("", "", word)
         return flag + equals + replacements.get(value, value)

@@ -13,6 +13,7 @@ from barrier_tools.sweep.sets import SweepSet
 
 
 def _plan_in(output: str, sweep_set: SweepSet) -> RunPlan | None:
+    """Reads the plan that a set's dry run printed."""
     plan = RunPlan.in_output(output)
     has_teams = without_options(sweep_set.options, "--teams") != sweep_set.options
     return plan and replace(plan, can_drop_ranks=not has_teams)

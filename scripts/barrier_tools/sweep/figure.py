@@ -13,6 +13,8 @@ _JOINT = "(?:[,:'’_\u00a0\u2009\u202f]|[pPqQ]?[-+]|\\.)"
 
 
 class Figure(NamedTuple):
+    """The number that --figure found in a program's output, and the line that held it."""
+
     value: float
     line: str
 

@@ -53,6 +53,7 @@ def note_sets(path: Path, names: list[str]) -> list[str]:
 
 
 def _launch_in(path: Path) -> Launch | None:
+    """Reads a launch's file, or returns None if it cannot be read."""
     try:
         with reading(path):
             match document := read_document(path):
@@ -64,6 +65,7 @@ def _launch_in(path: Path) -> Launch | None:
 
 
 def _changes(name: str, old: Any, new: Any) -> list[Difference]:
+    """How one of a sweep's stored settings differs from what is asked for now."""
     if isinstance(old, dict) and isinstance(new, dict):
         old, new = without_those_of_the_job(old), without_those_of_the_job(new)
         keys = [key for key in old | new if old.get(key) != new.get(key)]
@@ -74,6 +76,9 @@ def _changes(name: str, old: Any, new: Any) -> list[Difference]:
 
 
 class SweepFolder:
+    """The folder of one set. It holds the set's settings and launches, and is locked while in
+    use."""
+
     def __init__(self, path: Path, sweep_set: SweepSet) -> None:
         self.path, self.set = path, sweep_set
         self._settings = sweep_set.settings()

@@ -26,6 +26,8 @@ _ENDED_FROM_OUTSIDE = re.compile(r"\] Sending Ctrl-C to processes|\*\*\* .* CANC
 
 @dataclass(frozen=True)
 class Outcome:
+    """How one launch ended."""
+
     # The launcher's exit status, or None if the launcher had to be ended.
     status: int | None
     seconds: float
@@ -47,6 +49,7 @@ class Outcome:
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
+    """Asks the launcher to end, and kills it if it does not."""
     process.terminate()
     try:
         process.wait(_SECONDS_TO_END)
@@ -83,6 +86,7 @@ class _Watch(threading.Thread):
 
 
 def _wait(process: "subprocess.Popen[bytes]", watch: _Watch) -> int:
+    """Waits for the launcher's exit status, and notes if the launcher was suspended meanwhile."""
     try:
         event = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
         if event and event.si_code == os.CLD_STOPPED:

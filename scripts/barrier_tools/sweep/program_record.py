@@ -19,6 +19,8 @@ _DROP_IN_WARNING = "barrier-bench preload: warning: "
 
 @dataclass(frozen=True)
 class Program:
+    """A user's program that a sweep times in place of the benchmark."""
+
     words: list[str]
     ranks: int
     # The regular expression of --figure. Without one, the figure is the wall time.

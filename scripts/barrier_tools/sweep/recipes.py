@@ -16,6 +16,8 @@ DEFAULT_TIMEOUT_S = 3600
 
 @dataclass(frozen=True)
 class Recipe:
+    """How one set is launched, in the user's own words."""
+
     ranks: int
     # The set's name is empty in a sweep without sets.
     name: str = ""
@@ -55,6 +57,7 @@ class Recipe:
 
 
 def words_of(text: str, option: str) -> list[str]:
+    """Splits the value of an option as a shell would."""
     try:
         return shlex.split(text)
     except ValueError as error:
@@ -62,6 +65,7 @@ def words_of(text: str, option: str) -> list[str]:
 
 
 def words_by_set(texts: list[str], option: str) -> dict[str, list[str]]:
+    """Reads the NAME=WORDS values of an option."""
     found: dict[str, list[str]] = {}
     for text in texts:
         name, equals, rest = text.partition("=")
@@ -75,6 +79,7 @@ def words_by_set(texts: list[str], option: str) -> dict[str, list[str]]:
 
 
 def with_own_launchers(recipes: list[Recipe], texts: list[str]) -> list[Recipe]:
+    """The recipes, each with the launcher that --set-launcher gives its set."""
     launchers = words_by_set(texts, "--set-launcher")
     for name in launchers.keys() - {each.name for each in recipes}:
         raise UserError(f"--set-launcher names '{name}', but no --set does")

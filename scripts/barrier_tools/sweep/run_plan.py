@@ -37,6 +37,8 @@ def without_options(words: list[str], *names: str) -> list[str]:
 
 @dataclass(frozen=True)
 class RunPlan:
+    """What the benchmark's --dry-run says that a launch would do, and for how long."""
+
     rounds: int
     start_s: float
     parts: list[Part]

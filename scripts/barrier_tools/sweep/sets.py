@@ -23,6 +23,7 @@ from barrier_tools.sweep.witness import Witness
 
 
 def _version(words: list[str], variables: dict[str, str]) -> str:
+    """What a program prints for --version. Raises UserError if the program does not start."""
     asked = ask([*words, "--version"], variables)
     if asked.returncode != 0:
         complaint = asked.stderr.strip().replace(": error: ", ": ")

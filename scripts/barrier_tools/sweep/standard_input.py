@@ -16,6 +16,7 @@ _CHUNK_BYTES = 1 << 20
 
 
 def _is_readable(within_s: float) -> bool:
+    """Whether standard input has data, or its end, within so many seconds."""
     return bool(select.select([0], [], [], within_s)[0])
 
 

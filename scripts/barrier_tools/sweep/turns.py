@@ -19,6 +19,8 @@ _MOST_TRIES = 3
 
 
 class Turns:
+    """Launches the sets in turn, so that a change in the machine affects all of them alike."""
+
     def __init__(
         self, folders: Sequence[SweepFolder], launches: int, budget: Budget | None
     ) -> None:

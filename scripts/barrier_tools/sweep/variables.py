@@ -10,6 +10,7 @@ WITHHELD = "(withheld)"
 
 
 def _rule(name: str) -> re.Pattern[str]:
+    """One expression for all the lines of variables.txt that start with `name`."""
     lines = Path(__file__).with_name("variables.txt").read_text().splitlines()
     expressions = [line.partition(" ")[2] for line in lines if line.startswith(f"{name} ")]
     return re.compile("|".join(expressions), re.IGNORECASE)

@@ -53,6 +53,7 @@ Reduced reduce_per_call(const std::vector<RankTimes>& ranks, std::int64_t episod
   return reduced;
 }
 
+/// The mean of a total over the timed calls, as a figure with one value.
 std::vector<double> per_call(const PatternData& data, double total_ns) {
   return {total_ns / static_cast<double>(data.episodes)};
 }
@@ -67,6 +68,7 @@ std::vector<double> slowest_member(const PatternData& data) {
   return {static_cast<double>(std::ranges::max_element(data.by_member) - data.by_member.begin())};
 }
 
+/// The evidence that one rank is a straggler.
 struct Blame {
   /// The samples in which a rank kept the others waiting for longer than timer ticks would.
   int samples = 0;
@@ -74,6 +76,7 @@ struct Blame {
   double cost = 0;
 };
 
+/// `shares` has, for each sample, the share of its time for which the rank kept the others waiting.
 Blame blame_for(std::vector<double> shares) {
   std::erase_if(shares, [](double share) { return share < 0.03; });
   std::ranges::sort(shares);
