@@ -54,7 +54,7 @@ std::string describe(const model::Outcome& outcome, int ranks) {
   return fmt::format("a deadlock: {}", fmt::join(waits, ", "));
 }
 
-/// The fewest orderings that mend it, as far as taking them away one by one shows.
+/// The fewest orderings that mend the fault, as far as taking them away one by one shows.
 std::vector<model::Ordering> orderings_that_mend(const Ranks& ranks, const SearchSetting& setting,
                                                  const model::Outcome& failed) {
   // A search that ends at a fault has not met all lines, so each try may add to them.
@@ -132,7 +132,8 @@ std::vector<SearchSetting> settings_at(int ranks, bool splits) {
   return settings;
 }
 
-/// The spinning ones of `settings` on words that soon wrap, if the barrier heeds where they start.
+/// Further searches, on words that soon wrap: one for each of `settings` that spins, if the barrier
+/// heeds where its words start.
 std::vector<SearchSetting> near_wraps(const Ranks& ranks,
                                       const std::vector<SearchSetting>& settings) {
   std::vector<SearchSetting> near;

@@ -125,6 +125,7 @@ struct Suite : rl::test_suite<Suite<ranks>, ranks> {
     run.subject->tear_down();
   }
 
+  /// One rank. It writes plain data before each barrier, and reads every rank's after it.
   void thread(unsigned index) {
     Outcome& outcome = run.outcome;
     for (int episode = 0; episode < run.search.episodes; ++episode) {

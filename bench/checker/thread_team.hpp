@@ -34,6 +34,7 @@ class ThreadTeam {
   [[nodiscard]] std::span<const std::byte> memory() const { return memory_; }
 
  private:
+  /// Builds the barriers of `rank` and of all later ranks.
   void build_from(std::size_t rank);
 
   Locality locality_;

@@ -25,6 +25,7 @@ class Agreement {
   bool holds();
 
  private:
+  /// Whether the roll call shows that all ranks can use the drop-in. If not, one rank says why.
   bool by_roll_call();
 
   std::optional<RollCall> roll_call_;

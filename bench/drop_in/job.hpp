@@ -66,6 +66,7 @@ class Job {
   std::size_t free_an_unused_replacement(MPI_Comm communicator);
 
  private:
+  /// Makes the job's own communicators, once, if all ranks agree to use the drop-in.
   void connect(const std::function<MPI_Comm()>& everybody, bool all_have_started);
 
   Agreement& agreement_;

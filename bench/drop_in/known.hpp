@@ -47,6 +47,7 @@ class KnownCommunicators {
   void clear();
 
  private:
+  /// Whether `known` still describes this handle, which MPI may have given to a new communicator.
   [[nodiscard]] bool is_marked_with(MPI_Comm communicator, const KnownCommunicator* known) const;
   void erase_shortcuts();
   void forget(MPI_Comm communicator, const KnownCommunicator* known);

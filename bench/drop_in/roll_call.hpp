@@ -31,6 +31,7 @@ class RollCall {
   struct Roll;
   struct Mark;
 
+  /// Attaches the shared memory in which the ranks of `job` mark themselves present.
   void open(const std::string& job);
   void mark(std::uint64_t settings);
   [[nodiscard]] std::span<Mark> marks() const;

@@ -49,7 +49,9 @@ class TakeOver {
   struct Survey;
   /// Whether a set-up now would come before this communicator's own barriers have paid for it.
   [[nodiscard]] bool sets_up_on_credit() const;
+  /// Collective. Finds out what all members must know alike before a barrier is set up.
   Survey survey(const TuningFile* file);
+  /// Collective. Builds the replacement, and returns who handles the barriers from now on.
   Handling set_up(const Survey& found, const TuningFile* file);
   void connect(const Survey& found);
   void build(const TuningFile* file);

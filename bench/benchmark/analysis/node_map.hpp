@@ -6,6 +6,7 @@
 
 namespace barrier_bench::internal {
 
+/// The range and the median of some times.
 struct Spread {
   double least;
   double median;

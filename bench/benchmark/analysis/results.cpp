@@ -57,7 +57,7 @@ CaseResult time_case(const SampleLog& all, std::size_t index, const Pauses& paus
   result.pauses = pauses;
   std::vector<double> quiet_ns;
   for (const Sample& sample : log.samples) {
-    // Where ranks share CPUs, the waits for one are what is being timed.
+    // Where ranks share CPUs, the waits for a CPU are what is being timed.
     const bool keeps_all = result.team_set->oversubscribed;
     quiet_ns.push_back(keeps_all ? sample.with_noise_ns() : sample.quiet_ns);
     result.samples_ns.push_back(quiet_ns.back() + result.pauses.ns);

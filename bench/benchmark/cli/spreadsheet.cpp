@@ -91,6 +91,7 @@ std::size_t labels_in(std::span<const std::string_view> cells) {
 /// for decimals if other cells have as many, and none shows that the other mark is.
 class DecimalMarks {
  public:
+  /// Notes what one cell shows about its point or comma: a decimal mark, or one between thousands.
   void note(std::string_view text, const Sheet::Row& row) {
     const std::size_t at = std::min(text.find('.'), text.find(','));
     if (at == text.npos) return;

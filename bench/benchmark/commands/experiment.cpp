@@ -72,13 +72,13 @@ Experiment::Experiment(const PlannedLaunch& planned, SampleLog& log, Worker& wor
                   reporter_.report_cut_short(results_so_far(/*complete=*/false), why);
                 }) {}
 
-void Experiment::check(const CaseFilter& takes) {
+void Experiment::check(const CaseFilter& is_wanted) {
   mark_same_barriers(director_.log);
-  check_cases(director_, before_timing, takes);
+  check_cases(director_, before_timing, is_wanted);
 }
 
-void Experiment::measure(const CaseFilter& takes) {
-  time_in_rounds(director_, takes, [this] {
+void Experiment::measure(const CaseFilter& is_wanted) {
+  time_in_rounds(director_, is_wanted, [this] {
     reporter_.save_partial_if_due([this] { return results_so_far(/*complete=*/false); });
   });
 }

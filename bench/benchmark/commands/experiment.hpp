@@ -42,9 +42,9 @@ class Experiment {
   Director& director() { return director_; }
 
   /// Checks the cases briefly, and rules out those that are wrong.
-  void check(const CaseFilter& takes = any_case);
+  void check(const CaseFilter& is_wanted = any_case);
   /// Times the cases that have passed, and saves a partial file now and then.
-  void measure(const CaseFilter& takes = any_case);
+  void measure(const CaseFilter& is_wanted = any_case);
   /// Dismisses the other ranks, and works out the figures from the samples.
   Results analyse();
   /// Saves and prints `results`. Returns the exit status.

@@ -40,6 +40,7 @@ void wait_until_read() {
   }
 }
 
+/// Throws the error for a launcher that does not go with this build's MPI library.
 [[noreturn]] void refuse_launcher(std::string_view symptom) {
   throw Error(fmt::format(
       "{}. This build's launcher is {}. Another MPI library's will not do, and srun needs the "
@@ -48,7 +49,8 @@ void wait_until_read() {
       symptom, build_info::launcher));
 }
 
-/// Most wrong launchers show only after MPI_Init, but under this one MPICH 5 aborts inside it.
+/// Throws if Open MPI's launcher has started an MPICH program. Most wrong launchers show only after
+/// MPI_Init, but under this one MPICH 5 aborts inside it.
 void refuse_open_mpi_launching_mpich(const LauncherEnv& launcher) {
   const std::string library = normalized(library_version_text());
   if (launcher.is_open_mpi && library.starts_with("mpich") &&
@@ -74,6 +76,7 @@ void require_room_for_mpi_init(const LauncherEnv& launcher) {
   if (free_shared_memory() < 2 * bytes) std::this_thread::sleep_for(1s);
 }
 
+/// Throws if the drop-in is loaded, since it would replace the baseline.
 void refuse_preload() {
   if (dlsym(RTLD_DEFAULT, "barrier_bench_preload_loaded") == nullptr) return;
   throw Error(

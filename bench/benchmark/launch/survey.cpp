@@ -39,6 +39,7 @@ class Survey {
     return combined(world_.all(), masks_[on_host_] != masks_.front() ? 1 : 0) > 0;
   }
 
+  /// The CPUs that this rank is bound to under `placement`.
   [[nodiscard]] CpuSet my_cpus(const Topology& topology, const CpuSet& usable,
                                Placement placement) const {
     if (placement == Placement::launcher) return home_.mask;

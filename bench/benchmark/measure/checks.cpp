@@ -13,13 +13,14 @@ class ProcessCheck {
   ProcessCheck(Director& director, std::size_t index, const CheckBudget& budget)
       : checker_(director, index), director_(director), budget_(budget) {}
 
+  /// Runs the stages in turn, and stops at the first that fails.
   bool pass() {
     Part late = budget_.late;
     late.most_episodes = late_turns(checker_.team_set);
     if (!(run("late arrivals", {Order::Kind::check_late}, late) &&
           run("random delays", {Order::Kind::check_random}, budget_.random) &&
-          run("a tight loop", {Order::Kind::check_tight}, budget_.tight) && on_new_words() &&
-          with_signals() && with_every_wait()))
+          run("a tight loop", {Order::Kind::check_tight}, budget_.tight) && passes_on_new_words() &&
+          passes_with_signals() && passes_with_every_wait()))
       return false;
     checker_.log.checks[Check::processes] = {Finding::Result::passed, listed_stages()};
     return true;
@@ -30,6 +31,7 @@ class ProcessCheck {
   [[nodiscard]] bool is_over_shm() const {
     return checker_.planned.spec.transport() == Transport::shm;
   }
+  /// The budget of a short stage of late arrivals.
   [[nodiscard]] Part a_few_turns() const { return {budget_.tight.time_ns, 2, 6}; }
 
   bool run(const std::string& stage, const Order& order, const Part& budget) {
@@ -45,20 +47,21 @@ class ProcessCheck {
 
   /// Builds the barrier anew three times. Whatever came before, some of these builds follow an odd
   /// count of episodes, and some an even.
-  bool on_new_words() {
+  bool passes_on_new_words() {
     const auto passes = [&](std::int64_t episodes) {
       return run("new words", {Order::Kind::check_late}, {HUGE_VAL, 0, episodes});
     };
     return !is_over_shm() || (passes(1) && passes(2) && passes(1));
   }
 
-  bool with_signals() {
+  /// Checks the barrier while POSIX signals keep interrupting its ranks.
+  bool passes_with_signals() {
     if (algorithm().baseline && !algorithm().is_plugin() && !budget_.signals_baselines) return true;
     return run("signals", {.kind = Order::Kind::check_late, .with_signals = true}, a_few_turns()) &&
            run("signals", {.kind = Order::Kind::check_tight, .with_signals = true}, budget_.tight);
   }
 
-  bool with_every_wait() {
+  bool passes_with_every_wait() {
     if (!is_over_shm() || algorithm().baseline) return true;
     for (const Wait wait : {Wait::spin, Wait::yield, Wait::sleep, Wait::adaptive, Wait::nap}) {
       const bool is_own = wait == checker_.planned.wait;
@@ -198,12 +201,12 @@ void CaseChecker::fail(Check check, std::string_view stage, const std::string& f
 }
 
 void check_cases(Director& director, const std::function<CheckBudget(const Case&)>& budget_of,
-                 const CaseFilter& takes) {
+                 const CaseFilter& is_wanted) {
   const Plan& plan = director.log.plan;
   std::map<Case::Checked, const CaseLog*> checked;
   for (std::size_t index = 0; index < plan.cases.size() && !director.should_stop(); ++index) {
     CaseLog& log = director.log.cases[index];
-    if (!takes(index) || !log.runnable) continue;
+    if (!is_wanted(index) || !log.runnable) continue;
     const auto [first, is_first] = checked.try_emplace(plan.cases[index].checked_as(), &log);
     if (!is_first) {
       log.take_verdict_of(*first->second);

@@ -69,6 +69,6 @@ class CaseChecker {
 
 /// Marks the cases that fail as wrong, and those that pass as ok.
 void check_cases(Director& director, const std::function<CheckBudget(const Case&)>& budget_of,
-                 const CaseFilter& takes = any_case);
+                 const CaseFilter& is_wanted = any_case);
 
 }  // namespace barrier_bench::internal

@@ -35,6 +35,7 @@ class DeadlockWatch {
   };
 
   [[nodiscard]] Snapshot snapshot() const;
+  /// Whether nothing has changed between two snapshots, although each waiting rank has polled.
   [[nodiscard]] bool is_still_since(const Snapshot& earlier, const Snapshot& now) const;
 
   ControlBlock control_block_;

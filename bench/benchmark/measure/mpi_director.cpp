@@ -55,6 +55,7 @@ Reply receive_reply(MPI_Comm world, int sender) {
           from_bytes<double>(take(pvar_values))};
 }
 
+/// Returns once rank 0 has sent this rank more than `orders_taken` orders.
 void sleep_until_ordered(const Communicators& world, Word& doorbell, std::uint32_t orders_taken) {
   if (world.is_neighbour(0)) {
     while (doorbell.load(std::memory_order_acquire) == orders_taken) {

@@ -26,6 +26,7 @@ class MpiDirector final : public Director {
  private:
   std::vector<Reply> carry_out(Order order) override;
   [[nodiscard]] std::vector<int> ranks_for(const Order& order) const;
+  /// Sends an order to one rank, and wakes the rank if it rests.
   void tell(int rank, const Order& order);
   [[nodiscard]] std::string who_is_stuck() const;
   /// Says why the launch must be aborted, and marks a case that hung.

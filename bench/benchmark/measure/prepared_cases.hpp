@@ -20,6 +20,7 @@ class PreparedCases {
   [[nodiscard]] std::size_t most_bytes() const;
 
  private:
+  /// Prepares this rank's part in one case, or notes in `log` why the case cannot run.
   void prepare(std::size_t index, CaseLog& log);
   /// Collective. Rules a case out on all ranks if any has done so. Nodes and teams differ, so a
   /// schedule may fail its proof on one alone.

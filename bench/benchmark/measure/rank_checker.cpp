@@ -140,6 +140,7 @@ class RankChecker {
     return false;
   }
 
+  /// Stays out of the barrier for a while, and reports any rank that leaves it meanwhile.
   void listen_for_early_exits() {
     // The loop counts polls as well as time, since under load the time could pass before the others
     // have had a CPU.

@@ -31,6 +31,7 @@ class Sampler {
   /// Gives the order, and fits the next to what came of it. Empty if the case cannot start.
   std::vector<RankTimes> run(int round, std::int64_t most_growth);
   [[nodiscard]] const NoiseLog& noise() const;
+  /// How many episodes to run between two reads of the clock.
   [[nodiscard]] std::int64_t per_stretch(double episode_ns) const;
 
   Director* director_;

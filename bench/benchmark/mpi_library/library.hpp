@@ -30,6 +30,7 @@ class Library {
   [[nodiscard]] const Dialect& dialect() const { return *dialect_; }
   [[nodiscard]] const LibraryIdentity& identity() const { return dialect_->identity(); }
   [[nodiscard]] const std::vector<Variant>& variants() const { return variants_; }
+  /// A message for each of the user's variables that is meant to affect barriers, and cannot.
   [[nodiscard]] std::vector<std::string> futile_settings(const Situation& situation) const;
 
   /// The variant that `spec` asks for, if it asks for one.

@@ -167,6 +167,7 @@ class Mpich final : public Dialect {
   static constexpr const char* no_posix_module =
       "this MPICH leaves shared memory to UCX; configure it with --with-ch4-shmmods=posix";
 
+  /// The variables that are set to name a JSON file of MPICH's rules for collectives.
   static std::vector<std::string> selection_files() {
     std::vector<std::string> names;
     for (const auto& [name, value] : process_variables()) {
@@ -218,6 +219,7 @@ class Mpich final : public Dialect {
     return settings;
   }
 
+  /// Gives a variant that works node by node an obstacle, if MPICH would not run it here.
   void require_hierarchy(Variant& variant, const Situation& situation) const {
     if (situation.nodes >= situation.ranks) {
       variant.obstacle = "it needs two ranks on one node, and MPICH would run another in silence";
@@ -251,6 +253,7 @@ class Mpich final : public Dialect {
     return variant;
   }
 
+  /// The sentence on which algorithm MPI_Barrier runs under the current settings.
   [[nodiscard]] std::string what_it_does(const Situation& situation) const {
     const std::string flat = is_forced(intra_algorithm) && current(intra_algorithm) != "smp"
                                  ? fmt::format("the {} barrier", current(intra_algorithm))

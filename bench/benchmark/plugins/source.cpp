@@ -106,6 +106,7 @@ class Builder {
     return fs::exists(built.library) ? std::optional(built) : std::nullopt;
   }
 
+  /// Compiles and links into these scratch files, and then moves the library into the cache.
   BuiltSource build_in(const fs::path& object, const fs::path& rule,
                        const fs::path& library) const {
     const Paths before = known_inputs();
@@ -123,6 +124,7 @@ class Builder {
     return built;
   }
 
+  /// Runs a compiler or linker, and throws an Error with its output if it fails.
   void run(Words words, const Words& rest) const {
     constexpr int not_found = 127;
     words.insert(words.end(), rest.begin(), rest.end());

@@ -9,7 +9,8 @@ namespace barrier_bench::internal {
 
 enum class Content { cases, map };
 
-/// A form of result file. Its file registers one, and docs/reference.md describes it.
+/// A form of result file. Each form's source file registers one, and docs/reference.md describes
+/// it.
 struct Format {
   /// The extension with its dot, or `console_format`.
   std::string name;
@@ -29,7 +30,7 @@ class ResultFiles {
   /// Where save_partial() writes: `run.partial.json` for `run.json` or `run.csv`.
   [[nodiscard]] std::string partial_path() const;
 
-  /// Both throw Error. Only save() touches the files that were asked for.
+  /// Both ways of saving throw Error on failure. Only save() touches the files that were asked for.
   void save_partial(const Results& results) const;
   void save(const Results& results) const;
 

@@ -23,6 +23,7 @@ class ProfileFile {
 
  private:
   Profile profile_so_far();
+  /// Saves the profile so far every second, until `stopped` is set.
   void save_until(std::future<void> stopped);
 
   Profile blank_;

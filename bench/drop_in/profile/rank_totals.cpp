@@ -42,7 +42,7 @@ void RankTotals::control(int level) {
     recorded_ = {};
     shares_ = gathered_ = {};
     reset_at_ticks_ = read(clock_.ticks);
-  } else if (level != 3 && level != 4) {  // These ask for a report, which is saved in any case.
+  } else if (level != 3 && level != 4) {  // 3 and 4 ask for a report, which is always saved.
     is_recording_ = level != stop;
   }
 }
@@ -50,7 +50,8 @@ void RankTotals::control(int level) {
 SiteId RankTotals::site_returning_to(const void* caller) {
   std::unique_lock lock(mutex_);
   if (const auto found = ids_.find(caller); found != ids_.end()) return found->second;
-  lock.unlock();  // This takes the loader's lock, whose holder may be in a barrier.
+  // Finding the site takes the loader's lock, whose holder may be in a barrier.
+  lock.unlock();
   const CallSite place = CallSite::returning_to(caller);
   lock.lock();
   places_.emplace(place.id(), place);

@@ -97,6 +97,7 @@ class EpisodeAdder {
     if (late != nobody) ++sums.last_arrivals[late];
   }
 
+  /// Moves the sums of all added episodes into the tally.
   void finish() {
     const double fast_ns = fast_step_ns * std::log2(columns_.size());
     for (const auto& [origin, sums] : by_origin_) {

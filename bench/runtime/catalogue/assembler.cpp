@@ -7,8 +7,8 @@
 namespace barrier_bench::internal {
 namespace {
 
-/// The shared words of what surrounds an algorithm. They lie at the start of the node's first zone,
-/// before the algorithm's own words.
+/// The shared words that the wrappers round an algorithm need. They lie at the start of the node's
+/// first zone, before the algorithm's own words.
 struct WrapperWords {
   /// For TwoLevels.
   Word released;

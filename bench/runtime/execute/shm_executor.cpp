@@ -59,6 +59,7 @@ class FlagBarrier final : public SplittableBarrier {
     waiter_.wake(flag);
   }
 
+  /// Carries out the episode's stores and waits, from `next` to the last.
   void run_from(const Operation* next, std::uint32_t episode) const {
     for (const Operation* const end = end_; next != end; ++next) {
       if (next->is_store) {

@@ -32,6 +32,7 @@ class YieldBackoff {
  public:
   [[nodiscard]] std::uint32_t rests() const { return rests_; }
 
+  /// Yields the CPU, and yields less often from then on if that cost a whole time slice.
   void yield() {
     constexpr std::int64_t typical_rest_ns = 32;
     constexpr std::int64_t shortest_slice_ns = 1'000'000;

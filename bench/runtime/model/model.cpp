@@ -56,6 +56,8 @@ class Player {
   }
   virtual ~Player() = default;
 
+  /// Plays several episodes back to back for their mean time. In full detail, one more that all
+  /// ranks enter together gives the transfers.
   Prediction predict(Detail detail) {
     // Some barriers alternate between short and long episodes. Two even that out in large ones.
     const int in_small_ones = detail == Detail::full ? 24 : 4;
@@ -116,6 +118,7 @@ class Player {
     std::vector<std::span<const WordAccess>> left;
   };
 
+  /// Advances the ranks, the earliest first, until all have passed `last_episode`.
   void play_through(int last_episode) {
     for (int rank = 0; rank < ranks(); ++rank) enqueue(rank, ranks_[rank].now.ns);
     while (!queue_.empty()) {

@@ -56,6 +56,7 @@ struct Climb {
   /// The parameters that the user gave.
   Parameters fixed;
 
+  /// The values that the search tries for one parameter.
   [[nodiscard]] std::vector<Value> values_for(const Parameter& parameter, const Value& current,
                                               const Locality& locality) const {
     if (parameter.name == poll_parameter().name) return {};  // The model does not know it.
@@ -159,6 +160,7 @@ class Search {
   }
 
  private:
+  /// Stores a barrier's fingerprint and its predicted time in `figures`, if it has a model.
   void predict_into(const AlgorithmSpec& spec, double* figures) {
     const auto barrier = model_of(spec.over(transport_), locality_, most_signals_per_rank);
     if (!barrier) return;

@@ -143,6 +143,7 @@ class Simulation {
 
   [[nodiscard]] int size() const { return static_cast<int>(schedule_.size()); }
 
+  /// Sends what `rank` knows to its receivers, and unblocks those that were waiting for it.
   void send(int rank, const std::vector<int>& receivers) {
     const Knowledge& known = ranks_[rank].knowledge;
     ranks_[rank].sent.push_back({receivers.empty() ? nullptr : std::make_unique<Knowledge>(known),
@@ -154,6 +155,7 @@ class Simulation {
     }
   }
 
+  /// Runs the rank's steps until it has finished, or awaits a signal that has not been sent.
   void advance(int rank) {
     Rank& self = ranks_[rank];
     for (; self.step < schedule_[rank].size(); ++self.step, self.awaits_in_step = 0) {

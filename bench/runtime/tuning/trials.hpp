@@ -26,6 +26,7 @@ class Trials {
   RunTrial timer(const BuildContext& context);
   /// Runs the loop `trial` at each address, and returns the fastest address.
   int best_address(const AlgorithmSpec& spec, const BuildContext& context, const Trial& trial);
+  /// Builds a candidate on the words at one of the trials' addresses.
   std::unique_ptr<Barrier> build(const AlgorithmSpec& spec, BuildContext context, int address);
 
  private:

@@ -56,6 +56,7 @@ struct TuningFile {
 
   /// Both throw an Error that gives the cause, without the file's name.
   static TuningFile read(const std::string& path);
+  /// Throws unless the file was made for this processor, topology and MPI library.
   void require_for(const NodeKind& node) const;
   [[nodiscard]] std::string as_json() const;
 

@@ -55,6 +55,7 @@ class Profile:
         return total_ns / self.ranks / max(self.wall_ns, 1)
 
     def answer(self) -> str:
+        """The sentence on how much of the run went on barriers, and on what."""
         run = f"{number(self.wall_ns / 1e6)} ms on {counted(self.ranks, 'rank')}"
         run = run if self.complete else f"first {run}, after which the job was cut short"
         if not self.sites:

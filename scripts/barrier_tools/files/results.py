@@ -240,6 +240,8 @@ class _Samples:
         self.core_to_core_by_round: dict[str, array[float]] = defaultdict(lambda: array("d"))
 
     def take(self, record: dict[str, Any]) -> Any:
+        """The JSON parser's hook for each object. It keeps only the times of a sample's row, which
+        saves memory, and returns other objects as they are."""
         if "real_time" not in record or "host_name" in record:
             return record
         if record.keys() & {"aggregate_name", "error_occurred", "skipped"}:

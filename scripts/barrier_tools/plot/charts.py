@@ -83,6 +83,7 @@ class _View:
         return [case for scene in scenes for each in self.sets for case in each.timed(scene)]
 
     def _rows(self, section: str, name: str, kind: rows.RowKind, sets: list[ResultSet]) -> Chart:
+        """A chart with a row for each case of this scene."""
         scene = self.scene
         draw = partial(rows.draw_rows, sets=sets, scene=scene, kind=kind, unit=time_unit(scene))
         title, about = f"{section} at {scene.size}", _about(sets, self.setting)
@@ -98,6 +99,7 @@ class _View:
         )
 
     def tails(self) -> Iterator[Chart]:
+        """The chart of percentiles, if any set timed single calls."""
         sets = [
             each
             for each in self.sets
@@ -113,6 +115,7 @@ class _View:
             yield self._rows("Launch by launch", "launches", rows.LAUNCHES, sets)
 
     def scaling(self) -> Iterator[Chart]:
+        """The chart of time against the rank count, if there are several counts or predictions."""
         files = self.report.predictions
         if len(self.scenes) > 1 or any(
             scaling.continuing(results, self.scenes, files) for results in self.sets

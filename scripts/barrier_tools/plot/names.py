@@ -60,6 +60,7 @@ class Renaming:
     def _read(
         self, text: str, subjects: Sequence[Subject], sets: list[str]
     ) -> tuple[str, list[Series]]:
+        """Reads one OLD=NEW. Returns the new name and the barriers that are to have it."""
         # Both names may hold an =, so the longest old name that exists is meant.
         for index in reversed([index for index, letter in enumerate(text) if letter == "="]):
             old, new = text[:index], printable(text[index + 1 :]).strip()

@@ -32,6 +32,7 @@ class Paper(NamedTuple):
     inches: tuple[float, float] | None = None
 
     def settings(self) -> dict[str, Any]:
+        """matplotlib's settings for this paper. Smaller paper gets smaller type."""
         if not self.inches:
             return style.SETTINGS | {"font.size": _FONT_SIZE, "savefig.dpi": 130}
         width, height = self.inches
@@ -173,6 +174,7 @@ class Sheet:
         return width, foot, max(whole - head - foot, whole / 3)
 
     def panels(self, count: int, cell: Cell) -> list[Axes]:
+        """Makes a grid of `count` axes, each with the room that `cell` asks for."""
         columns = self.columns_for(count)
         bands = math.ceil(count / columns)
         width, bottom, height = self._body(

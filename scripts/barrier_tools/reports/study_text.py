@@ -151,8 +151,8 @@ def _method(judgements: list[Judgement]) -> str:
     )
     return (
         f"The machine itself moved: at {shown.case.scene.size} its core-to-core latency was "
-        f"{_core_to_core_range(shown.old)} ns, and then {_core_to_core_range(shown.new)} ns. {outcome}. "
-        "barrier-sweep --set interleaves the launches, which is surer."
+        f"{_core_to_core_range(shown.old)} ns, and then {_core_to_core_range(shown.new)} ns. "
+        f"{outcome}. barrier-sweep --set interleaves the launches, which is surer."
     )
 
 

@@ -66,6 +66,7 @@ class Hosts:
         return dict(sorted(found.items(), key=lambda item: -max(item[1].values())))
 
     def answer(self) -> str:
+        """The sentence on which hosts stand out."""
         if len(self.names) < 3:
             return f"They are {listed(self.names)}; it takes three for one to stand out."
         if not self.standing_out:

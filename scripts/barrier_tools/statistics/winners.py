@@ -34,6 +34,7 @@ class Lag:
 
     @staticmethod
     def _least_in_launch(rival: Case, leader: Case, claims: int) -> float | None:
+        """The lower end of the interval for the rival's time over the leader's, in one launch."""
         if ratios := paired_ratios(rival.rounds_ns, leader.rounds_ns):
             low = estimate_median(ratios, claims).low
             return low and low / (rival.pause_margin_factor * leader.pause_margin_factor)

@@ -115,6 +115,7 @@ class SweepFolder:
             return None
 
     def _changes_since(self, earlier: dict[str, Any], *but: str) -> list[Difference]:
+        """How the settings differ from the `earlier` ones, except for those named in `but`."""
         names = [name for name in self._settings if name in earlier and name not in but]
         return [
             change

@@ -40,6 +40,7 @@ class StandardInput:
             self.take_what_has_arrived()
 
     def _use(self, file: IO[bytes], start: int) -> None:
+        """Takes `file`, from the offset `start`, as every launch's input, and notes its digest."""
         self._file, self._start = file, start
         file.seek(start)
         digest = hashlib.sha256()
