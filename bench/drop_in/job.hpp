@@ -24,17 +24,17 @@ class Job {
   explicit Job(Agreement& agreement) : agreement_(agreement) {}
   Job(const Job&) = delete;
   Job& operator=(const Job&) = delete;
-  /// Collective, if it keeps any replacement.
+  /// Collective, if the job keeps any replacement.
   ~Job();
 
-  /// Both make the job's private communicators, from MPI_COMM_WORLD or from a session of our own.
-  /// They are collective, unless the job is connected already.
+  /// These two functions make the job's private communicators, from MPI_COMM_WORLD or from a
+  /// session of our own. They are collective, unless the job is connected already.
   void connect_world();
   void connect_own_session();
 
   bool is_agreed() { return agreement_.holds(); }
-  /// The job's private communicators. They are missing until it is connected, which a program that
-  /// uses only sessions need never be.
+  /// The job's private communicators. They are missing until the job is connected, which a program
+  /// that uses only sessions need never be.
   [[nodiscard]] const std::optional<Communicators>& ranks() const { return ranks_; }
   /// Whether this node's ranks share CPUs. Those of one communicator may seem to have one each.
   [[nodiscard]] bool node_is_crowded() const { return node_is_crowded_; }
@@ -51,7 +51,7 @@ class Job {
   void note_session() { has_had_session_ = true; }
   std::shared_ptr<Replacement>& shared_replacement() { return shared_replacement_; }
 
-  /// The tuning file, or null if there is none to use. Unless the job is connected, it is
+  /// The tuning file, or null if there is none to use. Unless the job is connected, the call is
   /// collective over `ranks`.
   std::shared_ptr<const TuningFile> tuning_file(MPI_Comm ranks);
 
@@ -79,7 +79,7 @@ class Job {
   /// Never held during a call to MPI that waits.
   std::mutex mutex_;
   std::shared_ptr<const ProgressEngine> engine_;
-  /// The same, for a reader that takes no lock.
+  /// The engine again, for a reader that takes no lock.
   std::atomic<const ProgressEngine*> made_engine_ = nullptr;
   std::map<Order, std::shared_ptr<Replacement>> kept_;
   std::atomic<int> ever_kept_ = 0;

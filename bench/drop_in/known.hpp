@@ -30,7 +30,7 @@ class KnownCommunicators {
   [[nodiscard]] KnownCommunicator* shortcut(MPI_Comm communicator) const {
     return shortcuts_.find((std::uintptr_t)communicator);
   }
-  /// The communicator whose barrier that is.
+  /// The communicator whose barrier has been replaced by `barrier`.
   MPI_Comm owner_of(const ProgramBarrier* barrier);
   /// Looks a handle up under the lock. For an unknown one it returns null and asks nothing of MPI,
   /// since the handle may be invalid.

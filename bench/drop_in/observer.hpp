@@ -14,7 +14,7 @@ namespace barrier_bench::internal::drop_in {
 class Observer {
  public:
   virtual ~Observer() = default;
-  /// Collective, right after each barrier.
+  /// Collective. Records one barrier, right after its end.
   virtual void saw(std::int64_t entry_ticks, std::int64_t exit_ticks, const void* caller,
                    Handling handling) = 0;
 };

@@ -9,7 +9,7 @@ class Error : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 
-  /// With the library's text for what an MPI call has returned.
+  /// An error with the library's own text for a code that an MPI call has returned.
   static Error from_mpi(int code);
 };
 

@@ -50,7 +50,7 @@ struct Participant {
   const Locality& locality;
   const Parameters& parameters;
 
-  /// The value of a declared parameter. Both throw Error for any other name.
+  /// The value of a declared parameter. Both functions throw Error for any other name.
   [[nodiscard]] int integer(const std::string& name) const;
   [[nodiscard]] const std::string& text(const std::string& name) const;
 };

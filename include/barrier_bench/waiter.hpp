@@ -55,7 +55,7 @@ class Waiter {
     wake(word);
   }
 
-  /// Call it after ending somebody's wait by other means than publish().
+  /// Wakes the ranks that sleep on `word`. Call it after ending a wait other than by publish().
   void wake(Word& word) const {
     if (sleepers_offset_ != 0) wake_sleepers(word);
   }

@@ -76,7 +76,8 @@ def _require_something_in_common(study: Study, paths: list[Path]) -> None:
     for side, path in zip(study.later, paths[1:]):
         has_failed = side.failed_tries or study.first.failed_tries
         if not has_failed and not any(
-            judgement.new_fault or (judgement.old and judgement.new) for judgement in study.of(side)
+            judgement.new_fault or (judgement.old and judgement.new)
+            for judgement in study.judgements_of(side)
         ):
             raise UserError(
                 f"'{paths[0]}' and '{path}' have no timed case in common; a case is its "

@@ -31,8 +31,9 @@ struct Sheet {
   [[noreturn]] void refuse(const Row& row, std::size_t column, std::string_view fault) const;
 };
 
-/// Throws Error.
+/// Reads the text of a CSV file. Throws Error if it is no matrix of times.
 Sheet read_sheet(std::string_view text);
+/// Throws Error if a map has more CPUs than the limit.
 void require_few_cpus(std::size_t count);
 
 }  // namespace barrier_bench::internal

@@ -15,8 +15,8 @@ struct Launch {
   const Home& home;
 };
 
-/// A subcommand. It has one of the two functions, or both if it takes --dry-run. They return the
-/// exit status, and throw Error for status 2.
+/// A subcommand. It has one of the two functions, or both if it takes --dry-run. The functions
+/// return the exit status, and throw Error for status 2.
 struct Command {
   CommandSyntax syntax;
   /// Collective over MPI_COMM_WORLD.

@@ -8,8 +8,8 @@ namespace barrier_bench::internal {
 
 /// Collective. Tries out each of `placements`, and throws on all ranks.
 ///
-/// With an `imagined` machine, the barriers take each host for that, and `filter` speaks of it. The
-/// ranks stay on this one's CPUs.
+/// With an `imagined` machine, the barriers are built as if each host had that topology, and
+/// `filter` names CPUs of that topology. The ranks still run on the real CPUs.
 Machine survey(const Communicators& world, const Home& home,
                const std::vector<Placement>& placements, const CpuFilter& filter,
                const std::optional<Topology>& imagined);

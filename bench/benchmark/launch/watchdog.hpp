@@ -42,7 +42,7 @@ class Watchdog {
  private:
   static constexpr std::int64_t nothing = -1;
 
-  /// Returns nothing if it was retired first.
+  /// Waits for a cause to end the launch. Returns nothing if retire() comes first.
   std::optional<Alarm> await_alarm(std::unique_lock<std::mutex>& lock);
 
   std::chrono::nanoseconds timeout_;

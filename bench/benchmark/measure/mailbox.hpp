@@ -15,7 +15,7 @@ class Mailbox {
 
   virtual ~Mailbox() = default;
   virtual void post(int receiver, Notice notice) = 0;
-  /// Returns once all other members have posted it to this one.
+  /// Returns once all other members have posted this notice to this member.
   virtual void await_all(Notice notice) = 0;
   /// A sender whose notice has come, and is yet to be awaited.
   virtual std::optional<int> peek(Notice notice) = 0;

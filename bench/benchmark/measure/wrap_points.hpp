@@ -16,7 +16,7 @@ inline std::map<std::int64_t, int> late_members_at_wraps(std::int64_t age, std::
   // A count may grow by one in each episode, by two, or by one for each rank.
   for (const std::int64_t step : {1, 2, std::max(ranks - 1, 1), ranks, ranks + 1}) {
     for (int bits = 7; bits < 32; ++bits) {
-      // Another rank is late at its first three wraps.
+      // A count's first and third wrap each get another late rank.
       for (const std::int64_t wrap : {1, 3}) {
         const std::int64_t episode = ((wrap << bits) - 1) / step - age;
         for (std::int64_t near = episode - 1; near <= episode + 1; ++near) {

@@ -25,7 +25,7 @@ struct ControlVariable {
   [[nodiscard]] std::optional<int> read() const;
   /// Reads any single value as text.
   [[nodiscard]] std::string read_text() const;
-  /// Writes `value`. Returns whether the library took it, and reads it back.
+  /// Writes `value`. Returns whether the library accepted the value, and now reports it.
   [[nodiscard]] bool write(int value) const;
 };
 
@@ -55,8 +55,9 @@ class ToolInterface {
   [[nodiscard]] const std::vector<ControlVariable>& controls() const { return controls_; }
   [[nodiscard]] const std::vector<PerformanceVariable>& pvars() const { return pvars_; }
 
-  /// Null if the library has none of that name.
+  /// The control variable of that name, or null if the library has none.
   [[nodiscard]] const ControlVariable* control(std::string_view name) const;
+  /// The value of the control variable of that name, if it exists and is a number.
   [[nodiscard]] std::optional<int> value(std::string_view name) const;
 
  private:
@@ -74,7 +75,7 @@ class PvarHandle {
   ~PvarHandle();
 
   [[nodiscard]] int elements() const { return elements_; }
-  /// Counting slows the library, so it is on only between these two.
+  /// Counting slows the library, so it is on only between start() and stop().
   void start() const;
   void stop() const;
   [[nodiscard]] std::vector<double> read() const;

@@ -7,7 +7,7 @@ namespace barrier_bench::internal {
 namespace {
 
 /// On a critical path, each transfer also gets the time that it adds to the path.
-Json transfers(const std::vector<Transfer>& all, const Locality& locality, bool is_path) {
+Json transfers_as_json(const std::vector<Transfer>& all, const Locality& locality, bool is_path) {
   Json list = Json::array();
   double before_ns = 0;
   for (const Transfer& each : all) {
@@ -34,16 +34,16 @@ void add_predictions(Json& json, const Explanation& explanation, const Scene& sc
   for (const auto& [transport, forecast] : explanation.forecasts) {
     const std::string over(to_string(transport));
     json["predicted_ns"][over] = forecast.ns;
-    json["critical_path"][over] = transfers(forecast.critical_path, scene.locality, true);
+    json["critical_path"][over] = transfers_as_json(forecast.critical_path, scene.locality, true);
     if (forecast.timeline)
-      json["timeline"][over] = transfers(*forecast.timeline, scene.locality, false);
+      json["timeline"][over] = transfers_as_json(*forecast.timeline, scene.locality, false);
   }
   json["unvalidated"] = scene.size() > 2 ? Json::array({"shm"}) : Json::array();
   for (const Level& level : scene.locality)
     json["levels"].push_back({{"name", level.name}, {"leaders", level.leader}});
 }
 
-Json as_record(const Explanation& explanation, const Scene& scene) {
+Json explanation_as_json(const Explanation& explanation, const Scene& scene) {
   const AlgorithmSpec& spec = explanation.spec;
   const std::optional<Costs>& costs = explanation.costs;
   Json json;
@@ -83,7 +83,7 @@ std::string explanations_as_json(const std::vector<Scene>& scenes) {
   std::string text;
   for (const Scene& scene : scenes) {
     for (const Explanation& explanation : scene.explanations) {
-      text += (text.empty() ? "[" : ",\n ") + dump(as_record(explanation, scene));
+      text += (text.empty() ? "[" : ",\n ") + dump(explanation_as_json(explanation, scene));
     }
   }
   return text + "]\n";

@@ -16,7 +16,8 @@ void warn_once(const std::string& message) {
   if (!warned.exchange(true)) fmt::print(stderr, "barrier-bench: warning: {}\n", message);
 }
 
-/// Collective. `function` is the one that the user called, for error messages.
+/// Collective. Builds the barrier of this name for an application. `function` is the one that the
+/// user called, for error messages.
 std::unique_ptr<Barrier> make_by_name(std::string_view function, MPI_Comm communicator,
                                       std::string_view name, Form form) {
   if (communicator == MPI_COMM_NULL || is_inter(communicator))

@@ -12,7 +12,7 @@ inline std::int64_t now_ns() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-/// now_ns, or a test's own.
+/// A source of time: now_ns, or a made-up clock in a test.
 using Clock = std::int64_t (*)();
 
 inline double ns_since(std::int64_t start_ns, Clock clock = now_ns) {

@@ -1,4 +1,5 @@
-// The PMPI names bypass any profiler, which would see millions of calls and a leaked request.
+// The request that ProgressEngine tests is a generalized one, which never completes by itself. The
+// PMPI names bypass any profiler, which would see millions of calls and a leaked request.
 #include "runtime/machine/progress.hpp"
 
 namespace barrier_bench::internal {

@@ -32,7 +32,7 @@ inline Effort effort_named(std::string_view name) {
                                         : full_effort;
 }
 
-/// At 200 ns saved on each, so many barriers pay ten times for the shortest race of two ranks.
+/// At 200 ns saved on each, this many barriers pay ten times for the shortest race of two ranks.
 inline constexpr std::uint64_t barriers_before_first_race = 1 << 15;
 
 /// The time that a barrier in a program has earned for racing, and when it is next reviewed.

@@ -1,4 +1,4 @@
-// The barrier that runs another: the one that a Chooser has picked, whenever its Reviews say so.
+// `tuned` runs another barrier. A Chooser picks that barrier, and Reviews say when to pick again.
 #include "runtime/tuning/tuned.hpp"
 
 #include "runtime/machine/mpi.hpp"

@@ -46,8 +46,8 @@ class RowKind(NamedTuple):
 
 
 def _ranked(summary: Summary) -> RowContent:
-    """The bar is the speed-up's interval. The time's own interval is mostly the machine's drift,
-    which says nothing of the order."""
+    """A row of a ranking. Its bar is the speed-up's interval, since the time's own is mostly the
+    machine's drift, which says nothing of the order."""
     time, speedup = summary.estimate(), summary.estimate("speedup")
     assert time
     text, bar = time.text(" ns"), (time.median, time.median)
@@ -60,8 +60,8 @@ def _ranked(summary: Summary) -> RowContent:
 
 
 def _compared(summary: Summary) -> RowContent:
-    """The bar is the time's own interval. Sets share no rounds, so between them the drift
-    counts."""
+    """A row that compares sets. Its bar is the time's own interval: sets share no rounds, so
+    between them the drift counts."""
     time = summary.estimate()
     assert time
     return _ranked(summary)._replace(line=time.interval or (time.median, time.median))

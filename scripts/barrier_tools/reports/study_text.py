@@ -179,7 +179,7 @@ def print_study(study: Study) -> None:
             print_wrapped(f"FOUND: on {which} side, {finding}.")
 
     for side in study.later:
-        judgements = study.of(side)
+        judgements = study.judgements_of(side)
         whose = f"{side.label}: " if len(study.later) > 1 else ""
         verdicts = Counter(each.verdict for each in judgements if each.match or each.new_fault)
         kinds = ["faster", "slower", "same", "cannot tell"]

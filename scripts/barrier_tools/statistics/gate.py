@@ -96,7 +96,9 @@ def _judge_side(study: Study, side: ResultSet, verdict: Verdict) -> None:
     baselines = {each.case.baseline for each in side.by_name.values()}
     # The baseline counts as a subject only if nothing else was measured.
     subjects = side.by_name.keys() - baselines or baselines
-    if not any(each.case.name in subjects and not each.obstacle for each in study.of(side)):
+    if not any(
+        each.case.name in subjects and not each.obstacle for each in study.judgements_of(side)
+    ):
         verdict.gaps.append(
             f"the gate could judge no case of {side.label}, leaving the baseline aside. Let sides "
             "with the same cases take turns in one barrier-sweep --set"

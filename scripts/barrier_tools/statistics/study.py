@@ -116,12 +116,15 @@ class Study:
     def unit(self) -> str:
         return next((each.case.measure for each in self.first.by_name.values()), Measure()).unit
 
-    def of(self, side: ResultSet) -> list[Judgement]:
+    def judgements_of(self, side: ResultSet) -> list[Judgement]:
         return [each for each in self.judgements if each.side is side]
 
     def obstacles(self) -> Counter[str]:
+        """How many cases could not be judged, for each reason."""
         return Counter(each.obstacle for each in self.judgements if each.obstacle)
 
     def slower_than(self, percent: float) -> list[Judgement]:
+        """The cases that are surely more than `percent` slower, allowing for how many were
+        compared."""
         changes = [(each, each.match.change) for each in self.judgements if each.match]
         return [each for each, change in changes if change.exceeds(percent, len(changes))]

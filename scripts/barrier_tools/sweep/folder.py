@@ -34,6 +34,7 @@ def _has_results(path: Path) -> bool:
 
 
 def require_like_sweep(path: Path, has_sets: bool) -> None:
+    """Refuses to mix a sweep that has sets with one that has none, in one folder."""
     if has_sets and any(path.glob("launch-*.json")):
         raise UserError(f"'{path}' holds a sweep without sets; use another folder")
     if not has_sets and any(map(_has_results, set_folders(path))):
@@ -151,6 +152,8 @@ class SweepFolder:
         raise UserError(f"'{self.path}' {what} ({in_a_sentence(found)}); use another folder")
 
     def _require_same_as_before(self) -> None:
+        """Refuses to add launches to a folder whose earlier ones ran with other settings or
+        files."""
         earlier = self._earlier_settings()
         if earlier is None:
             raise UserError(
@@ -200,6 +203,7 @@ class SweepFolder:
         self.note_asked()
 
     def note_asked(self, **changes: Any) -> None:
+        """Changes and saves the folder's record of what was asked for."""
         self.asked = replace(self.asked, **changes)
         self.asked.save(self.path)
 

@@ -64,6 +64,7 @@ class RunPlan:
 
     @property
     def whole(self) -> Size:
+        """The size of a launch from which nothing is cut."""
         return Size(self.rounds, len({part.ranks for part in self.parts}))
 
     def rank_counts(self, size: Size | None = None) -> list[int]:
@@ -76,6 +77,7 @@ class RunPlan:
         return sorted(counts)
 
     def seconds(self, size: Size) -> float:
+        """How long a launch of this size would take."""
         rounds, counts = min(size.rounds, self.rounds), self.rank_counts(size)
         return self.start_s + sum(
             part.before_rounds_s + rounds * part.round_s

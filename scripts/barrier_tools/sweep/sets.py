@@ -197,6 +197,8 @@ class ProgramSet(SweepSet):
 
 
 def sets_from(recipes: list[Recipe], programs: Path) -> list[SweepSet]:
+    """The set that carries out each recipe. The sets of a user's program share its standard
+    input."""
     if not recipes[0].program:
         return [SweepSet(each, programs) for each in recipes]
     standard_input = StandardInput()
