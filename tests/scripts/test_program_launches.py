@@ -151,6 +151,14 @@ def test_so_are_the_libraries_that_it_loads(tmp_path, through_a_script):
     assert library.name in refusal(sweep(tmp_path, *words, launches=1))
 
 
+def test_a_library_that_only_one_launch_was_seen_to_load_is_no_difference(tmp_path):
+    library = BUILD / "tests/libstand_in.so"
+    script(tmp_path / "app", f"[ -e ran ] || LD_PRELOAD={library} sleep 3; touch ran")
+    succeeds(sweep(tmp_path, *DIRECTLY, *ONE_SET, "--program", "./app"))
+    loaded = [[file["name"] for file in each["identity"]["files"]] for each in records(tmp_path)]
+    assert [library.name in names for names in loaded] == [True, False]
+
+
 def test_failures_of_a_command_that_never_worked_do_not_count_against_the_mended_one(tmp_path):
     words = [*DIRECTLY, "--figure", r"time (\d+)", "--program", "./app"]
     script(tmp_path / "app", "echo no figure")

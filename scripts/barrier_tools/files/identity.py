@@ -59,7 +59,7 @@ class Identity:
                 read_field(each, "name", str),
                 read_field(each, "id", str, ""),
                 read_field(each, "path", str, ""),
-                read_field(each, "glimpsed", bool, False),
+                read_field(each, "sampled", bool, False),
             )
             for each in read_field(record, "files", list)
         )
