@@ -4,8 +4,10 @@
 #include <fmt/format.h>
 #include <link.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <memory>
+#include <span>
 
 #ifdef HAVE_LIBDW
 #include <cxxabi.h>
