@@ -37,9 +37,13 @@ def test_the_model_checker_says_what_to_mend_whatever_the_rank_count(bench):
         assert results_of(case)["ordering"] == "failed" and words in case["reason"], case["reason"]
 
 
-def near_a_multiple_of(count):
-    episodes = (times * count + off for times in range(1, 5) for off in range(-4, 5))
-    return rf"episode ({'|'.join(map(str, episodes))})\b"
+def fault_found_by_processes(bench, name, *options):
+    """Why `verify` rejects the built barrier `name`. It must go on to pass a right one."""
+    result = bench(2, "verify", "--plugin", BUILT, "-a", f"{name},tree/shm", *options, status=1)
+    wrong, right = result.cases
+    assert (wrong["status"], right["status"]) == ("wrong", "ok")
+    assert results_of(wrong)["ordering"] == "not checked"
+    return wrong["reason"]
 
 
 @needs_two_cpus
@@ -48,23 +52,26 @@ def near_a_multiple_of(count):
     [
         ("reset-late", "deadlock"),
         ("stale-sense", "left before"),
-        ("wrap16", near_a_multiple_of(2**16)),
-        ("wrap20", near_a_multiple_of(2**20)),
-        ("wrap32", r"wrap-around check fails at 2 ranks, with words that start just below 2\^32"),
+        ("wrap32", "wrap-around check fails at 2 ranks, with words that start just below 2^32"),
         ("spurious", "with signals"),
         ("no-wake", "a wake-up is lost"),
     ],
     ids=lambda text: text[:12],
 )
 def test_real_processes_find_a_fault_without_the_source_and_go_on(bench, name, said):
-    # The narrow counts alone need the long run.
-    brief = [] if name in ("wrap16", "wrap20", "reset-late") else ["--episodes", "5000"]
-    result = bench(2, "verify", "--plugin", BUILT, "-a", f"{name},tree/shm", *brief, status=1)
-    wrong, right = result.cases
-    assert (wrong["status"], right["status"]) == ("wrong", "ok") and re.search(
-        said, wrong["reason"]
-    )
-    assert results_of(wrong)["ordering"] == "not checked"
+    # The late reset is a rare race, and needs the long run.
+    brief = [] if name == "reset-late" else ["--episodes", "5000"]
+    assert said in fault_found_by_processes(bench, name, *brief)
+
+
+@needs_two_cpus
+@pytest.mark.parametrize("bits", [16, 20])
+def test_real_processes_find_a_narrow_count_where_it_wraps(bench, bits):
+    reason = fault_found_by_processes(bench, f"wrap{bits}")
+    episode = int(re.search(r"in episode (\d+)", reason)[1])
+    wraps = round(episode / 2**bits)
+    # A wrap leaves the ranks out of step, and they go on so for as long as one of them wins a race.
+    assert wraps >= 1 and -4 <= episode - wraps * 2**bits < 1000, reason
 
 
 @needs_two_cpus
