@@ -41,7 +41,7 @@ def files(folder):
 
 def test_a_killed_sweep_resumes_to_the_same_launches_and_mixes_no_settings(tmp_path):
     whole = succeeds(run(*command(tmp_path / "whole")))
-    assert "median of 3 launches" in whole.stdout and "s left" in whole.stderr
+    assert "Across launches: median of 3 launches" in whole.stdout and "s left" in whole.stderr
 
     folder = tmp_path / "broken"
     process = start(*command(folder))

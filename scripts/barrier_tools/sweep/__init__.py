@@ -148,7 +148,7 @@ def _row(summary: Summary) -> list[str]:
 
 
 def _print_summary(results: ResultSet) -> None:
-    print_wrapped(f"HorizontalAxis launches: {results.interval_meaning}")
+    print_wrapped(f"Across launches: {results.interval_meaning}")
     for caption in results.captions():
         print_wrapped(caption)
     for scene, summaries in results.by_scene.items():
