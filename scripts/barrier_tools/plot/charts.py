@@ -203,7 +203,7 @@ def _knobs(sets: list[ResultSet]) -> Iterator[Chart]:
             )
 
 
-def _of_timed_runs(report: Report) -> Iterator[Chart]:
+def _charts_of_timed_runs(report: Report) -> Iterator[Chart]:
     """Yields the figures of timed runs, the most important first. Each view after the first gets
     one figure, and its tails."""
     if not report.views:
@@ -248,7 +248,7 @@ def _charts_of_machines(report: Report) -> Iterator[Chart]:
         yield Chart("Map", "map", "Latencies between CPUs", node.title, draw)
 
 
-def _of_predictions(report: Report, file: PredictionFile) -> Iterator[Chart]:
+def _charts_of_predictions(report: Report, file: PredictionFile) -> Iterator[Chart]:
     """Yields the figures of one file's predictions. Files may be of different machines, so their
     curves never share a plot."""
     notes = [f"No prediction for {listed(file.unpredicted)}."] if file.unpredicted else []
@@ -273,7 +273,7 @@ def _charts_of_the_model(report: Report) -> Iterator[Chart]:
             section, draw = "Predicted against measured", partial(model.agreement, summaries=cases)
             yield Chart(section, "predicted-measured", section, results.label, draw, predicted)
     for file in report.predictions:
-        yield from _of_predictions(report, file)
+        yield from _charts_of_predictions(report, file)
     drawable = [
         (file, prediction)
         for file in report.predictions
@@ -317,7 +317,7 @@ def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
     names: Counter[str] = Counter()
     for source in (
         _charts_of_a_program,
-        _of_timed_runs,
+        _charts_of_timed_runs,
         _charts_of_profiles,
         _charts_of_machines,
         _charts_of_the_model,
@@ -329,6 +329,6 @@ def plan_charts(report: Report) -> tuple[list[Chart], list[Chart]]:
                 name += f"-{names[name]}"
             names[name] = 1
             is_new = chart.topic is None or all(chart.topic != each.topic for each in drawn)
-            fits = is_new and (source is not _of_timed_runs or len(drawn) < MOST_FIGURES)
+            fits = is_new and (source is not _charts_of_timed_runs or len(drawn) < MOST_FIGURES)
             (drawn if fits else left_out).append(replace(chart, name=name))
     return drawn, left_out

@@ -84,7 +84,7 @@ def _account_for_sweep(side: ResultSet, folder: Path, asked: Asked, verdict: Ver
 
 def _crash_share(side: ResultSet) -> float:
     """The share of a set's launches that crashed, counting tries that were repeated."""
-    return len(side.crashes) / len({*(launch.path for launch in side.launches + side.failed_tries)})
+    return len(side.crashes) / len({launch.path for launch in side.launches + side.failed_tries})
 
 
 def _judge_side(study: Study, side: ResultSet, verdict: Verdict) -> None:

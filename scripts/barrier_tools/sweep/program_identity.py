@@ -97,9 +97,9 @@ class ProgramIdentity:
         known = {each.id for each in files}
         for path in sorted(sampled):
             if stamp_of(path) and os.stat(path).st_ctime_ns < self._start_ns:
-                files += [
-                    library for library in [_file("library", path, True)] if library.id not in known
-                ]
+                library = _file("library", path, sampled=True)
+                if library.id not in known:
+                    files.append(library)
         return {
             "files": [
                 {key: value for key, value in each._asdict().items() if value} for each in files
