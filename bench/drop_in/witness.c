@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,16 +36,24 @@ __attribute__((noreturn)) static void become_program(char** words, const sigset_
   _exit(127);
 }
 
-/* Returns the child's status from waitpid. */
+static bool is_pending(int signal_number) {
+  sigset_t pending;
+  return sigpending(&pending) == 0 && sigismember(&pending, signal_number) == 1;
+}
+
+/* Reports and passes on signals until the child ends, and returns its status from waitpid. */
 static int watch(const char* mark, pid_t child, const sigset_t* watched) {
   for (;;) {
-    const int caught = sigwaitinfo(watched, NULL);
-    int status = 0;
+    siginfo_t cause;
+    const int caught = sigwaitinfo(watched, &cause);
     if (caught == SIGCHLD) {
-      while (waitpid(child, &status, WNOHANG | WUNTRACED | WCONTINUED) == child) {
-        if (WIFEXITED(status) || WIFSIGNALED(status)) return status;
-        fprintf(stderr, "%s suspended\n", mark);
-      }
+      int status = 0;
+      const bool has_ended = waitpid(child, &status, WNOHANG) == child;
+      /* Once the child has ended, waitpid no longer tells of a stop, but the signal still does. */
+      const bool child_was_stopped = cause.si_code == CLD_STOPPED || cause.si_code == CLD_CONTINUED;
+      /* If the child ended while the witness was stopped, SIGCHLD is taken before SIGCONT. */
+      if (child_was_stopped || is_pending(SIGCONT)) fprintf(stderr, "%s suspended\n", mark);
+      if (has_ended) return status;
     } else if (caught > 0) {
       fprintf(stderr, "%s %s\n", mark, caught == SIGCONT ? "suspended" : "interrupted");
       kill(child, caught);

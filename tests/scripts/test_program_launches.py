@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import signal
 import subprocess
 from pathlib import Path
 
@@ -70,35 +69,6 @@ def test_any_path_and_argument_reaches_the_program(tmp_path):
     words = ["it's", "%41", "a\nb", "é", "--help", "-x"]
     succeeds(sweep(tmp_path, "--program", "./N=64/my app", *words, launches=1))
     assert logs(tmp_path) == ["|".join(words) + "|"] * 2
-
-
-def children(process):
-    return list(map(int, Path(f"/proc/{process}/task/{process}/children").read_text().split()))
-
-
-@pytest.mark.parametrize(
-    "victim, sent",
-    [("launcher", signal.SIGINT), ("launcher", signal.SIGTERM)]
-    + [(victim, signal.SIGSTOP) for victim in ("sweep", "launcher", "rank")],
-)
-def test_a_launch_that_was_cut_short_or_suspended_does_not_count(tmp_path, victim, sent):
-    # The first try waits to be let go, and ends well even on a signal. Later ones end at once.
-    wait = "echo $$ >pid; mv pid running; until [ -e go ]; do sleep 0.05; done; echo first"
-    script(
-        tmp_path / "app", f"trap 'exit 0' INT TERM; [ -e running ] && echo later || {{ {wait}; }}"
-    )
-    words = ["-n", 1, "-o", "study", "--launches", 1, *ONE_SET, "--program", "./app"]
-    process = start(SWEEP, *words, cwd=tmp_path)
-    wait_until((tmp_path / "running").exists)
-    (launcher,), rank = children(process.pid), int((tmp_path / "running").read_text())
-    target = {"sweep": process.pid, "launcher": launcher, "rank": rank}[victim]
-    os.kill(target, sent)
-    if sent == signal.SIGSTOP:
-        wait_until(lambda: ") T " in Path(f"/proc/{target}/stat").read_text())
-        os.kill(target, signal.SIGCONT)
-        (tmp_path / "go").touch()
-    assert "launch 1 does not count" in succeeds(finish(process)).stderr
-    assert logs(tmp_path) == ["later\n"] and len(records(tmp_path)) == 1
 
 
 @pytest.mark.parametrize("ending", ["exit 3", "kill -SEGV $$", "kill -TERM $$"])

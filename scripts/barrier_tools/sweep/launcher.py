@@ -87,9 +87,11 @@ class _Watch(threading.Thread):
 
 def _wait(process: "subprocess.Popen[bytes]", watch: _Watch) -> int:
     """Waits for the launcher's exit status, and notes if the launcher was suspended meanwhile."""
+    # Linux keeps only a child's last change of state, so a short stop may show only as its end.
+    changes = os.WEXITED | os.WSTOPPED | os.WCONTINUED
     try:
-        event = os.waitid(os.P_PID, process.pid, os.WEXITED | os.WSTOPPED | os.WNOWAIT)
-        if event and event.si_code == os.CLD_STOPPED:
+        event = os.waitid(os.P_PID, process.pid, changes | os.WNOWAIT)
+        if event and event.si_code in (os.CLD_STOPPED, os.CLD_CONTINUED):
             watch.disturbance = SUSPENDED
     except ChildProcessError:
         pass  # The watch has ended it.
