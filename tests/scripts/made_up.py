@@ -205,6 +205,7 @@ def assert_legible(figure):
     (axes,) = figure.axes
     texts = [*figure.texts, *axes.texts, *axes.get_xticklabels(), *axes.get_yticklabels()]
     figure.draw(renderer)
+    texts += [label for scale in axes.child_axes for label in scale.get_xticklabels()]
     texts += [each.label for each in (axes.xaxis, axes.yaxis) if each.get_label_text()]
     boxes = [(at.get_text(), at.get_window_extent(renderer).padded(-1)) for at in texts]
     for text, box in boxes:

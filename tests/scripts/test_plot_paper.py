@@ -179,3 +179,14 @@ def test_packages_that_do_not_go_together_get_one_line(tmp_path):
     python = PLOT.read_text().split()[0].removeprefix("#!")
     done = run(python, PLOT, "x", env={"PYTHONPATH": str(tmp_path)})
     assert refusal(done).endswith("cannot load its packages: of another Python")
+
+
+@pytest.mark.parametrize("size", [[], ["--size", "12x6cm"]])
+@pytest.mark.parametrize("slowest_ns", [200, 1000, 4700, 100_000])
+def test_the_speed_ups_above_a_ranking_keep_apart_whatever_their_range(tmp_path, size, slowest_ns):
+    cases = [case("counter", 46), case("mpi-barrier", 110, "mpi"), case("pthread", slowest_ns)]
+    figure = charts(made_up.write(tmp_path / "run.json", cases), *size)["ranking"]
+    made_up.assert_legible(figure)
+    (scale,) = figure.axes[0].child_axes
+    labels = [label.get_text() for label in scale.get_xticklabels()]
+    assert "1x" in labels and len(labels) >= 3

@@ -1,5 +1,6 @@
 """Plots with a row for each barrier in each set."""
 
+import math
 from collections.abc import Callable
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -151,13 +152,29 @@ def _that_fit(cases: Cases, scene: Scene, height: float, letters: float) -> Case
     return cases
 
 
+def _speed_up_ticks(low: float, high: float, width_ems: float) -> dict[float, str]:
+    """Returns round speed-ups with their labels, as many as keep apart on a logarithmic scale."""
+    for most in range(math.ceil(width_ems / 3.2), 0, -1):
+        gains = style.round_values(low, high, most)
+        labels = {gain: f"{gain:g}x" for gain in gains}
+        # Round values are not evenly spaced, so each pair of neighbours is checked.
+        gaps_ems = (
+            width_ems * math.log(larger / smaller, high / low)
+            - (style.width_of(labels[smaller]) + style.width_of(labels[larger])) / 2
+            for smaller, larger in zip(gains, gains[1:])
+        )
+        if all(gap >= 0.5 for gap in gaps_ems):
+            return labels
+    return {}
+
+
 def _draw_speed_up_scale(sheet: Sheet, axes: Axes, baseline: Summary) -> None:
     width, height = sheet.ems_of(axes)
     baseline_ns = baseline.median() or 0
     low, high = axes.get_xlim()
     scale = axes.secondary_xaxis("top")
-    gains = style.round_values(baseline_ns / high, baseline_ns / low, width / 3.2)
-    scale.set_xticks([baseline_ns / each for each in gains], [f"{each:g}x" for each in gains])
+    labels = _speed_up_ticks(baseline_ns / high, baseline_ns / low, width)
+    scale.set_xticks([baseline_ns / gain for gain in labels], list(labels.values()))
     scale.minorticks_off()
     scale.tick_params(length=2, pad=1)
     words = style.wrapped(f"speed-up over {full_name(baseline.case.series)}", 40, 1)
