@@ -71,7 +71,7 @@ def test_real_processes_find_a_narrow_count_where_it_wraps(bench, bits):
     episode = int(re.search(r"in episode (\d+)", reason)[1])
     wraps = round(episode / 2**bits)
     # A wrap leaves the ranks out of step, and they go on so for as long as one of them wins a race.
-    assert wraps >= 1 and -4 <= episode - wraps * 2**bits < 1000, reason
+    assert 1 <= wraps <= 4 and -4 <= episode - wraps * 2**bits < 1000, reason
 
 
 @needs_two_cpus
