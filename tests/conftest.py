@@ -111,6 +111,10 @@ def wait_until(condition):
         time.sleep(0.02)
 
 
+def status_field(process, name):
+    return Path(f"/proc/{process}/status").read_text().partition(f"\n{name}:")[2].split()[0]
+
+
 def ranks_writing_to(path):
     """In order, the ranks of this test's launch, which alone has `path` on its command line."""
     found = {}

@@ -1,4 +1,6 @@
-"""Real sweeps of the barrier in changing.cpp, for the tests of identity and of --again."""
+"""Runs real sweeps, of a program or of the barrier in changing.cpp, and reads what they stored."""
+
+import json
 
 from conftest import BUILD, run
 
@@ -28,6 +30,15 @@ def script(path, text):
     path.write_text(f"#!/bin/sh\n{text}\n")
     path.chmod(0o755)
     return path
+
+
+def records(folder):
+    paths = sorted(folder.glob("study/*/launch-???.json"))
+    return [json.loads(path.read_text())["barrier_program"] for path in paths]
+
+
+def logs(folder):
+    return [path.read_text() for path in sorted(folder.glob("study/*/launch-???.log"))]
 
 
 def stored_text(folder):

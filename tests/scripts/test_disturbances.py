@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from barrier_tools.sweep.launcher import SUSPENDED, run_launch
-from conftest import finish, start, succeeds, wait_until
-from studies import SWEEP, script
+from conftest import finish, start, status_field, succeeds, wait_until
+from studies import SWEEP, logs, records, script
 
 # The first try waits to be let go, and ends well even on a signal. Later ones end at once.
 WAITS_THE_FIRST_TIME = """
@@ -17,10 +17,6 @@ echo $$ >pid; mv pid running
 until [ -e go ]; do sleep 0.05; done
 echo first
 """
-
-
-def status_field(process, name):
-    return Path(f"/proc/{process}/status").read_text().partition(f"\n{name}:")[2].split()[0]
 
 
 def wait_for_state(process, state):
@@ -50,8 +46,7 @@ def start_sweep(folder):
 
 def assert_only_the_second_try_counts(sweep, folder):
     assert "launch 1 does not count" in succeeds(finish(sweep)).stderr
-    (record,) = folder.glob("study/*/launch-???.json")
-    assert record.with_suffix(".log").read_text() == "later\n"
+    assert logs(folder) == ["later\n"] and len(records(folder)) == 1
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])

@@ -1,6 +1,5 @@
 """A program is run as its user would run it, and each launch knows what it read and loaded."""
 
-import json
 import os
 import shutil
 import subprocess
@@ -8,21 +7,12 @@ from pathlib import Path
 
 import pytest
 from conftest import BUILD, LAUNCHER, finish, refusal, run, said, start, succeeds, wait_until
-from studies import COMPARE, SWEEP, gate, script, sweep
+from studies import COMPARE, SWEEP, gate, logs, records, script, sweep
 
 STEPS = BUILD / "tests/steps"
 ONE_SET = ["--set", "only="]
 # No MPI is needed to run a script once.
 DIRECTLY = ["--launcher", "env N={n}"]
-
-
-def records(folder):
-    paths = sorted(folder.glob("study/*/launch-???.json"))
-    return [json.loads(path.read_text())["barrier_program"] for path in paths]
-
-
-def logs(folder):
-    return [path.read_text() for path in sorted(folder.glob("study/*/launch-???.log"))]
 
 
 def test_each_launch_gets_the_standard_input_and_a_resume_needs_the_same(tmp_path):

@@ -21,6 +21,7 @@ from conftest import (
     ranks_writing_to,
     run,
     start,
+    status_field,
     succeeds,
     wait_until,
 )
@@ -156,8 +157,7 @@ def test_ranks_that_sit_out_sleep(output):
     ranks = ranks_writing_to(output)
 
     def sleepers():
-        states = [Path(f"/proc/{rank}/stat").read_text().rpartition(") ")[2][0] for rank in ranks]
-        return states.count("S")
+        return [status_field(rank, "State") for rank in ranks].count("S")
 
     wait_until(lambda: sleepers() == 2)
     os.kill(ranks[0], signal.SIGTERM)
