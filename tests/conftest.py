@@ -147,9 +147,14 @@ def build(source, folder, *flags, include=ROOT / "include"):
     return output
 
 
+def unshare(*namespaces):
+    """Words that run the command after them as root of new namespaces."""
+    return ["unshare", *namespaces, *(["--map-root-user"] if os.getuid() else [])]
+
+
 def small_disk(folder, size):
     """Words that give the command after them a file system of that size on `folder`."""
-    private = ["unshare", "--mount", "--map-root-user"] if os.getuid() else ["unshare", "--mount"]
+    private = unshare("--mount")
     if not shutil.which("unshare") or run(*private, "mount", "-t", "tmpfs", "x", folder).returncode:
         pytest.skip("needs a mount namespace")
     script = f'mount -t tmpfs -o size={size} small "$0" && exec "$@"'

@@ -31,6 +31,32 @@ bool is_isolated() {
   return getpid() == 1 || (!parents.empty() && parents != namespace_of("self", "ipc"));
 }
 
+/// A roll takes at least so many bytes. Pages that are never touched cost nothing.
+constexpr std::size_t least_roll_bytes = 1 << 20;
+
+/// The size of the roll with this key. No other program's memory has a size that follows from its
+/// key by this rule, so a roll can be known without being attached.
+std::size_t roll_bytes(key_t key) {
+  constexpr std::uint32_t arbitrary_bits = 0xBA771E2;
+  return least_roll_bytes + (static_cast<std::uint32_t>(key) ^ arbitrary_bits) % least_roll_bytes;
+}
+
+/// Removes this user's rolls whose ranks are all gone. A job that dies in its start leaves one
+/// behind. Process ids are reused, so a later job may get its name, and its marks may seem alive.
+void remove_abandoned_rolls() {
+  shm_info totals{};
+  const int last_index = shmctl(0, SHM_INFO, reinterpret_cast<shmid_ds*>(&totals));
+  for (int index = 0; index <= last_index; ++index) {
+    shmid_ds status{};
+    const int memory = shmctl(index, SHM_STAT, &status);
+    const bool is_roll = memory >= 0 && status.shm_perm.cuid == geteuid() &&
+                         status.shm_segsz == roll_bytes(status.shm_perm.__key);
+    // A roll that was never attached has only just been made.
+    if (is_roll && status.shm_nattch == 0 && status.shm_atime != 0)
+      shmctl(memory, IPC_RMID, nullptr);
+  }
+}
+
 }  // namespace
 
 /// The head of the shared memory. The marks follow it, one for each rank.
@@ -62,6 +88,9 @@ std::optional<RollCall> RollCall::answer(std::uint64_t settings) {
   call.ranks_ = launcher.ranks;
   call.failure_ = failure_of([&] {
     if (call.rank_ < 0 || call.rank_ >= call.ranks_) throw Error("its number is out of range");
+    if (sizeof(Roll) + call.ranks_ * sizeof(Mark) > least_roll_bytes)
+      throw Error("its host has too many ranks");
+    remove_abandoned_rolls();
     // The number of a process means something only within its namespace.
     call.open(
         fmt::format("{} {} {}", launcher.name_job(), call.ranks_, namespace_of("self", "pid")));
@@ -72,8 +101,8 @@ std::optional<RollCall> RollCall::answer(std::uint64_t settings) {
 
 void RollCall::open(const std::string& job) {
   const std::uint64_t name = std::hash<std::string>()(job) | 1U;  // A key of zero is private.
-  memory_ =
-      shmget(static_cast<key_t>(name), sizeof(Roll) + ranks_ * sizeof(Mark), IPC_CREAT | 0600);
+  const auto key = static_cast<key_t>(name);
+  memory_ = shmget(key, roll_bytes(key), IPC_CREAT | 0600);
   shmid_ds status{};
   void* const memory =
       shmctl(memory_, IPC_STAT, &status) == 0 ? shmat(memory_, nullptr, 0) : nullptr;
@@ -87,7 +116,7 @@ void RollCall::open(const std::string& job) {
 }
 
 /// Leaves this rank's mark, and gives the verdict if it is the last. An earlier job of the same
-/// name may have left marks, whose processes are dead.
+/// name that is still dying may have left marks, whose processes are dead.
 void RollCall::mark(std::uint64_t settings) {
   Mark& own = marks()[rank_];
   if (is_alive(own.process)) throw Error("another process claims to be the same rank of this job");
