@@ -102,8 +102,20 @@ double file_size(int bytes) {
   return 0;
 }
 
+/// MPICH 5 maps 1 MiB when a message first arrives before its receive, and crashes if it cannot,
+/// with or without the drop-in. This gets that over with on the last rank.
+void send_one_message_early() {
+  const int last = size_of() - 1;
+  int message = 0;
+  if (rank_in() == 0) MPI_Send(&message, 1, MPI_INT, last, 0, MPI_COMM_WORLD);
+  if (rank_in() != last) return;
+  MPI_Probe(0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Recv(&message, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 /// After so many barriers, the last rank may grow by only 256 KiB more.
 double address_space(int barriers_before) {
+  send_one_message_early();
   barriers(MPI_COMM_WORLD, barriers_before);
   rlim_t pages = 0;
   std::ifstream("/proc/self/statm") >> pages;
