@@ -65,6 +65,17 @@ def test_among_several_builds_a_test_that_none_ran_has_failed(tmp_path):
     assert done.returncode == 1 and done.stdout.endswith(".c\n2 passed, 1 failed, 0 skipped\n")
 
 
+def test_the_count_repeats_each_failure_with_its_report_and_its_cause(tmp_path):
+    failed = '<testcase classname="file" name="b"><failure message="signal 11"/></testcase>'
+    report = tmp_path / "report.xml"
+    report.write_text(f'<testsuite><testcase name="a"/>{failed}</testsuite>')
+    done = run(ROOT / "scripts/dev/count-tests", report)
+    assert done.returncode == 1
+    assert (
+        done.stdout == f"failed in {report}: file.b\n  signal 11\n1 passed, 1 failed, 0 skipped\n"
+    )
+
+
 def test_a_build_folder_finds_a_package_that_arrives_later(tmp_path):
     # Stands before the real header, if there is one.
     header = tmp_path / "include/relacy/relacy.hpp"
