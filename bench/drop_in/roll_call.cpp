@@ -31,6 +31,9 @@ bool is_isolated() {
   return getpid() == 1 || (!parents.empty() && parents != namespace_of("self", "ipc"));
 }
 
+/// Part of each roll's name. Raise it when a roll's size or layout changes, so that a job never
+/// meets a roll that another version has left behind.
+constexpr int roll_layout = 2;
 /// A roll takes at least so many bytes. Pages that are never touched cost nothing.
 constexpr std::size_t least_roll_bytes = 1 << 20;
 
@@ -92,8 +95,8 @@ std::optional<RollCall> RollCall::answer(std::uint64_t settings) {
       throw Error("its host has too many ranks");
     remove_abandoned_rolls();
     // The number of a process means something only within its namespace.
-    call.open(
-        fmt::format("{} {} {}", launcher.name_job(), call.ranks_, namespace_of("self", "pid")));
+    call.open(fmt::format("{} {} {} {}", roll_layout, launcher.name_job(), call.ranks_,
+                          namespace_of("self", "pid")));
     call.mark(settings);
   });
   return call;
@@ -104,8 +107,8 @@ void RollCall::open(const std::string& job) {
   const auto key = static_cast<key_t>(name);
   memory_ = shmget(key, roll_bytes(key), IPC_CREAT | 0600);
   shmid_ds status{};
-  void* const memory =
-      shmctl(memory_, IPC_STAT, &status) == 0 ? shmat(memory_, nullptr, 0) : nullptr;
+  const bool exists = memory_ >= 0 && shmctl(memory_, IPC_STAT, &status) == 0;
+  void* const memory = exists ? shmat(memory_, nullptr, 0) : nullptr;
   if (memory == nullptr || reinterpret_cast<std::intptr_t>(memory) == -1)
     throw Error(fmt::format("it has no System V shared memory ({})", std::strerror(errno)));
   roll_ = static_cast<Roll*>(memory);

@@ -130,3 +130,13 @@ def test_ranks_with_their_own_ipc_namespaces_are_told_the_true_cause():
         pytest.skip("needs an IPC namespace")
     report = succeeds(mpiexec(2, "unshare", "-i", *program("world"))).stderr
     assert falls_back(report, "IPC or PID namespace") and "lack" not in report
+
+
+@pytest.mark.skipif(not OPEN_MPI, reason="UCX needs System V memory itself")
+def test_a_node_that_is_out_of_system_v_memory_is_told_the_true_cause():
+    allows_none = 'echo 0 >/proc/sys/kernel/shmmni && exec "$@"'
+    private = [*unshare("--ipc"), "sh", "-c", allows_none, "sh"]
+    if run(*private, "true").returncode:
+        pytest.skip("needs an IPC namespace")
+    report = succeeds(run(*private, LAUNCHER, "-n", 2, *program("world"))).stderr
+    assert falls_back(report, "no System V shared memory (No space left on device)")
