@@ -2,6 +2,7 @@
 // nothing of barrier-bench, and runs the scenario that its first argument names.
 #include <mpi.h>
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -213,12 +214,22 @@ void leaves_no_trace() {
   require(copies == 0, "the program's attribute callbacks are not run");
 }
 
+/// How often this thread has gone to sleep.
+long sleeps() {
+  rusage usage{};
+  getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+/// A rank that naps may begin to do so before its first yield is due.
 void yields_when_kept_waiting() {
   barriers();
   yields = 0;
+  const long sleeps_before = sleeps();
   if (rank_in() == 1) std::this_thread::sleep_for(500ms);
   barriers(MPI_COMM_WORLD, 1);
-  require(rank_in() == 1 || yields > 0, "a long wait yields");
+  const bool has_napped = sleeps() > sleeps_before + 10;
+  require(rank_in() == 1 || yields > 0 || has_napped, "a long wait yields or naps");
 }
 
 void barrier_inside_finalize() {
