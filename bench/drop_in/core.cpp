@@ -170,8 +170,9 @@ void after(MpiCall call, uintptr_t argument, uintptr_t note, int result) {
   }
 }
 
-/// Lets MPI receive what has arrived. These turns take less time than the library's barrier would
-/// have. In one turn Open MPI takes in dozens of messages, and UCX only a few.
+/// Lets MPI receive what has arrived. In one turn Open MPI takes in dozens of messages, UCX a few,
+/// and MPICH 5 only one. Between near cores, the turns outlast MPICH 5's own barrier. Fewer would
+/// miss messages that it finds under MPI_THREAD_MULTIPLE.
 void take_in_messages() {
 #ifdef OPEN_MPI
   constexpr int turns = 2;

@@ -25,8 +25,9 @@ def served(scenario, *options, **how):
     return succeeds(mpiexec(2, RUN, "--verbose", *options, PROGRAM, *scenario.split(), **how))
 
 
+# The manual promises fewer messages on MPICH 5, which takes them in one at a time.
 @needs_two_cpus
-@pytest.mark.parametrize("messages", [1, 24])
+@pytest.mark.parametrize("messages", [1, 24 if MPICH_4_0 or OPEN_MPI else 12])
 def test_a_probe_after_a_barrier_finds_what_it_does_on_the_library(messages):
     alone = float(succeeds(mpiexec(2, PROGRAM, "probes", messages)).stdout)
     done = served(f"probes {messages}")
