@@ -2,7 +2,9 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <fstream>
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -43,26 +45,43 @@ double probes(int count) {
   return missed;
 }
 
-/// Returns the nanoseconds of a barrier and a probe that has nothing to find.
+using BarrierCall = int (*)(MPI_Comm);
+
+/// Returns the time of `step` with the drop-in over its time with the library's barrier. The two
+/// take turns in short stretches, so that both meet the same machine. Each gets about `steps`.
+double time_over_the_librarys(int steps, const std::function<void(BarrierCall)>& step) {
+  constexpr int stretches = 21;
+  const auto time_stretch = [&](BarrierCall barrier) {
+    const double start = MPI_Wtime();
+    for (int left = steps / stretches + 1; left > 0; --left) step(barrier);
+    return MPI_Wtime() - start;
+  };
+  std::array<double, stretches> ratios{};
+  for (double& ratio : ratios) {
+    const double with_library = time_stretch(PMPI_Barrier);
+    ratio = time_stretch(MPI_Barrier) / with_library;
+  }
+  std::ranges::sort(ratios);
+  return ratios[stretches / 2];
+}
+
+/// Times a barrier and a probe that has nothing to find.
 double empty_probes(int count) {
-  const double start = MPI_Wtime();
-  for (int found = 0, step = 0; step < count; ++step) {
-    MPI_Barrier(MPI_COMM_WORLD);
+  return time_over_the_librarys(count, [](BarrierCall barrier) {
+    int found = 0;
+    barrier(MPI_COMM_WORLD);
     MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
-  }
-  return (MPI_Wtime() - start) * 1e9 / count;
+  });
 }
 
-/// Returns the nanoseconds of one barrier.
+/// Times a barrier on each of the communicators in turn.
 double in_turn(const std::vector<MPI_Comm>& communicators, int turns) {
-  const double start = MPI_Wtime();
-  for (int turn = 0; turn < turns; ++turn) {
-    for (MPI_Comm communicator : communicators) MPI_Barrier(communicator);
-  }
-  return (MPI_Wtime() - start) * 1e9 / turns / static_cast<double>(communicators.size());
+  return time_over_the_librarys(turns, [&](BarrierCall barrier) {
+    for (MPI_Comm communicator : communicators) barrier(communicator);
+  });
 }
 
-/// Barriers on the rows and the columns of a grid that is two ranks wide.
+/// Times barriers on the rows and the columns of a grid that is two ranks wide.
 double grid(int turns) {
   std::vector<MPI_Comm> row_and_column(2);
   MPI_Comm_split(MPI_COMM_WORLD, rank_in() / 2, 0, row_and_column.data());
@@ -70,7 +89,7 @@ double grid(int turns) {
   return in_turn(row_and_column, turns);
 }
 
-/// Two million barriers, over so many communicators.
+/// Times two million barriers, over so many communicators.
 double duplicates(int count) {
   std::vector<MPI_Comm> all(count);
   for (MPI_Comm& each : all) each = duplicate();
@@ -87,7 +106,9 @@ double memory_of_duplicates(int count) {
   std::vector<MPI_Comm> all(count);
   for (MPI_Comm& each : all) each = duplicate();
   const double before = peak_mebibytes();
-  in_turn(all, 600);
+  for (int turn = 0; turn < 600; ++turn) {
+    for (MPI_Comm each : all) barriers(each, 1);
+  }
   return peak_mebibytes() - before;
 }
 
@@ -136,8 +157,8 @@ int main(int /*argc*/, char** argv) {
       {"memory-of-duplicates", memory_of_duplicates},
       {"file-size", file_size},
       {"address-space", address_space}};
-  start_mpi(MPI_THREAD_SINGLE);
+  start_mpi(std::getenv("WITH_THREADS") != nullptr ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE);
   const double number = scenarios.at(argv[1])(std::stoi(argv[2]));
-  if (rank_in() == 0) std::printf("%.1f\n", number);
+  if (rank_in() == 0) std::printf("%.2f\n", number);
   return MPI_Finalize();
 }
