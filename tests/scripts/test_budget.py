@@ -110,6 +110,7 @@ def launcher_that(tmp_path, script):
     return path
 
 
+@pytest.mark.slow
 def test_a_budget_cuts_the_rounds_and_the_summary_and_page_say_so_until_it_is_made_up_for(tmp_path):
     # By this plan launches are slow. Really they take no time, on any machine.
     plan = {"rounds": 9999, "start_s": 0, "parts": [Part(1, 1, 0, 5)._asdict()]}

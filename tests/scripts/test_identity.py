@@ -45,6 +45,7 @@ def rebuild(library):
     library.write_bytes(content.replace(old, old[::-1], 1) if old else content + b"\0")
 
 
+@pytest.mark.slow
 def test_old_stays_old_however_the_sweep_is_started_again(tmp_path):
     old, new = with_plugin("old", GOOD), with_plugin("new", SLOW)
     succeeds(sweep(tmp_path, *old, *new, launches=4))

@@ -110,6 +110,7 @@ def test_no_text_is_cut_off_or_lies_on_another(big, size):
         made_up.assert_legible(figure)
 
 
+@pytest.mark.slow
 def test_a_title_and_a_size_hold_for_each_figure_and_what_does_not_fit_is_told(big, tmp_path):
     options = ["--title", "$5 <b>", "--size", "8.5x6cm", "--pattern", "back-to-back"]
     done = succeeds(run(PLOT, big, *options, "-o", tmp_path))

@@ -76,6 +76,7 @@ def test_the_count_repeats_each_failure_with_its_report_and_its_cause(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_build_folder_finds_a_package_that_arrives_later(tmp_path):
     # Stands before the real header, if there is one.
     header = tmp_path / "include/relacy/relacy.hpp"

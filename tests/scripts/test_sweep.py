@@ -72,6 +72,7 @@ def test_it_trusts_the_result_file_and_not_the_launcher(tmp_path):
     assert files(tmp_path / "out")[:3] == ["launch-001.json", "launch-002.log", "launch-003.json"]
 
 
+@pytest.mark.slow
 def test_a_hang_outlives_a_resumed_sweep_in_the_summary_the_page_and_the_gate(tmp_path):
     def sweep(name):
         words = command(name, "--launches", "1", algorithm="faulty:fault=moody")
