@@ -9,7 +9,7 @@ namespace barrier_bench::internal {
 /// A POSIX extended regular expression. std::regex would add seconds to a build.
 class Regex {
  public:
-  /// Throws Error if `expression` is none.
+  /// Throws Error if `expression` is not valid.
   explicit Regex(const std::string& expression, bool ignores_case = false);
   Regex(const Regex&) = delete;
   Regex& operator=(const Regex&) = delete;

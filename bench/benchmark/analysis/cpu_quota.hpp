@@ -11,7 +11,7 @@ namespace barrier_bench::internal {
 /// another `root`.
 std::optional<double> cpu_quota(const std::string& root = "/");
 
-/// How often those groups have been stopped for using up their quota.
+/// How often this process's group and those above it were stopped for using up their quota.
 std::int64_t throttled_periods(const std::string& root = "/");
 
 }  // namespace barrier_bench::internal

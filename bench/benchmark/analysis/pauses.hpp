@@ -1,4 +1,4 @@
-// Of all that held the cases up, keeps what the node's noise does not account for.
+// Finds each barrier's own pauses: the delays in its samples that the node's noise cannot explain.
 #pragma once
 
 #include "benchmark/measure/sample_log.hpp"

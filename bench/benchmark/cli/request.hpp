@@ -38,7 +38,7 @@ struct Request {
   bool messages = false;
 };
 
-/// A subcommand takes the options of some of these.
+/// Each option is in one group, and each subcommand takes the options of some groups.
 enum class OptionGroup {
   selection,
   counting,
