@@ -71,7 +71,14 @@ def test_real_processes_find_a_narrow_count_where_it_wraps(bench, bits):
     episode = int(re.search(r"in episode (\d+)", reason)[1])
     wraps = round(episode / 2**bits)
     # A wrap leaves the ranks out of step, and they go on so for as long as one of them wins a race.
-    assert 1 <= wraps <= 4 and -4 <= episode - wraps * 2**bits < 1000, reason
+    # The tight loop has no late rank, so it is chance at which wrap it finds the fault.
+    assert wraps >= 1 and -4 <= episode - wraps * 2**bits < 1000, reason
+
+
+@needs_two_cpus
+def test_a_fault_that_needs_a_late_rank_at_a_wrap_is_found_within_four_wraps(bench):
+    reason = fault_found_by_processes(bench, "impatient", "--episodes", str(4 * 2**16 + 8))
+    assert "left before" in reason, reason
 
 
 @needs_two_cpus

@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <climits>
 
 using namespace barrier_bench;
@@ -67,6 +68,21 @@ struct Narrow : TwoWords {
     if (!is_last()) return waiter.await_until(gate, [this](auto seen) { return seen >= episode; });
     count.store(0, relaxed);
     waiter.publish(gate, episode);
+  }
+};
+
+// Waits for only 5 microseconds where 16 bits wrap, and is in step again afterwards. So the fault
+// shows only if a rank is late in that very episode.
+struct Impatient : TwoWords {
+  using TwoWords::TwoWords;
+  void wait() override {
+    const std::uint32_t target = ++episode * size;
+    count.fetch_add(1, acq_rel);
+    waiter.wake(count);
+    if (episode % (1U << 16) != 0) return waiter.await(count, target);
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(5);
+    while (!reached(count.load(acquire), target) && std::chrono::steady_clock::now() < end)
+      pause_processor();
   }
 };
 
@@ -136,7 +152,7 @@ const RegisterBarrier all[] = {
     named<Good>("good"),         named<ResetLate>("reset-late"), named<StaleSense>("stale-sense"),
     named<Narrow<16>>("wrap16"), named<Narrow<20>>("wrap20"),    named<Unwrapped>("wrap32"),
     named<Relaxed>("relaxed"),   named<Spurious>("spurious"),    named<NoWake>("no-wake"),
-    named<Dividing>("dividing"),
+    named<Dividing>("dividing"), named<Impatient>("impatient"),
 };
 
 }  // namespace
